@@ -1,0 +1,56 @@
+"""The cost as loops: one number that says how wrong the network is.
+
+y holds the labels, K is the number of output units, and lam is λ.
+"""
+
+from math import exp, log1p
+
+from .forward_propagation import Matrix, Vector, forward
+
+
+def target(y: int, K: int) -> Vector:
+    """(8)  tⱼ = 1 if j = y, else 0; a lone output has t = y"""
+    classes = range(1, K + 1)
+    if y not in (classes if K > 1 else [0, 1]):
+        raise ValueError("labels are 1..K, or 0 and 1 for a lone output")
+    return [float(j == y) for j in classes]
+
+
+def log_sigmoid(z: float) -> float:
+    """(9)  log g(z) = −log(1 + e⁻ᶻ)"""
+    if z < 0:  # as in sigmoid; log1p(x) is log(1 + x)
+        return z - log1p(exp(z))
+    return -log1p(exp(-z))
+
+
+def loss(z: Vector, t: Vector) -> float:
+    """(10)  loss = −Σⱼ [tⱼ log hⱼ + (1 − tⱼ) log(1 − hⱼ)]
+
+    h is g(z) and 1 − h is g(−z). Working from z never takes log 0.
+    """
+    total = 0.0
+    for j in range(len(z)):
+        total += t[j] * log_sigmoid(z[j]) + (1 - t[j]) * log_sigmoid(-z[j])
+    return -total
+
+
+def penalty(thetas: list[Matrix]) -> float:
+    """(11)  penalty = Σₗ Σⱼ Σₖ (Θⱼₖ⁽ˡ⁾)², from k = 1: biases go free"""
+    total = 0.0
+    for theta in thetas:
+        for j in range(len(theta)):
+            for k in range(1, len(theta[j])):
+                total += theta[j][k] * theta[j][k]
+    return total
+
+
+def cost(thetas: list[Matrix], X: Matrix, y: list[int], lam: float) -> float:
+    """(12)  J = (1/m) Σᵢ lossᵢ + (λ/2m) penalty"""
+    m, L, K = len(X), len(thetas) + 1, len(thetas[-1])
+    if len(y) != m:
+        raise ValueError("y needs one label per row of X")
+    total = 0.0
+    for i in range(m):
+        z, a = forward(thetas, X[i])
+        total += loss(z[L], target(y[i], K))
+    return total / m + lam / (2 * m) * penalty(thetas)

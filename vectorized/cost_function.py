@@ -1,0 +1,48 @@
+"""The cost as matrices: one number that says how wrong the network is.
+
+y holds the labels, K is the number of output units, and lam is λ.
+"""
+
+import numpy as np
+
+from .forward_propagation import Array, forward
+
+
+def target(y: Array, K: int) -> Array:
+    """(8)  Tⱼᵢ = 1 if j = yᵢ, else 0; a lone output has T = y"""
+    classes = np.arange(1, K + 1)
+    if not np.isin(y, classes if K > 1 else [0, 1]).all():
+        raise ValueError("labels are 1..K, or 0 and 1 for a lone output")
+    return np.equal.outer(classes, np.ravel(y)).astype(float)  # (K, m)
+
+
+def log_sigmoid(z: Array) -> Array:
+    """(9)  log g(z) = −log(1 + e⁻ᶻ)"""
+    return -np.logaddexp(0, -z)  # log(e⁰ + e⁻ᶻ), without overflow
+
+
+def loss(z: Array, t: Array) -> Array:
+    """(10)  loss = −Σⱼ [tⱼ log hⱼ + (1 − tⱼ) log(1 − hⱼ)]
+
+    h is g(z) and 1 − h is g(−z). Working from z never takes log 0.
+    """
+    terms = t * log_sigmoid(z) + (1 - t) * log_sigmoid(-z)
+    return -terms.sum(axis=0)  # (K, m) -> (m,)
+
+
+def penalty(thetas: list[Array]) -> float:
+    """(11)  penalty = Σₗ Σⱼ Σₖ (Θⱼₖ⁽ˡ⁾)², from k = 1: biases go free"""
+    total = 0.0
+    for theta in thetas:
+        total += np.sum(theta[:, 1:] ** 2)
+    return total
+
+
+def cost(thetas: list[Array], X: Array, y: Array, lam: float) -> float:
+    """(12)  J = (1/m) Σᵢ lossᵢ + (λ/2m) penalty"""
+    m, L, K = len(X), len(thetas) + 1, len(thetas[-1])
+    if np.size(y) != m:
+        raise ValueError("y needs one label per row of X")
+    z, a = forward(thetas, X.T)
+    total = loss(z[L], target(y, K)).sum()
+    return float(total / m + lam / (2 * m) * penalty(thetas))
