@@ -1,0 +1,92 @@
+"""Which columns of a table are the index, the label and the inputs."""
+
+import numpy as np
+
+from vectorized.forward_propagation import Array
+
+from .. import InputError
+from .table import INDEX_NAMES, LABEL_NAMES, Table
+
+
+def inputs_and_labels(
+    table: Table, inputs: list[int], K: float, notes: list[str]
+) -> tuple[Array, Array | None]:
+    """Split a table whose examples should have one of `inputs` as width."""
+    names, values = without_index(table)
+    fits = values.shape[1] in inputs
+    column = named_label(names)
+    if column is not None and not (fits and "x" in names):  # x, y is a point
+        y = values[:, column]
+        X = without_column(values, column)
+        return X[:, int(X.shape[1] - 1 in inputs and is_count(X[:, 0])) :], y
+    if fits:
+        return values, None
+    counted = is_count(values[:, 0])
+    if counted and (values.shape[1] - 2 in inputs or len(values) > K + 1):
+        notes.append("The first column counts the rows, so it is left out.")
+        values = values[:, 1:]
+    if inputs and values.shape[1] - 1 not in inputs:
+        return values, None
+    column = label_end(values, K)
+    notes.append(f"The {'last' if column else 'first'} column is the labels.")
+    return without_column(values, column), values[:, column]
+
+
+def labels_alone(table: Table) -> Array:
+    """The labels in a table that holds nothing else, bar an index."""
+    names, values = without_index(table)
+    column = named_label(names)
+    if column is not None:
+        return values[:, column]
+    indexed = values.shape[1] == 2 and is_count(values[:, 0])
+    return values[:, 1] if indexed else values
+
+
+def without_index(table: Table) -> tuple[list[str], Array]:
+    names, values = table.names, table.values
+    while len(names) > 1 and names[0] in INDEX_NAMES:
+        names, values = names[1:], values[:, 1:]
+    return names, values
+
+
+def named_label(names: list[str]) -> int | None:
+    for name in LABEL_NAMES:
+        if names.count(name) > 1:
+            raise InputError(f"two columns are named {name}. Rename one.")
+        if name in names:
+            return names.index(name)
+    return None
+
+
+def without_column(values: Array, column: int) -> Array:
+    if column == 0:
+        return values[:, 1:]
+    if column == values.shape[1] - 1:
+        return values[:, :-1]  # a slice, unlike np.delete, copies nothing
+    return np.delete(values, column, axis=1)
+
+
+def is_count(column: Array) -> bool:
+    steps = np.diff(column.astype(float))
+    return len(column) > 2 and column[0] in (0, 1) and bool(np.all(steps == 1))
+
+
+def label_end(values: Array, K: float) -> int:
+    """The first column or the last: the only one that could be labels."""
+    ends = sorted({0, values.shape[1] - 1})
+    if values.shape[1] > 100:  # an image's corner is blank, not all label 0
+        ends = [end for end in ends if values[:, end].any()] or ends
+    if len(ends) > 1:
+        ends = [end for end in ends if could_be_labels(values[:, end], K)]
+    if len(ends) != 1:
+        which = "either" if ends else "neither"
+        raise InputError(
+            f"{which} the first {'or' if ends else 'nor'} the last column "
+            "could be the labels, which are whole numbers, one per output "
+            "unit. Add a header line that names their column label."
+        )
+    return ends[0]
+
+
+def could_be_labels(column: Array, K: float) -> bool:
+    return bool(np.all((column % 1 == 0) & (column >= 0) & (column <= K)))

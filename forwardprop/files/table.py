@@ -1,0 +1,172 @@
+"""CSV and TSV: find the separator, the header and the rows of numbers."""
+
+import csv
+import re
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import IO
+
+import numpy as np
+
+from vectorized.forward_propagation import Array
+
+from .. import InputError
+from .limits import check_size
+from .text import lines_of
+
+LABEL_NAMES = ["label", "labels", "target", "class", "digit", "y"]
+INDEX_NAMES = ["", "unnamed: 0", "index", "id"]
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+Row = tuple[int, list[str]]  # a line's number and its cells
+
+
+@dataclass
+class Table:
+    names: list[str]  # in lower case; empty if there is no header
+    values: Array
+
+
+def read_table(file: IO[bytes]) -> Table:
+    lines = lines_of(file)
+    sample = list(islice(lines, 60))
+    separator = max(",;\t| ", key=lambda s: score(sample, s))
+    rows = split(chain(sample, lines), separator)
+    above: list[Row] = []
+    for line, cells in rows:
+        margin = next(i for i, cell in enumerate(cells) if cell)
+        if all(map(is_number, cells[margin:])) and not is_header(line, cells):
+            break
+        above.append((line, cells))
+        if len(above) > 100:
+            break
+    else:
+        line = 0
+    if not line or len(above) > 100:
+        raise no_numbers(above)
+    names = header(above, margin, len(cells))
+    margin = len(cells) - len(names) if names else margin
+    values = numbers(chain([(line, cells)], rows), margin, len(cells), separator)
+    return Table(names, values)
+
+
+def split(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    """The rows that hold something, without empty cells at their ends."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    for row in reader:
+        cells = [cell.strip() for cell in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield reader.line_num, cells
+
+
+def score(sample: list[str], separator: str) -> tuple[int, int]:
+    """The right separator leaves rows of numbers, and is none of them."""
+    try:
+        rows = [cells for _, cells in split(sample, separator)]
+    except csv.Error:  # a whole line as one cell can be too long for csv
+        return -1, -1
+    whole = [r for r in rows if all(is_number(c or "0") for c in r)]
+    found = sum(is_number(cell) for cells in rows for cell in cells)
+    return len(whole), found
+
+
+def is_number(cell: str) -> bool:
+    try:
+        float(cell.replace(",", "."))
+    except ValueError:
+        return False
+    return True
+
+
+def counts_up(cells: list[str]) -> bool:
+    """pandas names unnamed columns 0, 1, 2 and so on."""
+    return cells == [str(k) for k in range(len(cells))]
+
+
+def is_header(line: int, cells: list[str]) -> bool:
+    """Is this first row of numbers pandas' names for the columns?"""
+    if cells[0] == "":
+        return counts_up(cells[1:])
+    if counts_up(cells) and 1 < len(cells) < 5:
+        raise InputError(
+            f"line {line} could be an example or pandas' column numbers. "
+            "Make the first line a header with names, such as x1,x2,y."
+        )
+    return counts_up(cells) and len(cells) > 1
+
+
+def header(above: list[Row], margin: int, width: int) -> list[str]:
+    """The columns' names, from the lines above the numbers."""
+    names: list[str] = []
+    for line, cells in above:
+        row = [cell.lower().lstrip("# ") for cell in cells[margin:]]
+        named = [cell for cell in row if cell not in LABEL_NAMES + INDEX_NAMES]
+        digits = [cell for cell in named if is_number(cell)]
+        numbered = counts_up(named) or counts_up(["0", *named])
+        if len(digits) * 2 >= width - margin and not numbered:
+            raise bad_row(line, cells, margin, width)  # not a title: data
+        if len(cells) == width and (all(row[1:]) or not names):
+            names = row
+    return names
+
+
+def numbers(rows: Iterable[Row], margin: int, width: int, sep: str) -> Array:
+    store = array("B")  # grey levels take a byte each
+    marks: dict[str, tuple[int, str, bool]] = {}
+    for line, cells in rows:
+        if len(cells) != width or any(cells[:margin]):
+            raise bad_row(line, cells, margin, width)
+        text = "\t".join(cells[margin:])
+        for mark in ".,":  # remember one example, a sure one if there is any
+            if mark in text and not (mark in marks and marks[mark][2]):
+                cell = min((c for c in cells if mark in c), key=grouped)
+                marks[mark] = line, cell, not grouped(cell)
+        try:
+            row = np.array(text.replace(",", ".").split("\t"), float)
+            row = row.reshape(width - margin)
+        except ValueError:
+            raise bad_row(line, cells, margin, width) from None
+        if store.typecode == "B" and (row.astype("B") != row).any():
+            store = array("d", store)  # type: ignore[assignment]
+        store.frombytes(row.astype(store.typecode).tobytes())
+        check_size([[len(store)]])
+    foreign = "." if sep == ";" else ","
+    if len(marks) > 1 or (foreign in marks and not marks[foreign][2]):
+        line, cell, _ = marks[foreign]
+        raise InputError(
+            f"in {cell!r} on line {line}, the {foreign!r} could mark decimals "
+            "or thousands. Save with one decimal mark and no thousands marks."
+        )
+    return np.frombuffer(store, store.typecode).reshape(-1, width - margin)
+
+
+def grouped(cell: str) -> bool:
+    return bool(THOUSANDS.fullmatch(cell))
+
+
+def bad_row(line: int, cells: list[str], margin: int, width: int) -> InputError:
+    for column, cell in enumerate(cells[margin:], start=margin + 1):
+        if not is_number(cell):
+            what = f"holds {cell[:30]!r}, not a number" if cell else "is empty"
+            return InputError(
+                f"line {line}, column {column} {what}. Mend or delete that row."
+            )
+    return InputError(
+        f"line {line} has {sum(map(bool, cells))} values, and the first row of "
+        f"numbers has {width - margin}. A value is missing or extra, or the "
+        "file is cut short."
+    )
+
+
+def no_numbers(rows: list[Row]) -> InputError:
+    message = "found no row that is all numbers."
+    if len(rows) > 1 and not all(map(is_number, rows[-1][1])):
+        message += f" For one, {bad_row(*rows[-1], 0, 0)}".partition(" Mend")[0]
+    return InputError(
+        f"{message} A text file needs a row of numbers for each example, "
+        "labels included."
+    )

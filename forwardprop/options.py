@@ -1,0 +1,78 @@
+"""The command-line options that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from pathlib import Path
+
+
+def command(name: str, doc: str | None) -> ArgumentParser:
+    """A parser that describes itself by the first paragraph of `doc`."""
+    summary = (doc or "").split("\n\n")[0]
+    return ArgumentParser(prog=f"forwardprop {name}", description=summary)
+
+
+def path(text: str) -> Path:
+    return Path(text).expanduser()  # Windows' shells leave ~ as it is
+
+
+def number(kind: type, low: float, high: float = 1e9) -> Callable[[str], float]:
+    """An option type: an int or a float from `low` to `high`."""
+
+    def parse(text: str) -> float:
+        try:
+            if low <= kind(text) <= high:
+                return kind(text)
+        except ValueError:
+            pass
+        what = "a whole number" if kind is int else "a number"
+        raise ArgumentTypeError(
+            f"{text!r} is not {what} from {low:,.10g} to {high:,.10g}"
+        )
+
+    return parse
+
+
+def add_files(parser: ArgumentParser, weights: bool = True) -> None:
+    files = {
+        "--data": "the examples: .mat, .npz, .npy, .csv or IDX "
+        "(default: the kit's 5,000 digits)",
+        "--labels": "the labels, if they have a file of their own",
+    }
+    if weights:
+        files["--weights"] = (
+            "Theta1, Theta2, ... in a .mat or .npz file (default: those in "
+            "the data file, or else the kit's)"
+        )
+    for flag, meaning in files.items():
+        parser.add_argument(flag, type=path, metavar="FILE", help=meaning)
+    parser.add_argument(
+        "--zero",
+        choices=["first", "last"],
+        help="which output unit stands for label 0 (default: "
+        + ("the order that the weights fit)" if weights else "last)"),
+    )
+
+
+def add_lambda(parser: ArgumentParser, default: float) -> None:
+    parser.add_argument(
+        "--lambda",
+        dest="lam",
+        type=number(float, 0),
+        default=default,
+        metavar="L",
+        help=f"the strength of the penalty on weights (default: {default:g})",
+    )
+
+
+def add_out(parser: ArgumentParser, default: str | None = None) -> None:
+    parser.add_argument(
+        "--out",
+        type=path,
+        default=default,
+        required=default is None,
+        metavar="FILE",
+        help="the file to write" + (f" (default: {default})" * bool(default)),
+    )
+    parser.add_argument(
+        "--force", action="store_true", help="replace FILE if it exists"
+    )

@@ -1,0 +1,30 @@
+"""Write a result whole or not at all, and never over another unasked."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from . import InputError
+
+
+def check_free(path: Path, force: bool) -> None:
+    """Called before the work starts, so that none of it is wasted."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give --out a file's name.")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: there is no folder {path.parent}.")
+    if path.exists() and not force:
+        raise InputError(
+            f"{path} already exists. Choose another name with --out, or add "
+            "--force to replace it."
+        )
+
+
+@contextmanager
+def draft_of(path: Path) -> Iterator[Path]:
+    """A place for a file or folder that becomes `path` once it is done."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".draft") as near:
+        draft = Path(near, path.name)
+        yield draft
+        draft.replace(path)
