@@ -43,7 +43,9 @@ def train(
         return vectorized.cost(thetas, X, y, lam), np.concatenate(slopes, None)
 
     # Glorot's range, which for the course's first layer is its ±0.12.
-    start = [rng.uniform(-1, 1, s * n) * (6 / (s + n)) ** 0.5 for s, n in shapes]
+    start = [
+        rng.uniform(-1, 1, s * n) * (6 / (s + n)) ** 0.5 for s, n in shapes
+    ]
     # numpy and scipy each bring BLAS threads, and they fight inside L-BFGS.
     with threadpool_limits(1):
         result = minimize(
@@ -123,12 +125,20 @@ def main(argv: list[str]) -> int:
         held = rng.permutation(len(X)) < round(args.holdout * len(X))
         if held.all() or not held.any():
             raise InputError(f"--holdout cannot split {len(X)} examples so.")
-        sets = {"training": (X[~held], y[~held]), "held-out": (X[held], y[held])}
+        sets = {
+            "training": (X[~held], y[~held]),
+            "held-out": (X[held], y[held]),
+        }
     for note in notes:
         print(console.wrap(note))
     with console.progress(args.iterations, "Training", "steps") as bar:
         thetas = train(
-            layers, *sets["training"], args.lam, args.iterations, rng, bar.update
+            layers,
+            *sets["training"],
+            args.lam,
+            args.iterations,
+            rng,
+            bar.update,
         )
     saving.check_free(args.out, args.force)
     with saving.draft_of(args.out) as draft, draft.open("wb") as file:

@@ -18,7 +18,9 @@ NUMERIC = ("double", "single", "int", "uint", "logical", "sparse")
 
 def read_mat(file: IO[bytes]) -> Variables:
     listing = scipy.io.whosmat(file)
-    shapes = {n: shape for n, shape, kind in listing if kind.startswith(NUMERIC)}
+    shapes = {
+        n: shape for n, shape, kind in listing if kind.startswith(NUMERIC)
+    }
     check_size(shapes.values())
     found = scipy.io.loadmat(file, variable_names=list(shapes))
     return {n: dense(found[n]) if n in shapes else None for n, _, _ in listing}

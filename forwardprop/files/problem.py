@@ -19,7 +19,7 @@ from .labels import clearly_better, flat_labels, to_units
 from .table import Table
 
 File = str | Path | None
-KIT = "the kit's digits"
+KIT = "the kit's own"
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,15 @@ class Problem:
         """How many there are: the multiply-adds for one example."""
         return sum((n + 1) * s for n, s in pairwise(self.layers))
 
+    def name(self, unit: int) -> str:
+        """A prediction or an entry of y, as the user knows it."""
+        if len(self.classes) == 1:
+            return str(unit)
+        label = self.classes[unit - 1]
+        if label == len(self.classes) == 10 and self.X.shape[1] == 400:
+            return "10 (the digit 0)"
+        return str(label)
+
     def take(self, rows: slice | Array) -> "Problem":
         y = None if self.y is None else self.y[rows]
         return replace(self, X=self.X[rows], y=y, numbers=self.numbers[rows])
@@ -55,7 +64,7 @@ class Problem:
 
     def blocks(self, work: int = 60_000_000) -> Iterator["Problem"]:
         """The examples, about `work` multiply-adds at a time."""
-        step = max(1, work // (self.weights + 20 * sum(self.layers)))
+        step = max(1, work // (self.weights + 20 * sum(self.layers[1:])))
         for start in range(0, len(self.X), step):
             yield self.take(slice(start, start + step))
 
@@ -82,24 +91,25 @@ def load(
     held = contents if same else read(Path(weights or digits.WEIGHTS))
     if contents is not None and variables.has_thetas(contents):
         examples_in(data, contents)  # swapped files: speak of --data first
-    sources = str(data or KIT), str(weights or "the kit's weights")
-    with about(sources[1]):
+    sources = str(data or KIT), str(weights or KIT)
+    with about(weights):
         assert held is not None
         thetas = variables.thetas_in(held)
     n, K = thetas[0].shape[1] - 1, len(thetas[-1])
     X, y, one_hot, notes = load_examples(data, labels, n, K, contents)
     if X.shape[1] != n:
-        before = f"X in {sources[0]} is {variables.size(X)}"
+        where = data or "the kit's digits"
+        before = f"X in {where} is {variables.size(X)}"
         if len(X) == n:
             before += " (transposed? it takes an example per row)"
-        with about(sources[1]):
+        with about(weights or "the kit's weights"):
             raise variables.misfit("Theta1", thetas[0], before, X.shape[1])
     numbers, classes = np.arange(1, len(X) + 1), list(range(1, K + 1))
     problem = Problem(thetas, X, None, numbers, classes, sources, notes)
     if y is None:
         notes.append("The data has no labels, so no accuracy or cost is given.")
         return problem
-    with about(labels or sources[0]):
+    with about(labels or data or "the kit's digits"):
         y, classes, said = to_units(y, one_hot, K, zero, problem.predictions())
     problem = replace(problem, y=y, classes=classes)
     notes += said + likely_cause(problem.spread(1000))
@@ -184,7 +194,9 @@ def prepared(X: Array, n: int | None, notes: list[str]) -> Array:
         )
         return digits.shrink(X, white)
     if white == 255:
-        notes.append("The grey levels are used as they are, not divided by 255.")
+        notes.append(
+            "The grey levels are used as they are, not divided by 255."
+        )
     return np.asarray(X, float)
 
 

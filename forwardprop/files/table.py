@@ -48,7 +48,9 @@ def read_table(file: IO[bytes]) -> Table:
         raise no_numbers(above)
     names = header(above, margin, len(cells))
     margin = len(cells) - len(names) if names else margin
-    values = numbers(chain([(line, cells)], rows), margin, len(cells), separator)
+    values = numbers(
+        chain([(line, cells)], rows), margin, len(cells), separator
+    )
     return Table(names, values)
 
 

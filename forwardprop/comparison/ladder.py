@@ -1,0 +1,105 @@
+"""Where the speed comes from: hand numpy more of the work, a step at a time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+import scalar
+import vectorized
+from vectorized.forward_propagation import Array
+
+from .. import console
+from ..files import Problem
+from . import rounding
+from .timing import blas, warm_median
+
+BATCHES = 1, 10, 100, 1000  # examples, through 400-25-10
+WIDTHS = 5, 25, 100, 400  # hidden units, on 50 examples
+
+
+def dot_per_unit(thetas: list[Array], X: Array) -> Array:
+    """numpy does the loop over k."""
+    H = []
+    for a in X:
+        for theta in thetas:
+            z = [row[0] + np.dot(row[1:], a) for row in theta]
+            a = vectorized.sigmoid(np.array(z))
+        H.append(a)
+    return np.array(H)
+
+
+def product_per_example(thetas: list[Array], X: Array) -> Array:
+    """numpy does the loops over j and k."""
+    H = []
+    for a in X:
+        for theta in thetas:
+            a = vectorized.sigmoid(theta[:, 0] + theta[:, 1:] @ a)
+        H.append(a)
+    return np.array(H)
+
+
+def rungs(thetas: list[Array], X: Array) -> dict[str, Callable[[], object]]:
+    lists = [theta.tolist() for theta in thetas], X.tolist()
+    return {
+        "loops": partial(scalar.hypothesis, *lists),
+        "dot product per unit": partial(dot_per_unit, thetas, X),
+        "product per example": partial(product_per_example, thetas, X),
+        "one product for all": partial(vectorized.hypothesis, thetas, X),
+    }
+
+
+Times = dict[str, float]  # rung -> seconds per example
+
+
+@dataclass
+class Ladder:
+    examples: int
+    multiply_adds: int  # for one example
+    blas: str
+    disagreeing: list[str]  # rungs further from the loops than rounding allows
+    seconds_per_example: Times
+    by_batch: dict[int, Times]
+    by_width: dict[int, Times]
+
+
+def climb(
+    thetas: list[Array], X: Array, budget: float
+) -> tuple[Times, dict[str, Array]]:
+    """Each rung's time and its outputs."""
+    times, outputs = {}, {}
+    for name, rung in rungs(thetas, X).items():
+
+        def keep(name: str = name, rung: Callable[[], object] = rung) -> None:
+            outputs[name] = rung()
+
+        times[name] = warm_median(keep, budget) / len(X)
+    return times, {name: np.array(H) for name, H in outputs.items()}
+
+
+def sweep(m: int, width: int) -> Times:
+    """The times on random numbers, which take as long as real ones."""
+    rng = np.random.default_rng(0)
+    thetas = [rng.normal(0, 0.1, s) for s in [(width, 401), (10, width + 1)]]
+    return climb(thetas, rng.random((m, 400)), 0.03)[0]
+
+
+def measure(problem: Problem) -> Ladder:
+    """Climb on as much work as the kit's 5,000 digits are, then sweep."""
+    sample = problem.spread(min(5000, len(next(problem.blocks()).X)))
+    with console.progress(3, "Ladder", "parts") as bar:
+        times, outputs = climb(sample.thetas, sample.X, 0.2)
+        bar.update()
+        by_batch = {m: sweep(m, 25) for m in BATCHES}
+        bar.update()
+        by_width = {width: sweep(50, width) for width in WIDTHS}
+    m, L = len(sample.X), len(sample.layers)
+    bound = rounding.bounds(sample, 0, False, m)["h", L].T
+    wrong = [
+        name
+        for name, H in outputs.items()
+        if H.shape != bound.shape
+        or not np.all(abs(H - outputs["loops"]) <= bound)
+    ]
+    return Ladder(m, sample.weights, blas(), wrong, times, by_batch, by_width)
