@@ -64,6 +64,15 @@ def add_lambda(parser: ArgumentParser, default: float) -> None:
     )
 
 
+def add_part(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--part",
+        choices=["all", "forward"],
+        default="all",
+        help="forward leaves out cost and gradients (default: all)",
+    )
+
+
 def add_out(parser: ArgumentParser, default: str | None = None) -> None:
     parser.add_argument(
         "--out",

@@ -1,0 +1,188 @@
+"""The child process: load a learner's file, and call its functions on request.
+
+It holds no right answers. When the code breaks a rule, the child says so and
+exits at once, so that no `except` in the learner's code can carry on.
+"""
+
+import __future__
+
+import ast
+import builtins
+import io
+import json
+import linecache
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterable
+from functools import partial
+from time import perf_counter
+from traceback import walk_stack, walk_tb
+from types import CodeType, FrameType, ModuleType
+from typing import Any, NoReturn
+
+from . import MAX_LINES, MAX_PRINTED, arguments, guard, imports, plain
+
+Message = dict[str, Any]
+NUMPY_LOOPS = os.path.join("numpy", "lib", "")  # apply_along_axis lives here
+
+
+class Prints(io.StringIO):
+    """Keeps the start of what is printed, and counts the rest."""
+
+    def __init__(self, flood: Callable[[], NoReturn]) -> None:
+        super().__init__()
+        self.flood, self.count = flood, 0
+
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, 1000 - self.count)])
+        self.count += len(text)
+        if self.count > MAX_PRINTED:
+            self.flood()
+        return len(text)
+
+    def reconfigure(self, **options: Any) -> None:
+        """Windows users call this on sys.stdout, to print in UTF-8."""
+
+
+class Child:
+    def __init__(self, engine: str) -> None:
+        self.engine, self.file = engine, f"my_{engine}.py"
+        self.requests = open(os.dup(0), "rb")  # noqa: SIM115
+        self.replies = open(os.dup(1), "wb")  # noqa: SIM115
+        for stream in 0, 1:
+            os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+        sys.breakpointhook = input
+        self.lines, self.calling = 0, False
+        self.prints = Prints(sys.exit)
+        self.names: dict[str, Any] = {}
+
+    def send(self, message: Message) -> None:
+        self.replies.write(json.dumps(message).encode() + b"\n")
+        self.replies.flush()
+
+    def receive(self) -> Message:
+        return json.loads(self.requests.readline() or os._exit(0))
+
+    def own_line(self, frames: Iterable[tuple[FrameType, int]]) -> int:
+        mine = (n for f, n in frames if f.f_code.co_filename == self.file)
+        return next(mine, 0)
+
+    def stop(self, why: str, text: str = "", line: int = 0) -> NoReturn:
+        if why == "lines" and self.prints.count > MAX_LINES / 100:
+            why = "prints"
+        line = line or self.own_line(walk_stack(sys._getframe()))
+        printed = self.prints.getvalue()
+        self.send({"stop": why, "text": text, "line": line, "printed": printed})
+        os._exit(0)
+
+    def serve(self) -> NoReturn:
+        source = self.receive()["source"]
+        readable = [*sys.path[: -len(sys.argv[2:])], os.getcwd()]
+        if self.engine == "vectorized":  # the guard would refuse their start-up
+            for name in ["numpy"] + ["scipy.special"] * ("scipy" in source):
+                folder = __import__(name).__path__[0]
+                readable += [folder, folder + ".libs"]
+        del sys.path[-len(sys.argv[2:]) :]
+        self.send({"pid": os.getpid()})  # on Windows, not the one started
+        request = self.receive()
+        self.compile(source)
+        guard.install(readable, partial(self.stop, "action"))
+        while True:
+            self.prints = Prints(partial(self.stop, "prints"))
+            sys.stdout = sys.stderr = self.prints
+            with warnings.catch_warnings(record=True, action="always") as seen:
+                if "call" in request:
+                    reply = self.call(**request)
+                else:
+                    reply = self.load(**request)
+            warned = any(w.category is RuntimeWarning for w in seen or [])
+            self.send(reply | {"printed": self.prints.getvalue(), "warned": warned})
+            request = self.receive()
+
+    def compile(self, source: str) -> None:
+        lazy = __future__.annotations.compiler_flag  # np.ndarray is no use of np
+        self.statements: list[CodeType] = []
+        try:
+            tree = ast.parse(source, self.file)
+            for node in tree.body:
+                module = ast.Module([node], [])
+                self.statements.append(compile(module, self.file, "exec", lazy))
+        except SyntaxError as error:
+            self.stop("syntax", error.msg, error.lineno or 0)
+        except (ValueError, RecursionError, MemoryError) as error:
+            self.stop("syntax", str(error))
+        linecache.cache[self.file] = (0, None, source.splitlines(True), self.file)
+        used = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name)}
+        self.unbound = sorted(used - set(dir(builtins)))
+
+    def load(self, functions: list[str], stand_ins: list[str]) -> Message:
+        """Run the file afresh. A statement that raises is passed over."""
+        module = ModuleType(self.file[:-3])
+        sys.modules[module.__name__], self.names = module, vars(module)
+        own_import = imports.importer(self.engine, self.unbound, self.used)
+        self.names["__builtins__"] = vars(builtins) | {"__import__": own_import}
+        self.names["__file__"] = self.file
+        right = {name: partial(self.ask, name) for name in stand_ins}
+        skipped = []
+        for statement in self.statements:
+            try:
+                exec(statement, self.names)
+            except BaseException as error:
+                skipped.append(self.failure(error))
+            self.names |= right  # at once, so that `g = sigmoid` gets it too
+        defined = [name for name in functions if name in self.names]
+        return {"value": defined, **(skipped[0] if skipped else {})}
+
+    def used(self, module: str) -> None:
+        if self.calling:
+            self.stop("import", module)
+
+    def ask(self, name: str, *args: Any, **options: Any) -> Any:
+        """Stand in for an earlier exercise: the parent has the right one."""
+        self.lines += 20
+        named = {key: plain(value) for key, value in options.items()}
+        self.send({"ask": name, "args": plain(args), "options": named})
+        answer = self.receive()
+        if "error" in answer:
+            raise ValueError(answer["error"])
+        return arguments(self.engine, answer)["value"]
+
+    def call(self, call: str, args: Message, count: bool, repeat: int) -> Message:
+        given = arguments(self.engine, args)
+        values = list(given.values())
+        before = plain(values, float("inf")) if count else None
+        self.lines, self.calling = 0, True
+        sys.settrace(self.enter if count else None)
+        try:
+            times = []
+            for _ in range(repeat):
+                start = perf_counter()
+                result = self.names[call](*values)
+                times.append(perf_counter() - start)
+            reply: Message = {"seconds": sorted(times)[repeat // 2]}
+            reply["value"] = plain(result)
+            reply["changed"] = count and before != plain(values, float("inf"))
+        except BaseException as error:
+            reply = self.failure(error)
+        sys.settrace(None)
+        self.calling = False
+        return reply | {"lines": self.lines}
+
+    def failure(self, error: BaseException) -> Message:
+        line = self.own_line(reversed(list(walk_tb(error.__traceback__))))
+        if isinstance(error, MemoryError):
+            self.stop("memory", line=line)
+        text = str(error)[:300]
+        return {"error": type(error).__name__, "text": text, "line": line}
+
+    def enter(self, frame: FrameType, event: str, arg: Any) -> Any:
+        file = frame.f_code.co_filename
+        mine = file in (self.file, "<string>") or NUMPY_LOOPS in file
+        return self.count if mine else None
+
+    def count(self, frame: FrameType, event: str, arg: Any) -> Any:
+        self.lines += 1
+        if self.lines > MAX_LINES:
+            self.stop("lines")
+        return self.count
