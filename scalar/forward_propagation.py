@@ -27,10 +27,10 @@ def sigmoid(z: float) -> float:
 def weighted_input(theta: Matrix, a: Vector) -> Vector:
     """(2)  zⱼ = Σₖ Θⱼₖ aₖ, from k = 0, where a₀ = 1"""
     a = [1.0, *a]
+    if any(len(row) != len(a) for row in theta):
+        raise ValueError("theta needs a column per input, plus the bias")
     z = []
     for j in range(len(theta)):
-        if len(theta[j]) != len(a):
-            raise ValueError("theta needs a column per input, plus the bias")
         total = 0.0
         for k in range(len(a)):
             total += theta[j][k] * a[k]

@@ -35,8 +35,15 @@ def run_scalar(
     values["h", L] = np.array(scalar.hypothesis(thetas[-1:], hidden)).T
     values["prediction", L] = np.array(scalar.predict(thetas[-1:], hidden))
     if block.y is not None:
-        y = block.y.tolist()
-        values["cost", L] = np.array(scalar.cost(thetas, X, y, lam))
+        y, m = block.y.tolist(), len(X)
+        # m·J is a sum over examples plus the penalty. A few examples go through
+        # the whole network and bring the penalty; the others resume.
+        few = min(m, 8)
+        total = few * scalar.cost(thetas, X[:few], y[:few], lam)
+        if m > few:
+            rest = scalar.cost(thetas[-1:], hidden[few:], y[few:], 0)
+            total += (m - few) * rest
+        values["cost", L] = np.array(total / m)
         if gradients:
             for l, grad in enumerate(scalar.gradients(thetas, X, y, lam), 1):
                 values["gradient", l] = np.array(grad)

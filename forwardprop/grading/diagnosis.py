@@ -88,7 +88,7 @@ def explains(model: Model, trials: list[Trial]) -> bool:
         fair = trial.case.expected is not None
         try:
             wrong = trial.case.run(model)
-        except (ValueError, IndexError, ZeroDivisionError):
+        except (ValueError, IndexError, TypeError, ZeroDivisionError):
             doubt += fair and not trial.right
             if doubt > 3:
                 return False

@@ -34,9 +34,9 @@ def misshapen(got: Any, expected: Any) -> str | None:
     if array is None:
         return "it is not a regular block of numbers"
     flat = right.ndim < 2 and array.ndim >= right.ndim
-    if array.shape == right.shape or (
-        flat and array.squeeze().shape == right.squeeze().shape
-    ):
+    if flat and array.squeeze().shape == right.squeeze().shape:
+        return None
+    if array.shape == right.shape or array.size == right.size == 0:
         return None
     return f"it is {shape_words(array)}, where {shape_words(right)} is wanted"
 

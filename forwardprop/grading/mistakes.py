@@ -3,7 +3,6 @@
 To add one, add a line. Where two give the same numbers, the first is named.
 """
 
-from functools import partial
 from itertools import product
 from typing import Any
 
@@ -15,7 +14,7 @@ from vectorized.forward_propagation import Array
 from .model import Model, Step, biased, g, total, zeroed
 
 WRONG: list[tuple[str, Model]] = []
-LAYERS = [None, s_[:1], s_[1:], s_[:-1], s_[-1:]]  # all, first, later, ...
+keep, flip = np.asarray, np.transpose
 
 
 def wrong(mistake: str, **steps: Any) -> None:
@@ -23,7 +22,8 @@ def wrong(mistake: str, **steps: Any) -> None:
 
 
 def in_some_layers(mistake: str, **steps: Any) -> None:
-    for where in LAYERS:
+    """In all layers, the first, the later, the hidden, or the last."""
+    for where in None, s_[:1], s_[1:], s_[:-1], s_[-1:]:
         wrong(mistake, where=where, **steps)
 
 
@@ -38,8 +38,8 @@ def then(*steps: Step) -> Step:
     return step
 
 
-def last(a: Array) -> Array:
-    return biased(a[::-1])[::-1]
+def zero(index: Any) -> Step:
+    return lambda matrix: zeroed(matrix, index)
 
 
 def reshaped(matrix: Array) -> Array:
@@ -47,14 +47,51 @@ def reshaped(matrix: Array) -> Array:
     return matrix.T.reshape(matrix.shape)
 
 
-def per_class(K: int) -> Array:
-    return np.arange(K)[:, None]
-
-
-affine, outer, back = Model.affine, Model.outer, Model.back
-keep, flip = np.asarray, np.transpose
-
 # fmt: off
+def bias(mistake: str, join: Step) -> None:
+    """`join` adds the bias unit: going forward, in the gradient, or both."""
+    forward = {"affine": lambda theta, a: theta @ join(a)}
+    backward = {"outer": lambda delta, a: delta @ join(a).T}
+    for steps in forward, backward, forward | backward:
+        in_some_layers(mistake, **steps)
+    wrong(mistake, **forward, **backward, back=lambda t, d: t[:, :-1].T @ d)
+
+
+def products(mistake: str, times: Step, after: Step = keep) -> None:
+    """`times` does a matrix product, with the bias joined to a or apart."""
+    for step, form in [
+        ("affine", lambda t, a: times(t, biased(a))),
+        ("affine", lambda t, a: times(t, biased(a.T))),
+        ("affine", lambda t, a: t[:, :1] + times(t[:, 1:], a)),
+        ("back", lambda t, d: times(t[:, 1:].T, d)),
+        ("back", lambda t, d: times(t.T, d)[1:]),
+        ("outer", lambda d, a: times(d, biased(a).T)),
+        ("outer", lambda d, a: np.c_[d.sum(axis=1), times(d, a.T)]),
+    ]:
+        wrong(mistake, **{step: then(form, after)})
+
+
+def sums(mistake: str, add: Step) -> None:
+    """`add` does a Σ. Its terms run down axis 0, the loop around it down 1."""
+    products(mistake, lambda A, B: add(A.T[:, :, None] * B[:, None, :]))
+    for step in "over_classes", "over_examples", "over_layers":
+        wrong(mistake, **{step: add})
+
+
+def entrywise(times: Step) -> None:
+    """`times` does a product that should be entry by entry."""
+    for step, form in [
+        ("loss", lambda t, h: -times(t, log(h)) - times(1 - t, log(1 - h))),
+        ("square", lambda W: times(W[:, 1:], W[:, 1:])),
+        ("gate", lambda back, z, a: times(back, a * (1 - a))),
+        ("gate", lambda back, z, a: times(a * (1 - a), back)),
+        ("gate", lambda back, z, a: times(back * a, 1 - a)),
+        ("gate", lambda back, z, a: times(back, a) * (1 - a)),
+        ("gate", lambda back, z, a: back * times(a, 1 - a)),
+    ]:
+        wrong("elementwise-product", **{step: form})
+
+
 # The sigmoid
 wrong("sigmoid-sign", activate=lambda z: g(-z))
 wrong("sigmoid-sign", activate=lambda z: g(abs(z)))  # in one branch of two
@@ -67,130 +104,76 @@ wrong("sigmoid-denominator", activate=lambda z: 1 / (exp(-z) - 1))
 in_some_layers("sigmoid-twice", activate=lambda z: g(g(z)))
 in_some_layers("sigmoid-missing", activate=lambda z: z)
 
-# The bias unit: in the forward pass, in the gradient, or in both
-for mistake, join in [
-    ("bias-missing", keep),
-    ("bias-missing", lambda a: biased(a, 0)),
-    ("bias-missing", lambda a: zeroed(last(a), -1)),
-    ("bias-last", last),
-    ("bias-through-sigmoid", lambda a: biased(a, g(1.0))),
-]:
-    forwards = partial(lambda join, theta, a: theta @ join(a), join)
-    backwards = partial(lambda join, delta, a: delta @ join(a).T, join)
-    in_some_layers(mistake, affine=forwards)
-    in_some_layers(mistake, outer=backwards)
-    in_some_layers(mistake, affine=forwards, outer=backwards)
-    wrong(mistake, affine=forwards, outer=backwards,
-          back=lambda theta, delta: theta[:, :-1].T @ delta)
-wrong("bias-missing", outer=lambda delta, a: delta @ a.T,
-      penalised=lambda theta: theta[:, 1:])
+# The bias
+bias("bias-missing", keep)
+bias("bias-missing", lambda a: biased(a, 0))
+bias("bias-missing", lambda a: biased(a[::-1], 0)[::-1])
+bias("bias-last", lambda a: biased(a[::-1])[::-1])
+bias("bias-through-sigmoid", lambda a: biased(a, g(1.0)))
+wrong("bias-missing", outer=lambda d, a: d @ a.T, penalised=lambda t: t[:, 1:])
 wrong("bias-last", back=lambda theta, delta: theta[:, :-1].T @ delta)
-
-# The penalty
 in_some_layers("bias-regularised", penalised=keep)
-wrong("bias-regularised", penalised=lambda theta: zeroed(theta, 0))
-wrong("bias-regularised", penalised=lambda theta: zeroed(theta, s_[:, -1]))
-for edge in 0, -1, s_[:, 1], s_[:, -1]:
-    wrong("loop-bound", penalised=then(Model.penalised, partial(zeroed, index=edge)))
-for rest in s_[:-1], s_[:, :-1], (s_[:-1], s_[:, :-1]):
-    parts = rest if rest == (s_[:-1], s_[:, :-1]) else [rest]
-    only = then(Model.penalised, *[partial(zeroed, index=part) for part in parts])
-    wrong("sum-overwritten", penalised=only)
-    wrong("sum-overwritten", penalised=only, over_layers=lambda terms: terms[-1])
+wrong("bias-regularised", penalised=zero(0))
+wrong("bias-regularised", penalised=zero(s_[:, -1]))
 
-# Any Σ: its terms run down axis 0, and the loop around it down axis 1
-for mistake, add in [
-    ("sum-overwritten", lambda terms: terms[-1]),
-    ("loop-bound", lambda terms: total(terms[1:])),
-    ("loop-bound", lambda terms: total(terms[:-1])),
-    ("sum-not-reset", lambda terms: total(terms).cumsum(axis=0)),
-]:
-    dot = then(lambda W, a: W.T[:, :, None] * a[:, None, :], add)
-    wrong(mistake, affine=partial(lambda f, t, a: f(t, biased(a)), dot))
-    wrong(mistake, affine=partial(lambda f, t, a: t[:, :1] + f(t[:, 1:], a), dot))
-    wrong(mistake, back=partial(lambda f, t, delta: f(t[:, 1:].T, delta), dot))
-    wrong(mistake, over_classes=add)
-    wrong(mistake, over_examples=add)
-    wrong(mistake, over_layers=add)
+# Sums and loops
+sums("sum-overwritten", lambda terms: terms[-1])
+sums("sum-not-reset", lambda terms: total(terms).cumsum(axis=0))
+sums("loop-bound", lambda terms: total(terms[1:]))
+sums("loop-bound", lambda terms: total(terms[:-1]))
 wrong("sum-overwritten", over_classes=lambda t: t[-1], over_examples=lambda t: t[-1])
+wrong("sum-overwritten", hits=then(Model.hits, np.any, np.ravel))  # =+ 1
 wrong("sum-not-reset", over_layers=lambda terms: terms.cumsum().sum())
-
-# A unit or an example left out of a result, or left at 0
-for skip in [lambda v: v[1:], lambda v: v[:-1],
-             lambda v: zeroed(v, 0), lambda v: zeroed(v, -1)]:
-    wrong("loop-bound", affine=then(affine, skip))
-    wrong("loop-bound", rows=then(flip, skip))
-    wrong("loop-bound", rows=then(skip, flip))
-    wrong("loop-bound", choose=then(Model.choose, skip))
-    wrong("loop-bound", back=then(back, skip))
-    wrong("loop-bound", outer=then(outer, skip))
-    wrong("loop-bound", outer=then(outer, flip, skip, flip))
-    wrong("loop-bound", combine=then(np.add, skip))
+for lost in [s_[:-1]], [s_[:, :-1]], [s_[:-1], s_[:, :-1]]:
+    rest = then(Model.penalised, *map(zero, lost))
+    wrong("sum-overwritten", penalised=rest)
+    wrong("sum-overwritten", penalised=rest, over_layers=lambda t: t[-1])
+for edge in 0, -1, s_[:, 1], s_[:, -1]:
+    wrong("loop-bound", penalised=then(Model.penalised, zero(edge)))
+for skip in lambda v: v[1:], lambda v: v[:-1], zero(0), zero(-1):
+    for step in "affine", "rows", "choose", "back", "outer", "combine":
+        wrong("loop-bound", **{step: then(getattr(Model, step), skip)})
+    for step in "rows", "outer", "combine":
+        wrong("loop-bound", **{step: then(getattr(Model, step), flip, skip, flip)})
     wrong("loop-bound", hits=then(Model.hits, skip), mean=lambda m, K: 1 / (m - 1))
 wrong("loop-bound", choose=lambda H: H[:, 1:].argmax(axis=1) + 2)
 wrong("loop-bound", chain=lambda thetas: thetas[:-1])
 
-# Any product, with the bias joined to a or added afterwards
-for (mistake, times), left, right, after in product(
-    [("transpose", np.matmul), ("elementwise-product", np.multiply)],
-    [keep, flip, reshaped], [keep, flip, reshaped], [keep, flip],
-):
-    if times is np.multiply and (reshaped in (left, right) or after is flip):
-        continue
-    f = partial(lambda op, l, r, A, B: op(l(A), r(B)), times, left, right)
-    for step, forms in {
-        "affine": [lambda f, t, a: f(t, biased(a)),
-                   lambda f, t, a: f(t, biased(a.T)),
-                   lambda f, t, a: t[:, :1] + f(t[:, 1:], a)],
-        "back": [lambda f, t, delta: f(t[:, 1:].T, delta),
-                 lambda f, t, delta: f(t.T, delta)[1:]],
-        "outer": [lambda f, d, a: f(d, biased(a).T),
-                  lambda f, d, a: np.c_[d.sum(axis=1), f(d, a.T)]],
-    }.items():
-        for form in forms:
-            wrong(mistake, **{step: then(partial(form, f), after)})
-for times in np.matmul, lambda A, B: A @ B.T, lambda A, B: A.T @ B:
-    for step, form in [
-        ("loss", lambda f, t, h: -f(t, log(h)) - f(1 - t, log(1 - h))),
-        ("square", lambda f, W: f(W[:, 1:], W[:, 1:])),
-        ("gate", lambda f, back, z, a: f(back, a * (1 - a))),
-        ("gate", lambda f, back, z, a: f(back.T, (a * (1 - a)).T).T),
-        ("gate", lambda f, back, z, a: f(a * (1 - a), back)),
-        ("gate", lambda f, back, z, a: f(back * a, 1 - a)),
-        ("gate", lambda f, back, z, a: f(back, a) * (1 - a)),
-        ("gate", lambda f, back, z, a: back * f(a, 1 - a)),
-    ]:
-        wrong("elementwise-product", **{step: partial(form, times)})
-
 # The prediction. Before the transposes, as argmax down H is argmax along H.T
-for plus in 1, 0:
-    for axis in 0, None:
-        pick = partial(lambda n, axis, H: H.argmax(axis) + n, plus, axis)
-        wrong("argmax-axis", choose=pick)
-        wrong("argmax-axis", choose=then(flip, pick) if axis is None else pick)
+for first in keep, lambda p: p + 1:
+    wrong("argmax-axis", choose=then(lambda H: H.argmax(axis=0), first))
+    wrong("argmax-axis", choose=then(lambda H: H.argmax(), first))
+    wrong("argmax-axis", choose=then(lambda H: H.T.argmax(), first))
 wrong("label-offset", choose=lambda H: H.argmax(axis=1))
 wrong("label-offset", choose=lambda H: (H.argmax(axis=1) + 1) % H.shape[1])
 wrong("label-offset", choose=lambda H: (H.argmax(axis=1) - 1) % H.shape[1] + 1)
 
+# Transposes and products
+for left, right, after in product(*[[keep, flip, reshaped]] * 2, [keep, flip]):
+    products("transpose", lambda A, B, l=left, r=right: l(A) @ r(B), after)
 for turn in keep, then(flip, reshaped):
     wrong("transpose", columns=turn)
     wrong("transpose", rows=turn)
     wrong("transpose", columns=turn, rows=turn)
 for turn in flip, reshaped, then(flip, reshaped, flip):
     wrong("transpose", target=then(Model.target, turn))
-    wrong("transpose", combine=then(np.add, turn))
+    wrong("transpose", combine=then(Model.combine, turn))
+for left, right in product([keep, flip], repeat=2):
+    products("elementwise-product", lambda A, B, l=left, r=right: l(A) * r(B))
+    entrywise(lambda A, B, l=left, r=right: l(A) @ r(B))
+entrywise(lambda A, B: B @ A)  # with an example per row
 
 # Labels and accuracy
-wrong("label-offset", target=lambda y, K: per_class(K) == y)
-wrong("label-offset", target=lambda y, K: per_class(K) == y % K)
-wrong("label-offset", target=lambda y, K: per_class(K) + 1 == y - 1)
+wrong("label-offset", target=lambda y, K: np.c_[:K] == y)
+wrong("label-offset", target=lambda y, K: np.c_[:K] == y % K)
+wrong("label-offset", target=lambda y, K: np.c_[:K] == y - 2)
 wrong("label-offset", hits=lambda p, y: p + 1 == y.ravel())
 wrong("label-offset", hits=lambda p, y: p - 1 == y.ravel())
-for grid in [lambda p, y: p == y, lambda p, y: p[:, None] == y,
-             lambda p, y: p[:, None] == y.ravel()]:
-    for add in np.sum, np.mean:
-        each = partial(lambda f, hits: f(hits.reshape(len(hits), -1), 1), add)
-        wrong("label-broadcast", hits=then(grid, each))
+for grid, add in product(
+    [np.equal, lambda p, y: np.c_[p] == y, lambda p, y: np.c_[p] == y.ravel()],
+    [lambda hits: np.c_[hits].sum(axis=1), lambda hits: np.c_[hits].mean(axis=1)],
+):
+    wrong("label-broadcast", hits=then(grid, add))
 wrong("percent", hits=lambda p, y: 100 * (p == y.ravel()))
 
 # The cost and its slope
@@ -204,14 +187,14 @@ wrong("cost-term-missing", error=lambda h, t: t * (h - 1))
 wrong("derivative-of-activation", gate=lambda back, z, a: back * g(a) * g(-a))
 wrong("derivative-missing", gate=lambda back, z, a: back)
 FACTORS = [
-    lambda m, K: 1 / m, lambda m, K: 1, lambda m, K: 2 / m, lambda m, K: 0.5 / m,
+    lambda m, K: 1 / m, lambda m, K: 2 / m, lambda m, K: 1 / (2 * m),
     lambda m, K: 1 / (m * K), lambda m, K: 1 / K, lambda m, K: 1 / m**2,
-    lambda m, K: 2, lambda m, K: 0.5, lambda m, K: m,
+    lambda m, K: 1, lambda m, K: 2, lambda m, K: 1 / 2, lambda m, K: m,
 ]
-for mean, strength in product(FACTORS, FACTORS):
+for mean, strength in product(FACTORS, repeat=2):
     wrong("mean-factor", mean=mean, strength=strength)
 
-# The course's sizes. diagnosis.py finds the others by trying sizes
+# The course's m. diagnosis.py finds other fixed sizes by trying them
 for mean, strength in product([Model.mean, lambda m, K: 1 / 5000], repeat=2):
     wrong("fixed-size", mean=mean, strength=strength)
 # fmt: on

@@ -1,0 +1,1 @@
+"""Mark a whole class: find the submissions, grade them, write the marks."""

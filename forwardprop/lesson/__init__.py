@@ -1,0 +1,1 @@
+"""The lesson page: docs/lesson.md, the engines' source and live figures."""
