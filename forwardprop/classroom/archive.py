@@ -48,7 +48,9 @@ class Archive(ExitStack):
         if self.path.is_dir():
             return self.counted(in_folder(self.path, ()))
         try:
-            return self.counted(in_zip(self.enter_context(zipfile.ZipFile(self.path))))
+            return self.counted(
+                in_zip(self.enter_context(zipfile.ZipFile(self.path)))
+            )
         except FileNotFoundError:
             raise InputError(f"{self.path}: no such folder or zip.") from None
         except (zipfile.BadZipFile, ValueError, NotImplementedError):
@@ -111,7 +113,9 @@ def in_folder(folder: Path, parts: tuple[str, ...]) -> Iterator[Entry]:
         if CLUTTER.fullmatch(path.name):
             continue
         if path.is_symlink():  # it could point at another student's work
-            yield Entry(here, problem="it is a link, and links are not followed")
+            yield Entry(
+                here, problem="it is a link, and links are not followed"
+            )
         elif not os.access(path, os.R_OK):
             yield Entry(here, problem="permission to read it is denied")
         elif path.is_dir():
@@ -119,7 +123,8 @@ def in_folder(folder: Path, parts: tuple[str, ...]) -> Iterator[Entry]:
             yield from in_folder(path, here)
         elif path.is_file():
             info = path.stat()
-            yield Entry(here, info.st_size, info.st_mtime, partial(path.open, "rb"))
+            opener = partial(io.FileIO, path)
+            yield Entry(here, info.st_size, info.st_mtime, opener)
 
 
 def in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
@@ -134,4 +139,6 @@ def in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
             yield Entry(parts)
         else:
             modified = time.mktime((*info.date_time, 0, 0, -1))
-            yield Entry(parts, info.file_size, modified, partial(archive.open, info))
+            yield Entry(
+                parts, info.file_size, modified, partial(archive.open, info)
+            )

@@ -14,10 +14,14 @@ from .submissions import Submission, find
 
 def mark(student: Submission, part: str) -> outputs.Marked:
     with Grader(student.answers) as grader:
-        return outputs.Marked(student, {e: grader.grade(e) for e in exercises(part)})
+        return outputs.Marked(
+            student, {e: grader.grade(e) for e in exercises(part)}
+        )
 
 
-def mark_all(students: list[Submission], part: str, jobs: int) -> list[outputs.Marked]:
+def mark_all(
+    students: list[Submission], part: str, jobs: int
+) -> list[outputs.Marked]:
     """Threads are enough, as the answers run in child processes."""
     cancelled.clear()
     bar = console.progress(len(students), "Marking", "submissions")
@@ -60,7 +64,9 @@ def main(argv: list[str]) -> int:
     )
     args = parser.parse_args(argv)
     out = args.out.resolve()
-    if out.exists() and (out.is_file() or any(out.iterdir()) or out == Path.cwd()):
+    if out.exists() and (
+        out.is_file() or any(out.iterdir()) or out == Path.cwd()
+    ):
         raise InputError(
             f"{args.out} is already in use, and earlier marks are never "
             "replaced. Give --out a new folder."

@@ -1,4 +1,4 @@
-"""Write the marks: spreadsheets, JSON, each student's feedback and a summary."""
+"""Write the marks: spreadsheets, JSON, feedback files and a summary."""
 
 import csv
 import json
@@ -37,7 +37,9 @@ def as_text(cell: Any) -> Any:
     if not isinstance(cell, str):
         return cell
     # Excel in many languages also starts a new cell after a semicolon.
-    return re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", " ".join(printable(cell).split()))
+    return re.sub(
+        r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", " ".join(printable(cell).split())
+    )
 
 
 def write_csv(path: Path, rows: list[list[Any]], encoding: str) -> None:
@@ -49,23 +51,40 @@ def write_text(path: Path, text: str) -> None:
     path.write_text(text + "\n", encoding="utf-8", errors="replace")
 
 
-def write(out: Path, marks: list[Marked], strays: list[str], title: str) -> None:
+def write(
+    out: Path, marks: list[Marked], strays: list[str], title: str
+) -> None:
     (out / "feedback").mkdir(parents=True)
     rows: list[list[Any]] = [
-        ["name", "id", "score", "max_score", *marks[0].results, "notes", "feedback"]
+        [
+            "name",
+            "id",
+            "score",
+            "max_score",
+            *marks[0].results,
+            "notes",
+            "feedback",
+        ]
     ]
     students = []
     for number, marked in enumerate(marks, start=1):
         who = marked.student
-        # The number keeps namesakes apart, and names like CON off Windows' disk.
+        # The number keeps namesakes apart, and avoids Windows' CON and NUL.
         safe = re.sub(r"\W+", "_", marked.title).strip("_")[:50]
         file = f"feedback/{number:0{len(str(len(marks)))}}-{safe}.txt"
         write_text(out / file, feedback(marked))
         cells = map(report.cell, marked.results.values())
         notes = " ".join(who.notes)[:30_000]  # the most that fits Excel's cell
-        rows.append([who.name, who.id or "", marked.score, 100, *cells, notes, file])
+        rows.append(
+            [who.name, who.id or "", marked.score, 100, *cells, notes, file]
+        )
         students.append(
-            {"name": who.name, "id": who.id, "score": marked.score, "max_score": 100}
+            {
+                "name": who.name,
+                "id": who.id,
+                "score": marked.score,
+                "max_score": 100,
+            }
             | {"notes": who.notes, "feedback": file}
             | {"exercises": {n: asdict(r) for n, r in marked.results.items()}}
         )
@@ -78,7 +97,11 @@ def write(out: Path, marks: list[Marked], strays: list[str], title: str) -> None
     if canvas:
         header = ["Student", "ID", "Section", title]
         write_csv(out / "canvas.csv", [header, *canvas], "utf-8")
-    results = {"students": students, "mistakes": dict(tally(marks)), "notes": strays}
+    results = {
+        "students": students,
+        "mistakes": dict(tally(marks)),
+        "notes": strays,
+    }
     write_text(out / "results.json", json.dumps(results, indent=1))
     write_text(out / "summary.txt", summary(marks, strays))
 
@@ -116,7 +139,8 @@ def summary(marks: list[Marked], strays: list[str]) -> str:
     mistakes = [[name, count, CAUSES[name]] for name, count in tally(marks)]
     mean = sum(m.score for m in marks) / len(marks)
     parts = [
-        "Score  Student\n" + "\n".join(f"{m.score:5}  {m.title}" for m in marks),
+        "Score  Student\n"
+        + "\n".join(f"{m.score:5}  {m.title}" for m in marks),
         f"{len(marks)} submission(s), mean score {mean:.1f} of 100",
         tabulate(rates, ["Passed", *ENGINES]),
     ]
@@ -128,8 +152,12 @@ def summary(marks: list[Marked], strays: list[str]) -> str:
         own = m.student.notes
         more = [f"And {len(own) - 4} more in its feedback."] * (len(own) > 4)
         notes += [f"{m.title}: {' '.join(own[:4] + more)}"] if own else []
-        tried = [n for n, r in m.results.items() if r.mistake == "forbidden-action"]
-        notes += [f"{m.title}: a guard stopped {', '.join(tried)}."] if tried else []
+        tried = [
+            n for n, r in m.results.items() if r.mistake == "forbidden-action"
+        ]
+        notes += (
+            [f"{m.title}: a guard stopped {', '.join(tried)}."] if tried else []
+        )
     if notes:
         parts.append("To look at:\n" + "\n".join(wrap(n, "  ") for n in notes))
     return "\n\n".join(parts)

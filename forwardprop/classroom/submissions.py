@@ -1,4 +1,4 @@
-"""Work out whose each file is, and which two files are that student's answers."""
+"""Work out whose each file is, and which two are that student's answers."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -11,13 +11,23 @@ from .archive import MAX_ANSWER, Archive, Entry
 
 CANVAS_FILE = r"_(?:(?P<upload>\d+)_(?P<file>.+)|(?:text|link)\.html)"
 LAYOUTS = [
-    ("Moodle", r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)"),
-    ("Canvas", r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z\d]+)" + CANVAS_FILE),
-    ("Canvas", r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>\d+)" + CANVAS_FILE),
+    (
+        "Moodle",
+        r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)",
+    ),
+    (
+        "Canvas",
+        r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z\d]+)" + CANVAS_FILE,
+    ),
+    (
+        "Canvas",
+        r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>\d+)" + CANVAS_FILE,
+    ),
 ]
 # Browsers add " (1)" to a second copy; Canvas adds "-1" or a UUID.
 ANSWER = re.compile(
-    r"my_(scalar|vectorized)(?: ?\(\d+\)|-\d+|-?[\da-f-]{36})*\.py", re.IGNORECASE
+    r"my_(scalar|vectorized)(?: ?\(\d+\)|-\d+|-?[\da-f-]{36})*\.py",
+    re.IGNORECASE,
 )
 HANDED_OUT = re.compile(
     r"test_exercises\.py|pytest\.ini|README\.md|neural_network_\w+\.mat|lesson\.html"
@@ -83,7 +93,9 @@ def find(path: Path) -> tuple[list[Submission], list[str]]:
         title = path.resolve().name if path.is_dir() else path.stem
         entries, title = unwrap(list(archive.entries()), title)
         loose = any(ANSWER.fullmatch(e.parts[0]) for e in entries)
-        others = [e for e in entries if in_a_folder(e) or is_zip(e) or platform(e)]
+        others = [
+            e for e in entries if in_a_folder(e) or is_zip(e) or platform(e)
+        ]
         # With answers at the top, it is a class only if others have some too.
         owners = {e.parts[0] for e in others if holds_work(e)}
         is_class = bool(owners if loose else others)
@@ -91,7 +103,9 @@ def find(path: Path) -> tuple[list[Submission], list[str]]:
             top, upload, file = entry.parts[0], 0, entry.parts[-1]
             if said := platform(entry):
                 layout, fields = said
-                new = Submission(fields["name"] or "unnamed", fields["id"], layout)
+                new = Submission(
+                    fields["name"] or "unnamed", fields["id"], layout
+                )
                 upload = int(fields.get("upload") or 0)
                 file = file if entry.parts[1:] else fields["file"] or file
             elif is_class and (in_a_folder(entry) or is_zip(entry)):
@@ -115,7 +129,9 @@ def find(path: Path) -> tuple[list[Submission], list[str]]:
         )
     for student in found.values():
         choose(student)
-    return sorted(found.values(), key=lambda s: (s.name.casefold(), s.id or "")), strays
+    return sorted(
+        found.values(), key=lambda s: (s.name.casefold(), s.id or "")
+    ), strays
 
 
 def consider(
@@ -127,7 +143,9 @@ def consider(
                 entry.open = None  # lets go of the zip that held it
                 copy = re.findall(r"[(-](\d{1,4})(?=[).])", name)
                 student.candidates.setdefault(match[1].lower(), []).append(
-                    Candidate(entry, upload, list(map(int, copy)), decode(content))
+                    Candidate(
+                        entry, upload, list(map(int, copy)), decode(content)
+                    )
                 )
         elif not HANDED_OUT.fullmatch(name):
             entry.problem = "it is not named my_scalar.py or my_vectorized.py"
@@ -136,7 +154,7 @@ def consider(
 
 
 def choose(student: Submission) -> None:
-    """Take the latest upload, then the copy nearest the top, then the newest."""
+    """Take the latest upload, then the shallowest copy, then the newest."""
     for engine in ENGINES:
         every = student.candidates.pop(engine, [])
         if not every:

@@ -1,5 +1,7 @@
 """Which columns of a table are the index, the label and the inputs."""
 
+import re
+
 import numpy as np
 
 from vectorized.forward_propagation import Array
@@ -12,7 +14,7 @@ def inputs_and_labels(
     table: Table, inputs: list[int], K: float, notes: list[str]
 ) -> tuple[Array, Array | None]:
     """Split a table whose examples should have one of `inputs` as width."""
-    names, values = without_index(table)
+    names, values = in_numeric_order(*without_index(table), notes)
     fits = values.shape[1] in inputs
     column = named_label(names)
     if column is not None and not (fits and "x" in names):  # x, y is a point
@@ -47,6 +49,24 @@ def without_index(table: Table) -> tuple[list[str], Array]:
     while len(names) > 1 and names[0] in INDEX_NAMES:
         names, values = names[1:], values[:, 1:]
     return names, values
+
+
+def in_numeric_order(
+    names: list[str], values: Array, notes: list[str]
+) -> tuple[list[str], Array]:
+    """Put pixel2 before pixel10, wherever sorting has left them."""
+    found = {
+        i: match
+        for i, name in enumerate(names)
+        if (match := re.fullmatch(r"(\D*)(\d{1,9})", name))
+    }
+    ordered = sorted(found, key=lambda i: int(found[i][2]))
+    if len({m[1] for m in found.values()}) != 1 or ordered == list(found):
+        return names, values
+    notes.append("The numbered columns are put in the order of their numbers.")
+    order = np.arange(len(names))
+    order[list(found)] = ordered
+    return names, values[:, order]
 
 
 def named_label(names: list[str]) -> int | None:

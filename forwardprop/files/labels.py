@@ -82,5 +82,5 @@ def to_units(
 
 def clearly_better(hits: Array, others: Array) -> bool:
     """Does one reading beat another by more than luck would? (A sign test.)"""
-    wins, losses = np.sum(hits & ~others), np.sum(others & ~hits)
+    wins, losses = int(np.sum(hits & ~others)), int(np.sum(others & ~hits))
     return bool(wins - losses > 3 * np.sqrt(wins + losses))

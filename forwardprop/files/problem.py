@@ -12,7 +12,7 @@ import numpy as np
 import vectorized
 from vectorized.forward_propagation import Array
 
-from .. import InputError, digits
+from .. import digits
 from . import columns, variables
 from .formats import Contents, about, read
 from .labels import clearly_better, flat_labels, to_units
@@ -132,7 +132,7 @@ def load_examples(
         if labels and not widths:
             widths = [columns.without_index(contents)[1].shape[1]]
         with about(data):
-            variables.checked("the table's numbers", contents.values)
+            variables.checked("the table", contents.values)
             X, y = columns.inputs_and_labels(contents, widths, K, notes)
     else:
         X, y = examples_in(data, contents), None

@@ -18,6 +18,7 @@ from .text import lines_of
 
 LABEL_NAMES = ["label", "labels", "target", "class", "digit", "y"]
 INDEX_NAMES = ["", "unnamed: 0", "index", "id"]
+SPELLING = str.maketrans(",−", ".-")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 Row = tuple[int, list[str]]  # a line's number and its cells
@@ -35,23 +36,23 @@ def read_table(file: IO[bytes]) -> Table:
     separator = max(",;\t| ", key=lambda s: score(sample, s))
     rows = split(chain(sample, lines), separator)
     above: list[Row] = []
-    for line, cells in rows:
-        margin = next(i for i, cell in enumerate(cells) if cell)
-        if all(map(is_number, cells[margin:])) and not is_header(line, cells):
+    for line, cells in islice(rows, 100):
+        numeric = all(map(is_number, cells[margin_of(cells) :]))
+        if numeric and not is_header(line, cells, above):
             break
         above.append((line, cells))
-        if len(above) > 100:
-            break
     else:
-        line = 0
-    if not line or len(above) > 100:
         raise no_numbers(above)
-    names = header(above, margin, len(cells))
-    margin = len(cells) - len(names) if names else margin
-    values = numbers(
-        chain([(line, cells)], rows), margin, len(cells), separator
-    )
-    return Table(names, values)
+    names = header(above, cells)
+    width = len(names or cells)
+    margin = min(margin_of(cells), margin_of(names or cells))
+    values = numbers(chain([(line, cells)], rows), margin, width, separator)
+    return Table(names[margin:], values)
+
+
+def margin_of(cells: list[str]) -> int:
+    """A sheet's table need not start in column A."""
+    return next((i for i, cell in enumerate(cells) if cell), 0)
 
 
 def split(lines: Iterable[str], separator: str) -> Iterator[Row]:
@@ -78,7 +79,7 @@ def score(sample: list[str], separator: str) -> tuple[int, int]:
 
 def is_number(cell: str) -> bool:
     try:
-        float(cell.replace(",", "."))
+        float(cell.translate(SPELLING))
     except ValueError:
         return False
     return True
@@ -89,8 +90,10 @@ def counts_up(cells: list[str]) -> bool:
     return cells == [str(k) for k in range(len(cells))]
 
 
-def is_header(line: int, cells: list[str]) -> bool:
+def is_header(line: int, cells: list[str], above: list[Row]) -> bool:
     """Is this first row of numbers pandas' names for the columns?"""
+    if any(len(row) == len(cells) for _, row in above):
+        return False  # the header has been
     if cells[0] == "":
         return counts_up(cells[1:])
     if counts_up(cells) and 1 < len(cells) < 5:
@@ -101,19 +104,23 @@ def is_header(line: int, cells: list[str]) -> bool:
     return counts_up(cells) and len(cells) > 1
 
 
-def header(above: list[Row], margin: int, width: int) -> list[str]:
-    """The columns' names, from the lines above the numbers."""
-    names: list[str] = []
+def header(above: list[Row], first: list[str]) -> list[str]:
+    """The columns' names, from the lines above the first row of numbers."""
+    margin = margin_of(first)
+    found: list[tuple[bool, int, list[str]]] = []
     for line, cells in above:
-        row = [cell.lower().lstrip("# ") for cell in cells[margin:]]
+        row = [cell.lower().lstrip("# ") for cell in cells]
         named = [cell for cell in row if cell not in LABEL_NAMES + INDEX_NAMES]
-        digits = [cell for cell in named if is_number(cell)]
         numbered = counts_up(named) or counts_up(["0", *named])
-        if len(digits) * 2 >= width - margin and not numbered:
-            raise bad_row(line, cells, margin, width)  # not a title: data
-        if len(cells) == width and (all(row[1:]) or not names):
-            names = row
-    return names
+        digits = sum(map(is_number, named))
+        below_header = any(labelled for labelled, _, _ in found)
+        enough = 1 if below_header else (len(first) - margin) / 2
+        if digits >= enough and not numbered:
+            raise bad_row(line, cells, margin, len(first))  # data, not a title
+        labelled = any(name in row for name in LABEL_NAMES)
+        if len(row) == len(first) or (labelled and len(row) > len(first)):
+            found.append((labelled, line, row))
+    return max(found)[2] if found else []
 
 
 def numbers(rows: Iterable[Row], margin: int, width: int, sep: str) -> Array:
@@ -128,7 +135,7 @@ def numbers(rows: Iterable[Row], margin: int, width: int, sep: str) -> Array:
                 cell = min((c for c in cells if mark in c), key=grouped)
                 marks[mark] = line, cell, not grouped(cell)
         try:
-            row = np.array(text.replace(",", ".").split("\t"), float)
+            row = np.array(text.translate(SPELLING).split("\t"), float)
             row = row.reshape(width - margin)
         except ValueError:
             raise bad_row(line, cells, margin, width) from None
@@ -150,25 +157,28 @@ def grouped(cell: str) -> bool:
     return bool(THOUSANDS.fullmatch(cell))
 
 
-def bad_row(line: int, cells: list[str], margin: int, width: int) -> InputError:
+def bad_cell(line: int, cells: list[str], margin: int) -> str | None:
     for column, cell in enumerate(cells[margin:], start=margin + 1):
         if not is_number(cell):
             what = f"holds {cell[:30]!r}, not a number" if cell else "is empty"
-            return InputError(
-                f"line {line}, column {column} {what}. Mend or delete that row."
-            )
+            return f"line {line}, column {column} {what}."
+    return None
+
+
+def bad_row(line: int, cells: list[str], margin: int, width: int) -> InputError:
+    if cause := bad_cell(line, cells, margin):
+        return InputError(f"{cause} Mend or delete that row.")
     return InputError(
-        f"line {line} has {sum(map(bool, cells))} values, and the first row of "
-        f"numbers has {width - margin}. A value is missing or extra, or the "
-        "file is cut short."
+        f"line {line} has {sum(map(bool, cells))} values, but the table has "
+        f"{width - margin} columns. A value is missing or extra, or the file "
+        "is cut short."
     )
 
 
 def no_numbers(rows: list[Row]) -> InputError:
-    message = "found no row that is all numbers."
-    if len(rows) > 1 and not all(map(is_number, rows[-1][1])):
-        message += f" For one, {bad_row(*rows[-1], 0, 0)}".partition(" Mend")[0]
-    return InputError(
-        f"{message} A text file needs a row of numbers for each example, "
-        "labels included."
-    )
+    if rows[1:] and (cause := bad_cell(*rows[-1], 0)):
+        return InputError(
+            f"no row is all numbers: {cause} Write the labels as numbers, and "
+            "delete any other column of text."
+        )
+    return InputError("it has no rows of numbers. It needs one per example.")

@@ -24,7 +24,9 @@ class Recipe:
     no_bias: tuple[int, ...] = ()  # the thetas that lack their bias column
 
 
-SMALL, LARGE = Recipe((2, 6, 4), 9), Recipe((22, 26, 24), 29, "large")
+SMALL = Recipe((2, 6, 4), 9)
+# With 20 more of everything, any loop but the layers' runs 20 more lines.
+GROWING = [replace(SMALL, kind="small"), Recipe((22, 26, 24), 29, "large")]
 GRADED = [
     Recipe((2, 3, 2), 2, "tiny"),  # first, so that it is the one shown
     Recipe((2, 6, 4), 1, "one example"),
@@ -32,7 +34,7 @@ GRADED = [
     replace(SMALL, kind="lacks classes"),
     Recipe((7, 5, 3), 10, lam=0.7),
     Recipe((3, 9, 5), 7, "no penalty", lam=0.0),
-    Recipe((4, 8, 6, 2), 11),
+    Recipe((4, 8, 6, 3), 11),
     Recipe((5, 3, 7, 2, 12), 14, lam=3.0),
     Recipe((5, 3), 8, "no hidden layer"),
     Recipe((4, 4, 4), 4, "square"),
@@ -65,7 +67,7 @@ FAMILIAR = [
     Recipe((5, 3, 7), 9),
     Recipe((25, 10, 3), 5),
     Recipe((400, 25, 10), 12),
-    Recipe((1, 3, 2), 5000),
+    Recipe((2, 4, 3), 5000),
 ]
 EXTREME = replace(SMALL, kind="extreme")
 

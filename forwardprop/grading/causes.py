@@ -30,14 +30,14 @@ CAUSES = {
     "loop, so only the last term survives.",
     "loop-bound": "A loop or slice starts too late or stops too early: the "
     "first or last term, unit, layer or example is skipped.",
-    "elementwise-product": "The two kinds of product are mixed up: * multiplies "
-    "entry by entry, and @ is the matrix product.",
+    "elementwise-product": "The two kinds of product are mixed up: * "
+    "multiplies entry by entry, and @ is the matrix product.",
     "transpose": "Rows and columns are mixed up: a transpose is missing or "
     "extra, two indices are swapped, or a reshape stands in for a transpose.",
     "fixed-size": "A size seems to be written into the code: the number of "
     "layers, units or examples. It has to come from the arguments.",
-    "label-offset": "The labels are off by one. Python counts positions from 0, "
-    "but labels run from 1 to K.",
+    "label-offset": "The labels are off by one. Python counts positions from "
+    "0, but labels run from 1 to K.",
     "argmax-axis": "The largest output is looked for in the wrong direction. "
     "Each example needs its own winner, among its K outputs.",
     "label-broadcast": "A flat array is compared with a column, so numpy "
@@ -47,8 +47,8 @@ CAUSES = {
     "that lacks a class goes wrong. K is the number of output units.",
     "cost-sign": "A minus sign is lost. Logs of numbers below 1 are negative, "
     "and the cost has to grow as the outputs move away from the targets.",
-    "cost-term-missing": "One of the two terms of the loss is missing. An output "
-    "that should be 0 counts as much as the one that should be 1.",
+    "cost-term-missing": "One of the two terms of the loss is missing. An "
+    "output that should be 0 counts as much as the one that should be 1.",
     "mean-factor": "A dividing factor is missing, doubled or counts the wrong "
     "thing. m is the number of examples; check each place where it belongs.",
     "derivative-of-activation": "The slope g' is given a where it wants z, so "

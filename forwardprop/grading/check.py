@@ -56,7 +56,11 @@ def run_pytest(folder: Path) -> int:
 
 def race(answers: dict[str, str]) -> int:
     with Grader(answers) as grader:
-        todo = [e for e in exercises("forward") if grader.grade(e).status != "passed"]
+        todo = [
+            e
+            for e in exercises("forward")
+            if grader.grade(e).status != "passed"
+        ]
     if todo:
         raise InputError(f"pass the forward part first. Next is {todo[0]}.")
     problem, rows, times = load(), [], []
@@ -65,10 +69,12 @@ def race(answers: dict[str, str]) -> int:
             share, seconds = on_digits(sandbox, problem)
         times.append(seconds)
         gain = speed_up(times[0] / seconds)
-        rows.append([f"my_{engine}.py", f"{share:.2%}", duration(seconds), gain])
+        rows.append(
+            [f"my_{engine}.py", f"{share:.2%}", duration(seconds), gain]
+        )
     print(f"Your own predict and accuracy, on {len(problem.X):,} digits\n")
     print(table(rows, ["Engine", "Accuracy", "Time", "Speed-up"]))
-    print("\nThe weights were trained on these digits; new ones would score lower.")
+    print("\nThe weights were trained on these digits. New ones score lower.")
     return 0
 
 

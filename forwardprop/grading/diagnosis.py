@@ -33,6 +33,12 @@ class Trial:
         return same(self.outcome.value, expected)
 
     @property
+    def broken(self) -> bool:
+        """It raised, or gave the wrong shape."""
+        value, expected = self.outcome.value, self.case.expected
+        return not self.returned or bool(misshapen(value, expected))
+
+    @property
     def passed(self) -> bool:
         return self.right and not self.outcome.changed
 
@@ -60,10 +66,8 @@ def diagnose(trials: list[Trial], probe: Probe) -> tuple[str | None, Trial]:
     )
     if mistake:
         return mistake, first
-    if not first.returned:
-        return "exception", first
-    if misshapen(first.outcome.value, first.case.expected):
-        return "wrong-shape", first
+    if first.broken:
+        return "wrong-shape" if first.returned else "exception", first
     return None, first
 
 
@@ -125,12 +129,19 @@ def needs_one_size(trials: list[Trial], probe: Probe) -> str | None:
         return None
 
     def typical(trials: list[Trial]) -> list[Trial]:
-        return [t for t in trials if t.right and t.case.recipe.kind == "typical"]
+        return [
+            t for t in trials if t.right and t.case.recipe.kind == "typical"
+        ]
 
-    right = typical(trials) or typical(probe(FAMILIAR))
+    # Many slips vanish at some size, such as two classes. A width or a count
+    # written into the code also breaks the shapes at the others.
+    breaks = any(trial.broken for trial in trials)
+    right = typical(trials) or typical(probe(FAMILIAR) if breaks else [])
     if not right:
         return None
     shared = set.intersection(*map(sizes, right))
+    if not breaks:
+        shared = {(name, size) for name, size in shared if name == "depth"}
     if any(shared <= sizes(trial) for trial in trials if not trial.right):
         return None
     again = [replace(right[0].case.recipe, seed=seed) for seed in (3, 4)]

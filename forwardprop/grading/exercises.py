@@ -6,7 +6,13 @@ from pathlib import Path
 
 ENGINES = ["scalar", "vectorized"]
 PARTS = {
-    "forward": ["sigmoid", "weighted_input", "hypothesis", "predict", "accuracy"],
+    "forward": [
+        "sigmoid",
+        "weighted_input",
+        "hypothesis",
+        "predict",
+        "accuracy",
+    ],
     "learning": ["cost", "gradients"],
 }
 FUNCTIONS = PARTS["forward"] + PARTS["learning"]
@@ -16,7 +22,9 @@ STARTER = Path(__file__).parent / "starter"
 def exercises(part: str = "all") -> list[str]:
     """Names like scalar.sigmoid, in the order to do them."""
     parts = PARTS.values() if part == "all" else [PARTS[part]]
-    return [f"{e}.{f}" for functions in parts for e in ENGINES for f in functions]
+    return [
+        f"{e}.{f}" for functions in parts for e in ENGINES for f in functions
+    ]
 
 
 @dataclass

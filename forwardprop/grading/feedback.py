@@ -20,7 +20,9 @@ def equation(engine: str, function: str, mistake: str | None) -> str:
             function = name
             break
     if (mistake or "").startswith("bias") and function != "gradients":
-        function = "penalty" if "regularised" in str(mistake) else "weighted_input"
+        function = (
+            "penalty" if "regularised" in str(mistake) else "weighted_input"
+        )
     doc = getattr(import_module(engine), function).__doc__
     return wrap("Equation " + ascii_formula(doc.splitlines()[0]))
 

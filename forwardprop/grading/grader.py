@@ -1,18 +1,17 @@
-"""Decide each exercise's mark. The learner's pytest and `grade` both use this."""
+"""Decide each exercise's mark, for a learner's pytest and for a class alike."""
 
 from contextlib import ExitStack
 from functools import cached_property, partial
 from pathlib import Path
 
 from . import feedback
-from .cases import EXTREME, GRADED, LARGE, SMALL, Recipe, case
+from .cases import EXTREME, GRADED, GROWING, Recipe, case
 from .causes import STOPS
 from .diagnosis import Trial, diagnose
 from .exercises import ENGINES, FUNCTIONS, Result
 from .sandbox.parent import Outcome, Sandbox
 
-# LARGE has 20 more of everything than SMALL, so a loop adds at least 20 lines.
-LOOP = 18
+LOOP = 18  # extra lines, between the two GROWING cases, that show a loop
 
 
 def decode(file: bytes) -> str:
@@ -27,7 +26,7 @@ def answers_in(folder: Path) -> dict[str, str]:
 
 
 class Grader(ExitStack):
-    """One learner's answers: the source of my_scalar.py and my_vectorized.py."""
+    """Grades one learner's answers, given as each engine's source."""
 
     def __init__(self, answers: dict[str, str]) -> None:
         super().__init__()
@@ -59,8 +58,8 @@ class FileGrader:
             if self.loaded.error:
                 result.notes.append(
                     f"Line {self.loaded.line} of my_{self.engine}.py raised "
-                    f"{self.loaded.error} while the file loaded, and was passed "
-                    f"over: {self.loaded.text}"
+                    f"{self.loaded.error} while the file loaded, and was "
+                    f"passed over: {self.loaded.text}"
                 )
         return self.results[function]
 
@@ -68,7 +67,9 @@ class FileGrader:
         if self.loaded.stop:
             message = feedback.of_file(self.engine, self.source, self.loaded)
             return Result("failed", STOPS[self.loaded.stop][0], message)
-        if function not in str(self.loaded.value):
+        if not isinstance(self.loaded.value, dict) or not self.loaded.value.get(
+            function
+        ):
             return Result("not-started", message=f"{function} is not defined.")
 
         # One mistake costs once: first mend the earlier functions that failed.
@@ -89,14 +90,16 @@ class FileGrader:
         mistake: str | None = "loop-in-vectorized"
         shown = trials[0]
         if not all(trial.passed for trial in trials):
-            mistake, shown = diagnose(trials, partial(self.run, function, failed))
+            mistake, shown = diagnose(
+                trials, partial(self.run, function, failed)
+            )
         message = feedback.of_call(self.source, mistake, shown)
         return Result("failed", mistake, message)
 
     def attempt(
         self, function: str, stand_ins: list[str], hurry: bool = False
     ) -> list[Trial]:
-        recipes = GRADED + [SMALL, LARGE] * (self.engine == "vectorized")
+        recipes = GRADED + GROWING * (self.engine == "vectorized")
         return self.run(function, stand_ins, recipes, count=True, hurry=hurry)
 
     def passes(self, trials: list[Trial]) -> bool:

@@ -12,7 +12,12 @@ def main(argv: list[str]) -> int:
     parser = options.command("hint", __doc__)
     parser.add_argument("exercise", help="such as scalar.sigmoid")
     parser.add_argument(
-        "step", nargs="?", type=int, choices=[1, 2, 3], default=1, help="default: 1"
+        "step",
+        nargs="?",
+        type=int,
+        choices=[1, 2, 3],
+        default=1,
+        help="default: 1",
     )
     args = parser.parse_args(argv)
     name = args.exercise.lower().removeprefix("my_")

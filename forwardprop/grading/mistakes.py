@@ -14,7 +14,8 @@ from vectorized.forward_propagation import Array
 from .model import Model, Step, biased, g, total, zeroed
 
 WRONG: list[tuple[str, Model]] = []
-keep, flip = np.asarray, np.transpose
+keep: Step = np.asarray
+flip: Step = np.transpose
 
 
 def wrong(mistake: str, **steps: Any) -> None:
@@ -121,8 +122,10 @@ sums("sum-overwritten", lambda terms: terms[-1])
 sums("sum-not-reset", lambda terms: total(terms).cumsum(axis=0))
 sums("loop-bound", lambda terms: total(terms[1:]))
 sums("loop-bound", lambda terms: total(terms[:-1]))
-wrong("sum-overwritten", over_classes=lambda t: t[-1], over_examples=lambda t: t[-1])
+wrong("sum-overwritten", over_classes=lambda t: t[-1],
+      over_examples=lambda t: t[-1])
 wrong("sum-overwritten", hits=then(Model.hits, np.any, np.ravel))  # =+ 1
+wrong("sum-overwritten", combine=lambda data, rest: np.where(rest, rest, data))
 wrong("sum-not-reset", over_layers=lambda terms: terms.cumsum().sum())
 for lost in [s_[:-1]], [s_[:, :-1]], [s_[:-1], s_[:, :-1]]:
     rest = then(Model.penalised, *map(zero, lost))
@@ -134,23 +137,30 @@ for skip in lambda v: v[1:], lambda v: v[:-1], zero(0), zero(-1):
     for step in "affine", "rows", "choose", "back", "outer", "combine":
         wrong("loop-bound", **{step: then(getattr(Model, step), skip)})
     for step in "rows", "outer", "combine":
-        wrong("loop-bound", **{step: then(getattr(Model, step), flip, skip, flip)})
-    wrong("loop-bound", hits=then(Model.hits, skip), mean=lambda m, K: 1 / (m - 1))
+        sideways = then(getattr(Model, step), flip, skip, flip)
+        wrong("loop-bound", **{step: sideways})
+    wrong("loop-bound", hits=then(Model.hits, skip),
+          mean=lambda m, K: 1 / (m - 1))
 wrong("loop-bound", choose=lambda H: H[:, 1:].argmax(axis=1) + 2)
 wrong("loop-bound", chain=lambda thetas: thetas[:-1])
 
 # The prediction. Before the transposes, as argmax down H is argmax along H.T
 for first in keep, lambda p: p + 1:
     wrong("argmax-axis", choose=then(lambda H: H.argmax(axis=0), first))
-    wrong("argmax-axis", choose=then(lambda H: H.argmax(), first))
-    wrong("argmax-axis", choose=then(lambda H: H.T.argmax(), first))
+    for order, copies in product([keep, flip], [lambda H: (), len]):
+        wrong("argmax-axis", choose=then(
+            lambda H, o=order, n=copies: np.full(n(H), o(H).argmax()), first))
 wrong("label-offset", choose=lambda H: H.argmax(axis=1))
 wrong("label-offset", choose=lambda H: (H.argmax(axis=1) + 1) % H.shape[1])
 wrong("label-offset", choose=lambda H: (H.argmax(axis=1) - 1) % H.shape[1] + 1)
 
 # Transposes and products
-for left, right, after in product(*[[keep, flip, reshaped]] * 2, [keep, flip]):
+for left, right, after in product([keep, flip], repeat=3):
     products("transpose", lambda A, B, l=left, r=right: l(A) @ r(B), after)
+for turn in reshaped, then(flip, reshaped, flip):
+    products("transpose", lambda A, B, turn=turn: turn(A) @ B)
+    products("transpose", lambda A, B, turn=turn: A @ turn(B))
+    products("transpose", np.matmul, turn)
 for turn in keep, then(flip, reshaped):
     wrong("transpose", columns=turn)
     wrong("transpose", rows=turn)
@@ -171,10 +181,12 @@ wrong("label-offset", hits=lambda p, y: p + 1 == y.ravel())
 wrong("label-offset", hits=lambda p, y: p - 1 == y.ravel())
 for grid, add in product(
     [np.equal, lambda p, y: np.c_[p] == y, lambda p, y: np.c_[p] == y.ravel()],
-    [lambda hits: np.c_[hits].sum(axis=1), lambda hits: np.c_[hits].mean(axis=1)],
+    [lambda t: np.c_[t].sum(axis=1), lambda t: np.c_[t].mean(axis=1)],
 ):
     wrong("label-broadcast", hits=then(grid, add))
-wrong("percent", hits=lambda p, y: 100 * (p == y.ravel()))
+for places in 0, 1, 2, 12:
+    wrong("percent", mean=lambda m, K: 1,
+          over_examples=lambda t, n=places: np.round(100 * t.mean(axis=0), n))
 
 # The cost and its slope
 wrong("cost-sign", combine=lambda data, penalty: penalty - data)

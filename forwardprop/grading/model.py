@@ -87,7 +87,9 @@ class Model:
     def accuracy(self, p: Array, y: Array) -> Array:
         return self.over_examples(self.hits(p, y)) * self.mean(len(y), 1)
 
-    def cost(self, thetas: list[Array], X: Array, y: Array, lam: float) -> Array:
+    def cost(
+        self, thetas: list[Array], X: Array, y: Array, lam: float
+    ) -> Array:
         m, K = len(X), len(thetas[-1])
         h = self.forward(thetas, X)[1][-1]
         losses = self.over_classes(self.loss(self.target(y, K) * 1.0, h))

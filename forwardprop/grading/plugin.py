@@ -45,9 +45,13 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
-def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+def pytest_terminal_summary(
+    terminalreporter: Any, config: pytest.Config
+) -> None:
     for error in terminalreporter.stats.get("failed", []):
-        if not any(name in error.nodeid for name in config.stash.get(RESULTS, {})):
+        if not any(
+            name in error.nodeid for name in config.stash.get(RESULTS, {})
+        ):
             terminalreporter.write_line(error.longreprtext)  # not a mark
     if results := config.stash.get(RESULTS, {}):
         picked = LEFT_OUT in config.stash or "::" in " ".join(config.args)

@@ -15,7 +15,7 @@ def cell(result: Result | None) -> str:
 
 
 def progress(results: dict[str, Result]) -> list[str]:
-    lines = []
+    lines: list[str] = []
     for part, functions in PARTS.items():
         rows = [
             [f"  {f}", *(cell(results.get(f"{e}.{f}")) for e in ENGINES)]
@@ -40,7 +40,9 @@ def failures(results: dict[str, Result]) -> list[str]:
 
 
 def notes(results: dict[str, Result]) -> list[str]:
-    found = dict.fromkeys(n for result in results.values() for n in result.notes)
+    found = dict.fromkeys(
+        n for result in results.values() for n in result.notes
+    )
     return [wrap(f"Note: {note}") for note in found]
 
 
@@ -75,5 +77,7 @@ def screen(results: dict[str, Result], whole: bool) -> str:
     lines += ["", *notes(results), next_step(results, whole)]
     forward = [f"{e}.{f}" for e in ENGINES for f in PARTS["forward"]]
     if all(cell(results.get(name)) == "passed" for name in forward):
-        lines.append("Race your engines on real digits: forwardprop check --digits")
+        lines.append(
+            "Race your engines on real digits: forwardprop check --digits"
+        )
     return "\n".join(lines)

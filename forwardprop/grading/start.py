@@ -19,12 +19,17 @@ def files(part: str) -> dict[str, bytes]:
     }
     if part == "forward":
         texts = {name: text.split(LEARNING)[0] for name, text in texts.items()}
-    for name in "test_exercises.py", "pytest.ini":  # hidden from the kit's pytest
+    for name in (
+        "test_exercises.py",
+        "pytest.ini",
+    ):  # hidden from the kit's pytest
         text = (STARTER / f"{name}.txt").read_text(encoding="utf-8")
         texts[name] = text.replace("{part}", part)
     X, y = digits.course_digits()
     dataset = io.BytesIO()
-    savemat(dataset, {"X": X, "y": y[:, None].astype(np.uint8)}, do_compression=True)
+    savemat(
+        dataset, {"X": X, "y": y[:, None].astype(np.uint8)}, do_compression=True
+    )
     return {name: text.encode() for name, text in texts.items()} | {
         "neural_network_dataset.mat": dataset.getvalue(),
         "neural_network_weights.mat": digits.WEIGHTS.read_bytes(),

@@ -2,6 +2,7 @@
 
 import sys
 import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -41,7 +42,7 @@ def page(problem: Problem) -> str:
         report=report,
         LogAxis=figures.LogAxis,
     )
-    macros = {}
+    macros: dict[str, Callable[[], str]] = {}
     for name in "network", "examples", "charts":
         macros |= vars(templates.get_template(f"{name}.html").module)
     body, sections = text.as_html(lambda name: macros[name]())

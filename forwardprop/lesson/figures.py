@@ -80,7 +80,9 @@ def picker(problem: Problem, p: Array) -> dict[str, Any]:
     few = problem.take(rows)
     examples = []
     for i, trace in enumerate(Trace.each(few)):
-        units = {l: range(1, min(len(trace.a[l]), MAX_UNITS) + 1) for l in layers}
+        units = {
+            l: range(1, min(len(trace.a[l]), MAX_UNITS) + 1) for l in layers
+        }
         winner = int(np.argmax(trace.z[L])) + 1
         examples.append(
             {
@@ -108,8 +110,13 @@ def confusion(problem: Problem, p: Array) -> dict[str, Any] | None:
     if problem.y is None or K > MAX_CLASSES:
         return None
     units = range(1, K + 1) if K > 1 else range(2)
-    counts = [[np.sum((problem.y == y) & (p == q)) for q in units] for y in units]
-    return {"names": [problem.name(u).split()[0] for u in units], "counts": counts}
+    counts = [
+        [np.sum((problem.y == y) & (p == q)) for q in units] for y in units
+    ]
+    return {
+        "names": [problem.name(u).split()[0] for u in units],
+        "counts": counts,
+    }
 
 
 def measurements(problem: Problem) -> tuple[Agreement, ladder.Ladder]:
@@ -134,4 +141,6 @@ class LogAxis:
     def __call__(self, value: float) -> float:
         """How far along the axis, from 0 to 100."""
         power = log10(value) if value > 0 else self.low
-        return round(float(np.interp(power, [self.low, self.high], [0, 100])), 1)
+        return round(
+            float(np.interp(power, [self.low, self.high], [0, 100])), 1
+        )

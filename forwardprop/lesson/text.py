@@ -55,14 +55,22 @@ def fence(self: Any, tokens: Any, i: int, *_: Any) -> str:
         return f'<div class="scroll equation" tabindex="0">{math}</div>\n'
     caption = ""
     if match := re.match(r"# (scalar|vectorized)\n", code):
-        caption, code = f"<figcaption>{match[1]}</figcaption>", code[match.end() :]
-    coloured = highlight(code, get_lexer_by_name(language), HtmlFormatter(nowrap=True))
-    return f'<figure class="code">{caption}<pre tabindex="0">{coloured}</pre></figure>\n'
+        caption, code = (
+            f"<figcaption>{match[1]}</figcaption>",
+            code[match.end() :],
+        )
+    coloured = highlight(
+        code, get_lexer_by_name(language), HtmlFormatter(nowrap=True)
+    )
+    block = f'<pre tabindex="0">{coloured}</pre>'
+    return f'<figure class="code">{caption}{block}</figure>\n'
 
 
 def code_inline(self: Any, tokens: Any, i: int, *_: Any) -> str:
     code = tokens[i].content
-    return convert(code[1:]) if code[0] == "$" else f"<code>{escape(code)}</code>"
+    return (
+        convert(code[1:]) if code[0] == "$" else f"<code>{escape(code)}</code>"
+    )
 
 
 def as_html(figure: Callable[[str], str]) -> tuple[str, list[tuple[str, str]]]:

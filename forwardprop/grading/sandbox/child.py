@@ -35,8 +35,8 @@ class Prints(io.StringIO):
         self.flood, self.count = flood, 0
 
     def write(self, text: str) -> int:
-        super().write(text[: max(0, 1000 - self.count)])
-        self.count += len(text)
+        super().write(text[: 1000 - self.tell()])
+        self.count += max(len(text), 20)  # many short prints are a flood too
         if self.count > MAX_PRINTED:
             self.flood()
         return len(text)
@@ -69,8 +69,6 @@ class Child:
         return next(mine, 0)
 
     def stop(self, why: str, text: str = "", line: int = 0) -> NoReturn:
-        if why == "lines" and self.prints.count > MAX_LINES / 100:
-            why = "prints"
         line = line or self.own_line(walk_stack(sys._getframe()))
         printed = self.prints.getvalue()
         self.send({"stop": why, "text": text, "line": line, "printed": printed})
@@ -97,11 +95,15 @@ class Child:
                 else:
                     reply = self.load(**request)
             warned = any(w.category is RuntimeWarning for w in seen or [])
-            self.send(reply | {"printed": self.prints.getvalue(), "warned": warned})
+            self.send(
+                reply | {"printed": self.prints.getvalue(), "warned": warned}
+            )
             request = self.receive()
 
     def compile(self, source: str) -> None:
-        lazy = __future__.annotations.compiler_flag  # np.ndarray is no use of np
+        lazy = (
+            __future__.annotations.compiler_flag
+        )  # np.ndarray is no use of np
         self.statements: list[CodeType] = []
         try:
             tree = ast.parse(source, self.file)
@@ -112,15 +114,22 @@ class Child:
             self.stop("syntax", error.msg, error.lineno or 0)
         except (ValueError, RecursionError, MemoryError) as error:
             self.stop("syntax", str(error))
-        linecache.cache[self.file] = (0, None, source.splitlines(True), self.file)
+        linecache.cache[self.file] = (
+            0,
+            None,
+            source.splitlines(True),
+            self.file,
+        )
         used = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name)}
-        self.unbound = sorted(used - set(dir(builtins)))
+        self.mentioned = used - set(dir(builtins))
 
     def load(self, functions: list[str], stand_ins: list[str]) -> Message:
         """Run the file afresh. A statement that raises is passed over."""
         module = ModuleType(self.file[:-3])
         sys.modules[module.__name__], self.names = module, vars(module)
-        own_import = imports.importer(self.engine, self.unbound, self.used)
+        own_import = imports.importer(
+            self.engine, self.mentioned, functions, self.used
+        )
         self.names["__builtins__"] = vars(builtins) | {"__import__": own_import}
         self.names["__file__"] = self.file
         right = {name: partial(self.ask, name) for name in stand_ins}
@@ -131,7 +140,7 @@ class Child:
             except BaseException as error:
                 skipped.append(self.failure(error))
             self.names |= right  # at once, so that `g = sigmoid` gets it too
-        defined = [name for name in functions if name in self.names]
+        defined = {name: name in self.names for name in functions}
         return {"value": defined, **(skipped[0] if skipped else {})}
 
     def used(self, module: str) -> None:
@@ -148,7 +157,9 @@ class Child:
             raise ValueError(answer["error"])
         return arguments(self.engine, answer)["value"]
 
-    def call(self, call: str, args: Message, count: bool, repeat: int) -> Message:
+    def call(
+        self, call: str, args: Message, count: bool, repeat: int
+    ) -> Message:
         given = arguments(self.engine, args)
         values = list(given.values())
         before = plain(values, float("inf")) if count else None
@@ -178,6 +189,11 @@ class Child:
 
     def enter(self, frame: FrameType, event: str, arg: Any) -> Any:
         file = frame.f_code.co_filename
+        if (
+            frame.f_code.co_name == "_vectorize_call"
+        ):  # its loop is written in C
+            given = frame.f_locals.get("args", ())
+            self.lines += sum(getattr(each, "size", 0) for each in given)
         mine = file in (self.file, "<string>") or NUMPY_LOOPS in file
         return self.count if mine else None
 

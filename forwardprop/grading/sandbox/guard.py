@@ -62,6 +62,8 @@ def install(readable: list[str], refuse: Callable[[str], NoReturn]) -> None:
                 if event.startswith(prefixes):
                     return refuse(f"{act} ({event})") if act else None
 
+    with suppress(ImportError):  # numpy loads it late; disarm it now
+        __import__("_posixsubprocess")
     for module, names in SILENT.items():
         for name in names.split():
             if hasattr(sys.modules.get(module), name):

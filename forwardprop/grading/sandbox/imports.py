@@ -42,11 +42,15 @@ for operator in OPERATORS.split():
 
 
 def importer(
-    engine: str, unbound: list[str], used: Callable[[str], None]
+    engine: str,
+    mentioned: set[str],
+    functions: list[str],
+    used: Callable[[str], None],
 ) -> Callable[..., Any]:
     """An __import__ for the learner's file.
 
-    A forbidden `import *` is taken to bring the names in `unbound`.
+    A forbidden `import *` is taken to bring every name that the file mentions
+    and has not yet defined, and from an engine the exercises' functions too.
     """
     path = list(sys.path)
 
@@ -58,7 +62,11 @@ def importer(
         level: int = 0,
     ) -> Any:
         if level or not allowed(engine, name, fromlist):
-            return Forbidden(lambda: used(name), unbound)
+            from_engine = name.startswith(("scalar", "vectorized"))
+            names = mentioned.union(functions * from_engine) - set(
+                globals or ()
+            )
+            return Forbidden(lambda: used(name), list(names))
         sys.path[:] = path  # a search of the learner's folders would be refused
         return __import__(name, fromlist=fromlist or ())
 

@@ -1,4 +1,4 @@
-"""Start a child for one answer file, talk to it, and kill it if it runs away."""
+"""Start a child for an answer file, talk to it, and kill it if it runs away."""
 
 import json
 import os
@@ -121,7 +121,12 @@ class Sandbox:
             with suppress(psutil.Error):
                 before, used = used, sum(child.cpu_times()[:2]) if child else 0
                 if request is not watched or request is None:
-                    watched, began, start, asleep = request, monotonic(), used, 0
+                    watched, began, start, asleep = (
+                        request,
+                        monotonic(),
+                        used,
+                        0,
+                    )
                 elif child and messages == self.messages:
                     # Windows calls every process running, so there ask the CPU.
                     idle = psutil.WINDOWS and used == before
@@ -172,7 +177,7 @@ class Sandbox:
     def load(self, functions: list[str], stand_ins: list[str]) -> Outcome:
         """Run the file, with right functions in the place of `stand_ins`.
 
-        The outcome's value lists those of `functions` that it defines.
+        The outcome's value says which of `functions` it defines.
         """
         if self.process.poll() is not None:
             self.kill()
@@ -191,6 +196,8 @@ class Sandbox:
         self.stand_ins = stand_ins
         return self.ask(functions=functions, stand_ins=stand_ins)
 
-    def call(self, name: str, args: dict[str, Any], count: bool, repeat: int = 1) -> Outcome:
+    def call(
+        self, name: str, args: dict[str, Any], count: bool, repeat: int = 1
+    ) -> Outcome:
         """With `count`, also count lines and watch for changed arguments."""
         return self.ask(call=name, args=args, count=count, repeat=repeat)

@@ -1,0 +1,141 @@
+"""Race vectorized.hypothesis against real runtimes, on the 5,000 digits.
+
+    python -m pip install -e ".[bench]"
+    python benchmarks/race.py
+
+It exits with 1 if a target is missed. PyTorch joins in where it is installed.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+import onnxruntime
+from onnx import TensorProto, helper, numpy_helper
+from sklearn.neural_network import MLPClassifier
+from tabulate import tabulate
+
+import vectorized
+from forwardprop import console
+from forwardprop.comparison.timing import blas, warm_median
+from forwardprop.files import load
+from vectorized.forward_propagation import Array
+
+Runner = Callable[[Array], Array]
+OURS, FLOOR = "forwardprop", "floor (two bare products)"
+TARGETS = {"scikit-learn": 0.8, "ONNX Runtime": 1.25, FLOOR: 1.7}
+ROUNDS = 9
+
+
+def course_solution(thetas: list[Array]) -> Runner:
+    def run(a: Array) -> Array:
+        for theta in thetas:
+            a = 1 / (1 + np.exp(-(np.insert(a, 0, 1, axis=1) @ theta.T)))
+        return a
+
+    return run
+
+
+def scikit_learn(thetas: list[Array]) -> Runner:
+    model = MLPClassifier([len(t) for t in thetas[:-1]], activation="logistic")
+    # Fitting on several labels per example gives K sigmoids, not a softmax.
+    K, n = len(thetas[-1]), thetas[0].shape[1] - 1
+    model.partial_fit(np.zeros((K, n)), np.eye(K), classes=range(K))
+    model.coefs_ = [theta[:, 1:].T.copy() for theta in thetas]
+    model.intercepts_ = [theta[:, 0].copy() for theta in thetas]
+    return model.predict_proba
+
+
+def onnx_runtime(thetas: list[Array]) -> Runner:
+    names = [f"a{l}" for l in range(len(thetas) + 1)]
+    nodes, constants = [], []
+    for theta, (a, out) in zip(thetas, pairwise(names)):
+        constants += [
+            numpy_helper.from_array(theta[:, 1:].T.copy(), f"W{a}"),
+            numpy_helper.from_array(theta[:, 0].copy(), f"b{a}"),
+        ]
+        nodes += [
+            helper.make_node("Gemm", [a, f"W{a}", f"b{a}"], [f"z{a}"]),
+            helper.make_node("Sigmoid", [f"z{a}"], [out]),
+        ]
+    first, last = (
+        [helper.make_tensor_value_info(name, TensorProto.DOUBLE, [None, None])]
+        for name in (names[0], names[-1])
+    )
+    model = helper.make_model(
+        helper.make_graph(nodes, "network", first, last, constants),
+        opset_imports=[helper.make_opsetid("", 17)],
+        ir_version=8,
+    )
+    session = onnxruntime.InferenceSession(
+        model.SerializeToString(), providers=["CPUExecutionProvider"]
+    )
+    return lambda X: session.run(None, {"a0": X})[0]
+
+
+def pytorch(thetas: list[Array]) -> Runner:
+    import torch
+
+    layers = [(torch.tensor(t[:, 0]), torch.tensor(t[:, 1:]).T) for t in thetas]
+
+    def run(X: Array) -> Array:
+        a = torch.from_numpy(X)
+        for bias, weights in layers:
+            a = torch.addmm(bias, a, weights).sigmoid_()
+        return a.numpy()
+
+    return run
+
+
+def main() -> int:
+    problem = load()
+    thetas = problem.thetas
+    W1, W2 = (theta[:, 1:].copy() for theta in thetas)
+    runners: dict[str, Runner] = {
+        OURS: lambda X: vectorized.hypothesis(thetas, X),
+        "course solution": course_solution(thetas),
+        "scikit-learn": scikit_learn(thetas),
+        "ONNX Runtime": onnx_runtime(thetas),
+    }
+    if find_spec("torch"):
+        runners["PyTorch"] = pytorch(thetas)
+    orders = {"C": problem.X, "Fortran": np.asfortranarray(problem.X)}
+    for name, run in runners.items():
+        for X in orders.values():
+            expected = runners["course solution"](X)
+            np.testing.assert_allclose(run(X), expected, 0, 1e-11, err_msg=name)
+    runners[FLOOR] = lambda X: W2 @ (W1 @ X.T)
+
+    # Taking turns spreads the machine's moods over all of the runners.
+    times: dict[tuple[str, str], list[float]] = {}
+    with console.progress(ROUNDS, "Racing", "rounds") as bar:
+        for _ in range(ROUNDS):
+            for name, run in runners.items():
+                time.sleep(0.4)  # the last library's idle threads still spin
+                for order, X in orders.items():
+                    seconds = warm_median(partial(run, X))
+                    times.setdefault((name, order), []).append(seconds)
+            bar.update()
+
+    ms = {key: 1000 * median(rounds) for key, rounds in times.items()}
+    rows, missed = [], False
+    for name in runners:
+        ratios = [ms[OURS, order] / ms[name, order] for order in orders]
+        target = ""
+        if name in TARGETS:
+            met = max(ratios) <= TARGETS[name]
+            target = f"{TARGETS[name]} {'met' if met else 'MISSED'}"
+            missed |= not met
+        rows.append([name, *(ms[name, o] for o in orders), *ratios, target])
+    headers = ["", "C, ms", "F, ms", "Ours/it, C", "F", "Target"]
+    print(f"BLAS: {blas()}\n{tabulate(rows, headers, floatfmt='.2f')}")
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,82 @@
+"""The docs' code and numbers are the real ones."""
+
+import doctest
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import network
+from sklearn.neural_network import MLPClassifier
+
+import scalar
+import vectorized
+from forwardprop import ROOT, explain
+from forwardprop.files import load
+from forwardprop.grading.causes import CAUSES
+from forwardprop.lesson import text
+
+PAGES = [ROOT / "README.md", ROOT / "data/README.md", *ROOT.glob("docs/*.md")]
+LESSON = text.LESSON.read_text("utf-8")
+README = PAGES[0].read_text("utf-8")
+
+
+def blocks(page, language):
+    return re.findall(f"```{language}\n(.*?)```", page, re.DOTALL)
+
+
+def test_the_lessons_excerpts_are_fresh():
+    assert text.refreshed(LESSON) == LESSON, "python -m forwardprop.lesson.text"
+
+
+def test_each_equation_sits_on_its_code():
+    pairs = re.findall(r"\\qquad \((\d+)\)\n```\n\n<!-- code: (\w+)", LESSON)
+    assert pairs == [(str(n), f) for n, f in enumerate(scalar.__all__, 1)]
+
+
+def test_the_lessons_numbers():
+    session = "\n".join(blocks(LESSON, "pycon"))
+    test = doctest.DocTestParser().get_doctest(session, {}, "lesson", None, 0)
+    result = doctest.DocTestRunner().run(test, clear_globs=False)
+    assert result.attempted > 50 and not result.failed
+    assert [test.globs["Theta1"], test.globs["Theta2"]] == explain.TINY_THETAS
+    assert test.globs["x"] == explain.TINY_X
+
+
+def test_the_readmes_code_and_figures(digits):
+    for engine, block in zip((scalar, vectorized), blocks(README, "python")):
+        source = text.excerpt(engine.weighted_input)
+        assert all(line in source for line in block.splitlines()[1:])
+    p = digits
+    assert f"{vectorized.accuracy(p.predictions(), p.y):.2%}" in README
+    assert f"{vectorized.cost(p.thetas, p.X, p.y, 0):.9g}" in README
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_mistake_is_listed():
+    page = (ROOT / "docs/exercises.md").read_text("utf-8")
+    assert [name for name in CAUSES if f"`{name}`" not in page] == []
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_export_recipes():
+    page = (ROOT / "docs/files.md").read_text("utf-8")
+    _, from_sklearn, from_arrays = blocks(page, "python")
+    thetas, X, y = network([5, 6, 4], 40)
+    np.savez("data", X=X, y=y - 1)
+    model = MLPClassifier(6, "logistic", solver="lbfgs", random_state=0)
+    exec(from_sklearn, {"model": model.fit(X, y - 1)})
+    problem = load("data.npz", weights="weights.npz")
+    assert (problem.predictions() - 1 == model.predict(X)).all()
+    assert problem.classes == [0, 1, 2, 3]
+
+    Path("weights.npz").unlink()
+    exec(from_arrays, {"layers": [(t[:, 1:], t[:, 0]) for t in thetas]})
+    np.testing.assert_equal(
+        load("data.npz", weights="weights.npz").thetas, thetas
+    )

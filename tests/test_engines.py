@@ -1,0 +1,198 @@
+"""Each engine against things other than its twin."""
+
+import ast
+import copy
+import inspect
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from conftest import XNOR, network
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.neural_network import MLPClassifier
+
+import scalar
+import vectorized
+from forwardprop import ROOT
+from forwardprop.files import load
+
+both = pytest.mark.parametrize("engine", [scalar, vectorized], ids=["s", "v"])
+shapes = st.lists(st.integers(1, 5), min_size=2, max_size=5)
+
+
+def call(engine, name, *args):
+    """Give each engine its own kind of container."""
+
+    def listed(arg):
+        if isinstance(arg, list):
+            return [listed(item) for item in arg]
+        return arg.tolist() if isinstance(arg, np.ndarray) else arg
+
+    args = [listed(arg) for arg in args] if engine is scalar else args
+    before = copy.deepcopy(args)
+    result = getattr(engine, name)(*args)
+    np.testing.assert_equal(args, before)
+    return result
+
+
+@both
+def test_a_network_worked_by_hand(engine):
+    # g(log 3) = 3/4 and g(-log 3) = 1/4, so z = -1 + 4 (3/4) - 8 (1/4) = 0.
+    t = math.log(3)
+    thetas = [np.array([[-t, t], [t, -t]]), np.array([[-1.0, 4, -8]])]
+    X, y = np.array([[2.0]]), np.array([1])
+    assert np.allclose(call(engine, "hypothesis", thetas, X), [[0.5]])
+    assert call(engine, "cost", thetas, X, y, 2) == pytest.approx(
+        math.log(2) + 2 * t * t + 80
+    )
+    first, second = call(engine, "gradients", thetas, X, y, 0)
+    assert np.allclose(second, [[-1 / 2, -3 / 8, -1 / 8]])
+    assert np.allclose(first, [[-3 / 8, -3 / 4], [3 / 4, 3 / 2]])
+
+
+@both
+def test_a_lone_output_predicts_zero_or_one(engine):
+    thetas = [XNOR["Theta1"], XNOR["Theta2"]]
+    assert list(call(engine, "predict", thetas, XNOR["X"])) == [1, 0, 0, 1]
+    assert (
+        list(call(engine, "predict", [np.zeros((1, 3))], XNOR["X"])) == [1] * 4
+    )
+
+
+@both
+def test_the_published_figures(engine, shared):
+    p = load(weights=shared / "course" / "ex3weights.mat")
+    predicted = call(engine, "predict", p.thetas, p.X)
+    assert call(engine, "accuracy", predicted, p.y) == 0.9752
+    for lam, J in (0, 0.2876291651613189), (1, 0.38376985909092365):
+        cost = call(engine, "cost", p.thetas, p.X, p.y, lam)
+        assert cost == pytest.approx(J, 1e-12)
+    grad = np.array(call(engine, "gradients", p.thetas, p.X, p.y, 0)[0])
+    published = [0.000061871, 0.000093880, -0.000192594, -0.000168495]
+    assert grad[:4, 0] == pytest.approx(published, abs=5e-10)
+    h = np.array(call(engine, "hypothesis", p.thetas, p.X[:1]))[0, [0, 1, 2, 9]]
+    assert h == pytest.approx(
+        [1.126615302e-4, 1.741278557e-3, 2.52696959e-3, 0.995734012]
+    )
+
+
+@both
+@pytest.mark.filterwarnings("ignore")
+def test_scikit_learn_gives_the_same_outputs_and_cost(engine):
+    _, X, y = network([5, 4], 30)
+    T = np.eye(4)[y - 1]
+    model = MLPClassifier(
+        (6, 3), "logistic", solver="lbfgs", alpha=0.7, max_iter=9
+    )
+    model.set_params(random_state=0).fit(X, T)
+    thetas = [np.c_[b, W.T] for b, W in zip(model.intercepts_, model.coefs_)]
+    H = call(engine, "hypothesis", thetas, X)
+    assert np.allclose(H, model.predict_proba(X), rtol=1e-12, atol=0)
+    assert call(engine, "cost", thetas, X, y, 0.7) == pytest.approx(
+        model.loss_, 1e-10
+    )
+
+
+@both
+@given(layers=shapes, m=st.integers(1, 4), lam=st.sampled_from([0, 2.5]))
+def test_gradients_match_finite_differences(engine, layers, m, lam):
+    thetas, X, y = network(layers, m)
+    way, _, _ = network(layers, m, seed=1)
+    J = [
+        call(
+            engine, "cost", [t + e * w for t, w in zip(thetas, way)], X, y, lam
+        )
+        for e in (1e-6, -1e-6)
+    ]
+    grads = call(engine, "gradients", thetas, X, y, lam)
+    assert [np.shape(grad) for grad in grads] == [t.shape for t in thetas]
+    slope = sum(np.sum(grad * w) for grad, w in zip(grads, way))
+    assert slope == pytest.approx((J[0] - J[1]) / 2e-6, abs=1e-6)
+
+
+@both
+@pytest.mark.filterwarnings("error")
+def test_extreme_z(engine):
+    for z, a in (-1e308, 0), (-1000.0, 0), (1000.0, 1), (math.inf, 1):
+        assert engine.sigmoid(z) == a
+    assert engine.sigmoid(-700.0) == pytest.approx(math.exp(-700), 1e-15, abs=0)
+    X, y = np.array([[1.0]]), np.array([1])
+    for sign, label in (1, 2), (-1, 1):  # both h are exactly 1, or exactly 0
+        thetas = [sign * np.array([[0.0, 1000], [0, 2000]])]
+        assert list(call(engine, "predict", thetas, X)) == [label]
+        assert call(engine, "cost", thetas, X, y, 0) == 1000 * label
+        assert np.isfinite(call(engine, "gradients", thetas, X, y, 0)).all()
+
+
+@both
+def test_sizes_that_do_not_fit_raise(engine):
+    thetas, X, y = network([3, 4, 2], 5)
+    for name, *args in [
+        ("hypothesis", thetas, X[:, :2]),
+        ("hypothesis", thetas, np.c_[X, X]),
+        ("predict", thetas[::-1], X),
+        ("accuracy", y[:1], y),
+        ("cost", thetas, X, y[:1], 0),
+        ("cost", thetas, X, y * 0, 0),
+        ("gradients", thetas, X, y[:1], 0),
+        ("gradients", thetas, X, y + 2, 0),
+    ]:
+        with pytest.raises(ValueError):
+            call(engine, name, *args)
+
+
+def test_labels_may_be_a_column_of_bytes():
+    thetas, X, y = network([3, 4], 6)
+    column = y[:, None].astype(np.uint8)
+    assert vectorized.accuracy(y, column) == 1
+    assert vectorized.cost(thetas, X, column, 1) == vectorized.cost(
+        thetas, X, y, 1
+    )
+
+
+def test_the_matrices_do_not_copy_x(digits):
+    import tracemalloc
+
+    for X in digits.X, np.asfortranarray(digits.X):
+        tracemalloc.start()
+        vectorized.hypothesis(digits.thetas, X)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert peak < X.nbytes / 3
+
+
+def outline(engine):
+    """Each file's functions, with their parameters and equation numbers."""
+    return {
+        path.name: [
+            (
+                f.name,
+                [a.arg for a in f.args.args],
+                ast.get_docstring(f).split()[0],
+            )
+            for f in ast.parse(path.read_text("utf-8")).body
+            if isinstance(f, ast.FunctionDef)
+        ]
+        for path in (ROOT / engine).glob("*.py")
+    }
+
+
+def test_the_engines_are_twins():
+    assert outline("scalar") == outline("vectorized")
+    assert scalar.__all__ == vectorized.__all__
+    for number, name in enumerate(scalar.__all__, start=1):
+        assert inspect.getdoc(getattr(scalar, name)).startswith(f"({number})  ")
+
+
+@pytest.mark.parametrize(
+    "engine, others", [("scalar", "numpy vectorized"), ("vectorized", "scalar")]
+)
+def test_an_engine_stands_alone(engine, others):
+    code = f"import sys, {engine}; print(*sys.modules)"
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", code], cwd=ROOT, text=True
+    )
+    assert not {"forwardprop", *others.split()} & set(loaded.split())

@@ -1,0 +1,355 @@
+import gzip
+import io
+import json
+import pickle
+import struct
+import sys
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+import scipy.sparse
+from conftest import HERE, XNOR, network, save_network
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.io import savemat
+
+from forwardprop import InputError
+from forwardprop.digits import IMAGES
+from forwardprop.files import load
+from forwardprop.files.formats import read
+
+THETAS, X, _ = network([3, 5, 4], 6)
+X, Y = X.round(2), np.array([1, 4, 2, 3, 4, 1])
+W = {"Theta1": THETAS[0], "Theta2": THETAS[1]}
+WORKSPACE = HERE / "files" / "workspace.txt"
+
+
+@pytest.fixture(autouse=True)
+def weights(scratch):
+    savemat("w.mat", W)
+
+
+def assert_read(*files, y=Y):
+    problem = load(*files, weights="w.mat")
+    np.testing.assert_array_equal(problem.X, X)
+    np.testing.assert_array_equal(problem.y, y)
+
+
+def write(content, name="f"):
+    Path(name).write_bytes(
+        content.encode() if isinstance(content, str) else content
+    )
+    return name
+
+
+def made(save, *args, **options):
+    file = io.BytesIO()
+    save(file, *args, **options)
+    return file.getvalue()
+
+
+def idx(array):
+    shape = struct.pack(f">{array.ndim}I", *array.shape)
+    return bytes([0, 0, 8, array.ndim]) + shape + array.astype("u1").tobytes()
+
+
+def mat73(file, sparse=False):
+    with h5py.File(file, "w", userblock_size=512) as root:
+        root["y"], root["note"] = Y[None], [1, 2]
+        root["note"].attrs["MATLAB_class"] = np.bytes_("char")
+        if sparse:
+            S, group = scipy.sparse.csc_array(X), root.create_group("X")
+            group["data"], group["ir"], group["jc"] = (
+                S.data,
+                S.indices,
+                S.indptr,
+            )
+            group.attrs["MATLAB_sparse"] = len(X)
+        else:
+            root["X"] = X.T
+    file.seek(0)
+    file.write(b"MATLAB 7.3 MAT-file")
+
+
+def csv(header, row, separator=","):
+    lines = [
+        row.format(i=i, x=",".join(map(str, X[i])), y=Y[i]) for i in range(6)
+    ]
+    return "\n".join([header, *lines]).replace(",", separator)
+
+
+def test_the_real_samples(run, shared, monkeypatch):
+    monkeypatch.chdir(shared / "files")
+    refusals = iter(
+        ["LFS", "HTML", "cut short", "save -v7", "nn_params", "swapped"]
+        + ["bias column", "row 8, column 124"]
+    )
+    for case in json.loads(Path("expected.json").read_text()):
+        result = run("compare", "--json", *case["args"])
+        if "accuracy" in case:
+            for engine in "scalar", "vectorized":
+                assert result.json["accuracy"][engine] == case["accuracy"], case
+                assert result.json["cost"][engine] == pytest.approx(
+                    case["cost"], 1e-9
+                )
+        else:
+            assert result.status == 2 and next(refusals) in result.err, case
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        made(savemat, {"X": X, "y": Y}, format="4"),
+        made(
+            savemat, {"x": X, "Y": Y[:, None].astype("u1"), "note": "hi", **W}
+        ),
+        made(
+            savemat,
+            {"X": scipy.sparse.csr_array(X), "y": Y},
+            do_compression=True,
+        ),
+        made(savemat, {"X": X, "y": Y, "x": 1, "Y": 2}),
+        made(savemat, {"X": X, "y": np.eye(4)[Y - 1]}),
+        made(savemat, {"X": X, "y": np.eye(4, dtype=bool)[Y - 1].T}),
+        made(mat73),
+        made(mat73, sparse=True),
+        made(np.savez_compressed, X=X.astype(">f8"), y=Y * 1.0),
+        csv("a,b,c,y", "{x},{y}"),
+        csv("", "{x},{y}"),
+        csv("", "{y},{x}"),
+        csv("", "{i},{x},{y}"),
+        csv("", " {x},{y}", "   "),
+        csv("Label,a,b,c", "{y},{x}", "\t"),
+        csv(",0,1,2,target", "{i},{x},{y}"),
+        csv(",0,1,2,3", "{i},{x},{y}"),
+        csv("row,a,b,c,class", "{i},{x},{y}"),
+        csv(",,a,b,c,y", ",,{x},{y},,"),
+        csv("a,b,c,y\ncm,cm,cm,none", "{x},{y}"),
+        csv("\ufeffRun 2,,,\n\na,b,c,y", "{x},{y}\r\n,,,", ";").replace(
+            ".", ","
+        ),
+        gzip.compress(csv("a,b,c,y", "{x},{y}").encode()),
+    ],
+    ids=lambda _: "",
+)
+def test_every_form_gives_the_same_numbers(content):
+    assert_read(write(content))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [made(np.save, Y), idx(Y), made(savemat, {"y": Y}), "1,4,2,3,4,1"]
+    + [csv("label", "{y}"), csv(",0", "{i},{y}")],
+    ids=lambda _: "",
+)
+def test_labels_in_their_own_file(labels):
+    assert_read(write(made(np.save, X)), write(labels, "labels"))
+    assert_read(write(csv("a,b,c", "{x}")), "labels")
+
+
+def test_numbered_columns_go_in_numeric_order():
+    rows = [f"{c},{a},{b}" for a, b, c in X]
+    assert_read(write("\n".join(["p10,p8,p9", *rows])), y=None)
+
+
+def test_a_workspace_that_octave_saved():
+    """It has X and y inside structs, a function handle and a string too."""
+    problem, found = load(WORKSPACE), read(WORKSPACE)
+    assert problem.X.tolist() == XNOR["X"].tolist()
+    assert problem.predictions().tolist() == problem.y.tolist() == [1, 0, 0, 1]
+    assert found["i"].tolist() == [[1, 2, 3], [4, 5, 6]]
+    assert found["S"].tolist() == [[0, 2], [3, 0]]
+    assert found["r"].tolist() == [1, 2, 3, 4]
+    assert found["Z"].tolist() == [[1 + 2j, 3]]
+    assert (found["D"] == np.eye(3)).all() and found["f"] is None
+
+
+def test_thetas_go_in_numeric_order_past_nine():
+    thetas, X, y = network(list(range(2, 14)), 3)
+    np.savez("deep", X=X, **{f"THETA_{l}": t for l, t in enumerate(thetas, 1)})
+    assert load("deep.npz").layers == list(range(2, 14))
+
+
+@pytest.mark.parametrize("mark, pack", [("-", gzip.compress), (".", bytes)])
+def test_mnist_goes_through_the_recipe(digits, mark, pack):
+    with np.load(IMAGES) as file:
+        images, labels = file["images"][::100], file["digits"][::100]
+    write(pack(idx(labels)), f"t-labels{mark}idx1-ubyte")
+    problem = load(write(pack(idx(images)), f"t-images{mark}idx3-ubyte"))
+    np.testing.assert_allclose(problem.X, digits.X[::100], atol=1e-14)
+    assert (problem.y == digits.y[::100]).all() and "recipe" in problem.notes[0]
+    np.save("scaled", images.reshape(-1, 784) / 255)
+    np.testing.assert_allclose(load("scaled.npy").X, problem.X, atol=1e-14)
+    for table in (
+        np.c_[labels, images.reshape(-1, 784)],
+        np.c_[problem.X, labels],
+    ):
+        np.savetxt("bare.csv", table, delimiter=",")
+        assert (load("bare.csv").y == problem.y).all()
+
+
+@pytest.mark.parametrize("one_hot", [False, True])
+@pytest.mark.parametrize("order", ["first", "last"])
+def test_label_zero_goes_where_the_weights_put_it(digits, order, one_hot):
+    p = digits.spread(100)
+    thetas = [p.thetas[0], np.roll(p.thetas[1], order == "first", axis=0)]
+    y = np.eye(10)[p.y % 10] if one_hot else p.y % 10
+    found = load(save_network("f.mat", thetas, p.X, y))
+    assert np.mean(found.predictions() == found.y) > 0.9
+    assert f"0 is read as the {order}" in found.notes[0]
+    forced = load("f.mat", zero={"first": "last", "last": "first"}[order])
+    assert np.mean(forced.predictions() == forced.y) < 0.1
+
+
+def test_a_low_accuracy_comes_with_its_cause(digits):
+    p = digits.spread(200)
+    rows = p.X.reshape(-1, 20, 20).transpose(0, 2, 1).reshape(-1, 400)
+    for images, words in (rows, "row order"), (1 - p.X, "dark on light"):
+        assert words in load(write(made(np.savez, X=images, y=p.y))).notes[-1]
+    assert not load(write(made(np.savez, X=p.X[::-1], y=p.y))).notes
+
+
+def with_value(value):
+    changed = X.astype(type(value))
+    changed[4, 1] = value
+    return made(savemat, {"X": changed, "y": Y})
+
+
+HUGE = made(
+    np.lib.format.write_array_header_1_0,
+    {"descr": "<f8", "fortran_order": False, "shape": (10**6, 10**6)},
+)
+OCTAVE = "# name: X\n# type: matrix\n# rows: {}\n# columns: 3\n 1 2 3\n"
+
+
+@pytest.mark.parametrize(
+    "content, words",
+    [
+        ("version https://git-lfs.github.com/spec/v1\n", "LFS pointer"),
+        ("\n<!DOCTYPE html><html>", "web page"),
+        ("", "empty"),
+        ("a,b\n".encode("utf-16"), "UTF-16"),
+        (b"Octave-1-L\0", "save -v7"),
+        (pickle.dumps(X), "pickle"),
+        (made(np.save, np.array([{}])), "pickled"),
+        (made(np.savez, X=np.array([{}])), "pickled"),
+        (made(savemat, {"X": X, "y": Y})[:-60], "cut short"),
+        (made(np.save, X)[:-1], "cut short"),
+        (idx(np.ones((6, 3)))[:-1], "cut short"),
+        (OCTAVE.format(2), "cut short"),
+        (OCTAVE.format(1)[:-1], "cut short"),
+        (HUGE, "the limit is"),
+        (b"\0\0\x08\x02" + b"\x7f" * 8, "the limit is"),
+        (OCTAVE.format(10**9), "the limit is"),
+        (
+            made(savemat, {"X": scipy.sparse.csc_array((10**8, 3))}),
+            "the limit is",
+        ),
+        (made(savemat, {"data": X}), "found data (6 x 3)"),
+        (made(savemat, W), "swapped"),
+        (made(savemat, {"X": "text"}), "not numbers"),
+        (made(savemat, {"X": X.T}), "transposed"),
+        (made(savemat, {"X": X, "y": Y[:5]}), "6 examples, but y has 5"),
+        (made(savemat, {"X": X, "y": Y / 2}), "fractional"),
+        (made(savemat, {"X": X, "y": Y + 1}), "5 in y at row 2"),
+        (made(savemat, {"X": X, "y": [0, 1, 2, 3, 4, 1]}), "1..4 or 0..3"),
+        (made(savemat, {"X": X, "y": np.ones((6, 4))}), "not one-hot"),
+        (with_value(np.nan), "row 5, column 2 (counting from 1) is missing"),
+        (with_value(np.inf), "row 5, column 2 (counting from 1) is infinite"),
+        (with_value(1j), "row 5, column 2 (counting from 1) is complex"),
+        ("1,2,3,4\n2,3,4,1\n", "either the first or the last"),
+        ("0,1,2,3\n0.5,3,4,1\n", "pandas"),
+        ("a,b,c,y\n,0,1,2\n1,2,3,4\n", "line 2, column 1 is empty"),
+        ("a,b,c,y\n?,?,?,2\n1,2,3,4\n", "line 2, column 1 holds '?'"),
+        ("0.5,x,3,4\n0.5,2,3,4\n", "line 1, column 2"),
+        ("a,b,c,y\n1,2,3,4\n1,2\n", "line 3 has 2 values"),
+        ("a,b,c,y\n1,2,3,cat\n", "'cat'"),
+        ('a,b,c,y\n"1,234",2,3,4\n', "thousands"),
+        ("a;b;c;y\n1.234;0,5;3;4\n", "thousands"),
+    ],
+    ids=lambda value: (
+        value if isinstance(value, str) and len(value) < 25 else ""
+    ),
+)
+def test_bad_data_is_refused_by_name(run, content, words):
+    result = run(
+        "compare", "--data", write(content, "bad"), "--weights", "w.mat"
+    )
+    assert (result.status, result.out) == (2, "")
+    assert "bad" in result.err and words in result.err
+
+
+@pytest.mark.parametrize(
+    "variables, words",
+    [
+        ({"Theta1": THETAS[0], "Theta3": THETAS[1]}, "wanted Theta2"),
+        ({"Theta2": THETAS[1]}, "wanted Theta1"),
+        ({"theta1": THETAS[0], "theta_1": THETAS[0]}, "could each be Theta1"),
+        ({"Theta1": THETAS[0][:, 1:]}, "bias column is missing"),
+        ({"Theta1": THETAS[0], "Theta2": THETAS[1].T}, "transposed"),
+        ({"Theta1": THETAS[0], "Theta2": np.ones((2, 9))}, "needs 6 columns"),
+    ],
+)
+def test_bad_weights_are_refused(variables, words):
+    with pytest.raises(InputError, match=f"^bad: .*{words}"):
+        load(
+            write(made(np.save, X)),
+            weights=write(made(savemat, variables), "bad"),
+        )
+
+
+def test_version_7_3_without_h5py(monkeypatch):
+    write(made(mat73))
+    monkeypatch.setitem(sys.modules, "h5py", None)
+    with pytest.raises(InputError, match="pip install h5py.*-v7"):
+        load("f")
+
+
+SEEDS = [WORKSPACE.read_bytes(), csv(",a,b,c,y", "{i},{x},{y}").encode()]
+SEEDS += [idx(np.ones((6, 3))), csv("", "{x},{y}", ";").encode(), b""]
+PIECES = [
+    b",",
+    b";",
+    b"\n",
+    b'"',
+    b"-",
+    b"9",
+    b"e",
+    b"nan",
+    b"#",
+    b" ",
+    b"",
+    b".",
+]
+edits = st.tuples(
+    st.floats(0, 1),
+    st.integers(0, 9),
+    st.sampled_from(PIECES) | st.binary(max_size=6),
+)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize(
+    "seed", SEEDS, ids=["octave", "csv", "idx", "bare", "any"]
+)
+def test_any_bytes_give_a_result_or_our_error(seed):
+    @settings(max_examples=300)
+    @given(st.lists(edits, max_size=5))
+    def check(changes):
+        content = bytearray(seed)
+        for where, length, piece in changes:
+            start = int(where * len(content))
+            content[start : start + length] = piece
+        try:
+            problem = load(
+                write(content), weights=None if seed == SEEDS[0] else "w.mat"
+            )
+        except InputError as error:
+            assert ": " in str(error)
+        else:
+            assert problem.X.shape[1] + 1 == problem.thetas[0].shape[1]
+            assert np.isfinite(problem.X).all()
+
+    check()
