@@ -136,7 +136,10 @@ def summary(marks: list[Marked], strays: list[str]) -> str:
 
     functions = dict.fromkeys(name.split(".")[1] for name in marks[0].results)
     rates = [[f, *(rate(f"{e}.{f}") for e in ENGINES)] for f in functions]
-    mistakes = [[name, count, CAUSES[name]] for name, count in tally(marks)]
+    mistakes = [
+        [name, count, CAUSES[name].split(". ")[0].split(":")[0].rstrip(".")]
+        for name, count in tally(marks)
+    ]
     mean = sum(m.score for m in marks) / len(marks)
     parts = [
         "Score  Student\n"

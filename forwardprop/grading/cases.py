@@ -129,7 +129,7 @@ def numbers(recipe: Recipe) -> tuple[list[Array], Array, Array]:
 def case(engine: str, function: str, recipe: Recipe) -> Case:
     sized = recipe
     if function == "predict" and recipe.kind == "typical":
-        sized = replace(recipe, m=max(recipe.m, 40 + recipe.m % 20))
+        sized = replace(recipe, m=recipe.m + 24 * (recipe.m < 100))
     thetas, X, y = numbers(sized)  # labels are coarse, so predict needs more
     rng = np.random.default_rng([recipe.seed, recipe.m, len(recipe.kind)])
     hits = rng.permutation(len(y)) < 0.6 * len(y)

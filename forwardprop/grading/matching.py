@@ -49,7 +49,10 @@ def first_difference(got: Any, expected: Any, at: str = "") -> str | None:
         return next(filter(None, found), None)
     right = np.asarray(expected, float)
     array = np.array(got, float).reshape(right.shape)
-    close = np.isclose(array, right, RELATIVE, ABSOLUTE, equal_nan=True)
+    if np.isfinite(right).all():  # np.isclose, at a fraction of its cost
+        close = abs(array - right) <= ABSOLUTE + RELATIVE * abs(right)
+    else:
+        close = np.isclose(array, right, RELATIVE, ABSOLUTE, equal_nan=True)
     if close.all():
         return None
     index = np.unravel_index(close.argmin(), close.shape)

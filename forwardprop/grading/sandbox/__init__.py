@@ -27,19 +27,22 @@ def arguments(engine: str, args: dict[str, Any]) -> dict[str, Any]:
     return {name: convert(name, value) for name, value in args.items()}
 
 
-def plain(value: Any, most: float = MAX_VALUES) -> Any:
+def plain(value: Any) -> Any:
     """Any container of numbers as nested lists; anything else as a phrase."""
     count = 0
 
     def walk(item: Any) -> Any:
         nonlocal count
         count += 1
-        if count > most:
-            raise OverflowError(f"the result has over {most:,} values")
+        if count > MAX_VALUES:
+            raise OverflowError(f"the result has over {MAX_VALUES:,} values")
         if hasattr(item, "tolist"):
             item = item.tolist()
         if item is None or type(item) in (float, bool):
             return item
+        if type(item) is list and set(map(type, item)) == {float}:
+            count += len(item)  # the usual case, and much quicker
+            return item.copy()
         if hasattr(item, "__float__"):
             small = isinstance(item, int) and abs(item) < 2**53
             return int(item) if small else float(item)

@@ -150,35 +150,41 @@ class Child:
     def ask(self, name: str, *args: Any, **options: Any) -> Any:
         """Stand in for an earlier exercise: the parent has the right one."""
         self.lines += 20
-        named = {key: plain(value) for key, value in options.items()}
-        self.send({"ask": name, "args": plain(args), "options": named})
-        answer = self.receive()
-        if "error" in answer:
-            raise ValueError(answer["error"])
-        return arguments(self.engine, answer)["value"]
+        tracer = sys.gettrace()
+        sys.settrace(None)
+        try:
+            named = {key: plain(value) for key, value in options.items()}
+            self.send({"ask": name, "args": plain(args), "options": named})
+            answer = self.receive()
+            if "error" in answer:
+                raise ValueError(answer["error"])
+            return arguments(self.engine, answer)["value"]
+        finally:
+            sys.settrace(tracer)
 
     def call(
         self, call: str, args: Message, count: bool, repeat: int
     ) -> Message:
-        given = arguments(self.engine, args)
-        values = list(given.values())
-        before = plain(values, float("inf")) if count else None
-        self.lines, self.calling = 0, True
-        sys.settrace(self.enter if count else None)
+        values = list(arguments(self.engine, args).values())
+        before = count and plain(values)
+        self.lines, self.calling, times = 0, True, []
         try:
-            times = []
+            sys.settrace(self.enter if count else None)
             for _ in range(repeat):
                 start = perf_counter()
                 result = self.names[call](*values)
                 times.append(perf_counter() - start)
-            reply: Message = {"seconds": sorted(times)[repeat // 2]}
-            reply["value"] = plain(result)
-            reply["changed"] = count and before != plain(values, float("inf"))
+            if not hasattr(result, "__next__"):  # a generator has yet to run
+                sys.settrace(None)
+            reply = {"value": plain(result), "lines": self.lines}
+            sys.settrace(None)
+            reply["changed"] = count and before != plain(values)
+            reply["seconds"] = sorted(times)[repeat // 2]
         except BaseException as error:
+            sys.settrace(None)
             reply = self.failure(error)
-        sys.settrace(None)
         self.calling = False
-        return reply | {"lines": self.lines}
+        return reply
 
     def failure(self, error: BaseException) -> Message:
         line = self.own_line(reversed(list(walk_tb(error.__traceback__))))
@@ -189,13 +195,12 @@ class Child:
 
     def enter(self, frame: FrameType, event: str, arg: Any) -> Any:
         file = frame.f_code.co_filename
-        if (
-            frame.f_code.co_name == "_vectorize_call"
-        ):  # its loop is written in C
+        if file == self.file or file == "<string>":
+            return self.count
+        if frame.f_code.co_name == "_vectorize_call":  # it loops in C
             given = frame.f_locals.get("args", ())
             self.lines += sum(getattr(each, "size", 0) for each in given)
-        mine = file in (self.file, "<string>") or NUMPY_LOOPS in file
-        return self.count if mine else None
+        return self.count if NUMPY_LOOPS in file else None
 
     def count(self, frame: FrameType, event: str, arg: Any) -> Any:
         self.lines += 1

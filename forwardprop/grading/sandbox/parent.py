@@ -27,7 +27,7 @@ from forwardprop.grading.sandbox.child import Child
 Child(sys.argv[1]).serve()"""
 STOPS = "syntax lines time prints memory crash import action".split()  # noqa: SIM905
 PATIENCE = 120  # seconds on the clock for anything, however busy the machine
-POLL = 0.02
+POLL = 0.04
 
 cancelled = threading.Event()  # once set, every child is killed
 
