@@ -90,7 +90,7 @@ def on_digits(sandbox: Sandbox, problem: Problem) -> tuple[float, float]:
         return outcome
 
     def call(function: str, repeat: int = 1, **args: object) -> Outcome:
-        outcome = checked(sandbox.call(function, args, False, repeat))
+        outcome = checked(sandbox.call(function, args, repeat=repeat))
         values = as_array(outcome.value)
         if values is None:
             raise InputError(f"on the real digits, {function} gave no numbers.")

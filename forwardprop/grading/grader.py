@@ -67,9 +67,8 @@ class FileGrader:
         if self.loaded.stop:
             message = feedback.of_file(self.engine, self.source, self.loaded)
             return Result("failed", STOPS[self.loaded.stop][0], message)
-        if not isinstance(self.loaded.value, dict) or not self.loaded.value.get(
-            function
-        ):
+        defined = self.loaded.value
+        if not (isinstance(defined, dict) and defined.get(function)):
             return Result("not-started", message=f"{function} is not defined.")
 
         # One mistake costs once: first mend the earlier functions that failed.
@@ -100,7 +99,7 @@ class FileGrader:
         self, function: str, stand_ins: list[str], hurry: bool = False
     ) -> list[Trial]:
         recipes = GRADED + GROWING * (self.engine == "vectorized")
-        return self.run(function, stand_ins, recipes, count=True, hurry=hurry)
+        return self.run(function, stand_ins, recipes, hurry=hurry)
 
     def passes(self, trials: list[Trial]) -> bool:
         if not all(trial.passed for trial in trials):
@@ -111,7 +110,7 @@ class FileGrader:
     def passed(self, function: str, stand_ins: list[str]) -> Result:
         result = Result("passed")
         if function in ("sigmoid", "cost"):
-            [trial] = self.run(function, stand_ins, [EXTREME], count=True)
+            [trial] = self.run(function, stand_ins, [EXTREME])
             if trial.outcome.stop in ("action", "import"):
                 mistake = STOPS[trial.outcome.stop][0]
                 message = feedback.of_call(self.source, mistake, trial)
@@ -128,7 +127,6 @@ class FileGrader:
         function: str,
         stand_ins: list[str],
         recipes: list[Recipe],
-        count: bool = False,
         hurry: bool = False,
     ) -> list[Trial]:
         """Try each case on a fresh load of the file, until the child is lost
@@ -138,6 +136,8 @@ class FileGrader:
         for recipe in recipes:
             each = case(self.engine, function, recipe)
             if not outcome.stop:
+                # The first case finds an endless loop's line, and quickly.
+                count = recipe == GRADED[0] or recipe in GROWING
                 outcome = self.sandbox.call(function, each.args, count)
             trials.append(Trial(each, outcome))
             if outcome.stop or (hurry and not trials[-1].passed):

@@ -81,6 +81,7 @@ class Child:
             for name in ["numpy"] + ["scipy.special"] * ("scipy" in source):
                 folder = __import__(name).__path__[0]
                 readable += [folder, folder + ".libs"]
+            sys.modules["numpy"].set_printoptions(threshold=24, edgeitems=2)
         del sys.path[-len(sys.argv[2:]) :]
         self.send({"pid": os.getpid()})  # on Windows, not the one started
         request = self.receive()
@@ -163,10 +164,10 @@ class Child:
             sys.settrace(tracer)
 
     def call(
-        self, call: str, args: Message, count: bool, repeat: int
+        self, call: str, args: Message, count: bool, repeat: int, watch: bool
     ) -> Message:
         values = list(arguments(self.engine, args).values())
-        before = count and plain(values)
+        before = watch and plain(values)
         self.lines, self.calling, times = 0, True, []
         try:
             sys.settrace(self.enter if count else None)
@@ -178,7 +179,7 @@ class Child:
                 sys.settrace(None)
             reply = {"value": plain(result), "lines": self.lines}
             sys.settrace(None)
-            reply["changed"] = count and before != plain(values)
+            reply["changed"] = watch and before != plain(values)
             reply["seconds"] = sorted(times)[repeat // 2]
         except BaseException as error:
             sys.settrace(None)

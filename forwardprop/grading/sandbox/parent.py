@@ -12,7 +12,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from inspect import signature
 from pathlib import Path
-from time import monotonic, sleep
+from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -93,7 +93,7 @@ class Sandbox:
         self.child: psutil.Process | None = None
         self.verdict = "crash"
         self.request: object = None  # the one under way
-        self.messages = 0
+        self.messages, self.ended = 0, threading.Event()
         self.watcher = threading.Thread(target=self.watch, daemon=True)
         self.watcher.start()
 
@@ -105,6 +105,7 @@ class Sandbox:
             pass
 
     def end(self) -> None:
+        self.ended.set()
         self.process.kill()
         if self.child:
             with suppress(psutil.Error):
@@ -116,7 +117,7 @@ class Sandbox:
         watched, messages = None, 0
         began = start = used = asleep = 0.0
         limit = 30 if self.trial else MAX_SECONDS
-        while self.process.poll() is None:
+        while not self.ended.wait(POLL):
             request, child = self.request, self.child
             with suppress(psutil.Error):
                 before, used = used, sum(child.cpu_times()[:2]) if child else 0
@@ -138,8 +139,7 @@ class Sandbox:
                 elif late or max(used - start, asleep) > limit:
                     self.verdict = "time"
             if self.verdict != "crash":
-                return self.end()
-            sleep(POLL)
+                self.end()
 
     def exchange(self, message: dict[str, Any]) -> dict[str, Any]:
         assert self.process.stdin and self.process.stdout
@@ -197,7 +197,10 @@ class Sandbox:
         return self.ask(functions=functions, stand_ins=stand_ins)
 
     def call(
-        self, name: str, args: dict[str, Any], count: bool, repeat: int = 1
+        self, name: str, args: Any, count: bool = False, repeat: int = 1
     ) -> Outcome:
-        """With `count`, also count lines and watch for changed arguments."""
-        return self.ask(call=name, args=args, count=count, repeat=repeat)
+        """Counting lines is slow. With `repeat`, the time is a median."""
+        watch = not self.trial  # for changes to the arguments
+        return self.ask(
+            call=name, args=args, count=count, repeat=repeat, watch=watch
+        )
