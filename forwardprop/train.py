@@ -14,9 +14,9 @@ import vectorized
 from vectorized.forward_propagation import Array
 
 from . import InputError, console, options, saving
-from .files import load_examples
 from .files.formats import about
 from .files.labels import to_units
+from .files.loading import examples_in, read_data
 
 MAX_WEIGHTS = 5_000_000  # L-BFGS keeps about 25 copies of them
 
@@ -95,7 +95,8 @@ def examples(args: Namespace) -> tuple[list[int], Array, Array, list[str]]:
     ends = (layers[0], layers[-1]) if layers else ()
     if len(layers) == 1:
         raise InputError("--layers needs two sizes or more, as in 400-25-10.")
-    X, y, one_hot, notes = load_examples(args.data, args.labels, *ends)
+    contents = read_data(args.data)
+    X, y, one_hot, notes = examples_in(contents, args.data, args.labels, *ends)
     with about(args.labels or args.data or "--layers"):
         if y is None:
             raise InputError("it has no labels. Give them with --labels.")
@@ -147,6 +148,8 @@ def main(argv: list[str]) -> int:
     for name, (X, y) in sets.items():
         share = vectorized.accuracy(vectorized.predict(thetas, X), y)
         print(f"Accuracy on the {len(X):,} {name} examples: {share:.2%}")
+        if name == "training" and share < 0.8:
+            print("That is low. Try a smaller --lambda, or more --iterations.")
     if not args.holdout:
         print("New examples will score lower. --holdout 0.2 measures how much.")
     return 0

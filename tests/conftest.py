@@ -6,11 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from hypothesis import settings
 from scipy.io import savemat
 
 from forwardprop import cli
 from forwardprop.files import load
+
+try:
+    from hypothesis import settings
+except ImportError:
+    raise SystemExit(
+        "These are the kit's own tests. To grade exercises, cd to their folder "
+        'first.\nTo test the kit, install its tools: pip install -e ".[dev]"'
+    ) from None
 
 settings.register_profile("kit", derandomize=True, deadline=None, database=None)
 settings.load_profile("kit")

@@ -169,6 +169,43 @@ MOODLE = "Ann Lee_{}_assignsubmission_file"
             [("anon", "5", "a"), ("anon", "xY3k9", "b")],
         ),
         ({"submissions/lee_1_2_my_scalar.py": "a"}, [("lee", "1", "a")]),
+        (
+            {"all.zip": zipped({"lee_1_2_my_scalar.py": "a"})},
+            [("lee", "1", "a")],
+        ),
+        (
+            {"my_scalar.py": "a", "backup/my_scalar.py": ""},
+            [("class", None, "a")],
+        ),
+        (
+            {"scalar/my_scalar.py": "a", "vectorized/my_vectorized.py": ""},
+            [("class", None, "a")],
+        ),
+        (
+            {
+                "hw/ann/my_scalar.py": "a",
+                "hw/bo/hw.ipynb": "",
+                "roster.csv": "",
+            },
+            [("ann", None, "a"), ("bo", None, None)],
+        ),
+        (
+            {f"{s}/{n}/my_scalar.py": s for s in "AB" for n in ("ann", "bo")},
+            [(n, None, s) for n in ("ann", "bo") for s in "AB"],
+        ),
+        *[
+            (
+                {
+                    f"{name}.zip": zipped({"my_scalar.py": name})
+                    for name in names
+                },
+                [(name, None, name) for name in names],
+            )
+            for names in [
+                ("ann_2024_10_01", "bo_2024_10_02"),
+                ("hw_1_2_ann", "hw_1_2_bo"),
+            ]
+        ],
     ],
 )
 def test_layouts(make, files, expected):
@@ -200,7 +237,7 @@ def test_a_bad_zip_costs_its_owner_alone():
         "outside",
         "limit of 1,000,000",
         "nested",
-        "whole zip",
+        "damaged",
         "10,000 files",
     ]
     for student, reason in zip(bad, reasons, strict=True):

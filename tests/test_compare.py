@@ -80,6 +80,7 @@ def nudged(rows):
     return fault
 
 
+@pytest.mark.filterwarnings("ignore:invalid value")  # the planted NaN
 @pytest.mark.parametrize("engine", [scalar, vectorized])
 @pytest.mark.parametrize(
     "name, fault, words",

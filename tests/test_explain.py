@@ -1,3 +1,4 @@
+import math
 import re
 
 import pytest
@@ -14,7 +15,9 @@ def sums(text):
 
 def test_the_whole_tiny_network(run):
     found = list(sums(run("explain").out))
-    assert [z for _, z in found] == [1.3, -1.2, 1.35, 0.734299]
+    a = [1 / (1 + math.exp(-z)) for z in (1.3, -1.2, 1.35)]
+    output = round(-0.5 + 1.2 * a[0] - 0.8 * a[1] + 0.6 * a[2], 6)
+    assert [z for _, z in found] == [1.3, -1.2, 1.35, output]
     assert found[0][0] == [0.1, 0.2, 0.6, 0.4]
 
 

@@ -150,8 +150,17 @@ def test_labels_in_their_own_file(labels):
 
 
 def test_numbered_columns_go_in_numeric_order():
-    rows = [f"{c},{a},{b}" for a, b, c in X]
-    assert_read(write("\n".join(["p10,p8,p9", *rows])), y=None)
+    savemat("wide.mat", {"Theta1": np.ones((2, 13))})
+    numbers = sorted(map(str, range(12)))
+    text = f"p{',p'.join(numbers)}\n{','.join(numbers)}"
+    assert load(write(text), weights="wide.mat").X.tolist() == [[*range(12)]]
+    assert_read(write(csv("q3,q1,q2,y", "{x},{y}")))
+
+
+def test_joined_pandas_tables():
+    savemat("four.mat", {"Theta1": np.ones((2, 5))})
+    problem = load(write("0,1,2,3,0\n.5,6,7,8,2\n"), weights="four.mat")
+    assert (problem.X.tolist(), problem.y.tolist()) == ([[0.5, 6, 7, 8]], [2])
 
 
 def test_a_workspace_that_octave_saved():
@@ -180,6 +189,8 @@ def test_mnist_goes_through_the_recipe(digits, mark, pack):
     problem = load(write(pack(idx(images)), f"t-images{mark}idx3-ubyte"))
     np.testing.assert_allclose(problem.X, digits.X[::100], atol=1e-14)
     assert (problem.y == digits.y[::100]).all() and "recipe" in problem.notes[0]
+    savemat("stack.mat", {"X": np.moveaxis(images, 0, 2)})
+    np.testing.assert_allclose(load("stack.mat").X, problem.X, atol=1e-14)
     np.save("scaled", images.reshape(-1, 784) / 255)
     np.testing.assert_allclose(load("scaled.npy").X, problem.X, atol=1e-14)
     for table in (
@@ -260,7 +271,8 @@ OCTAVE = "# name: X\n# type: matrix\n# rows: {}\n# columns: 3\n 1 2 3\n"
         (with_value(np.inf), "row 5, column 2 (counting from 1) is infinite"),
         (with_value(1j), "row 5, column 2 (counting from 1) is complex"),
         ("1,2,3,4\n2,3,4,1\n", "either the first or the last"),
-        ("0,1,2,3\n0.5,3,4,1\n", "pandas"),
+        ("0,1,2,0\n0.5,3,4,1\n", "pandas"),
+        (made(np.save, np.c_[np.ones(6), X]), "a column too many"),
         ("a,b,c,y\n,0,1,2\n1,2,3,4\n", "line 2, column 1 is empty"),
         ("a,b,c,y\n?,?,?,2\n1,2,3,4\n", "line 2, column 1 holds '?'"),
         ("0.5,x,3,4\n0.5,2,3,4\n", "line 1, column 2"),

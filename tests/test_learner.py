@@ -86,7 +86,7 @@ def test_hints_come_in_steps(run):
     for exercise in exercises():
         assert "___" not in run("hint", exercise, 2).out
         assert "___" in run("hint", exercise, 3).out
-    assert "scalar.sigmoid" in run("hint", "sigmoid").err
+    assert "scalar.sigmoid" in run("hint", "sigmod").err
 
 
 def test_the_learners_engines_on_real_digits(run, folder):

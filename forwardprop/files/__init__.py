@@ -4,6 +4,7 @@ problem = load(data="ex3data1.mat", weights="ex3weights.mat")
 vectorized.predict(problem.thetas, problem.X)
 """
 
-from .problem import Problem, load, load_examples
+from .loading import load
+from .problem import Problem
 
-__all__ = ["Problem", "load", "load_examples"]
+__all__ = ["Problem", "load"]

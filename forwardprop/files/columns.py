@@ -17,20 +17,24 @@ def inputs_and_labels(
     names, values = in_numeric_order(*without_index(table), notes)
     fits = values.shape[1] in inputs
     column = named_label(names)
-    if column is not None and not (fits and "x" in names):  # x, y is a point
-        y = values[:, column]
-        X = without_column(values, column)
-        return X[:, int(X.shape[1] - 1 in inputs and is_count(X[:, 0])) :], y
-    if fits:
+    if column is not None and names[column] == "y" and "x" in names:
+        column = None if fits or len(names) > 2 else column  # x, y is a point
+    if column is None and fits:
         return values, None
-    counted = is_count(values[:, 0])
-    if counted and (values.shape[1] - 2 in inputs or len(values) > K + 1):
+    width = values.shape[1] - 2  # without a label and a count
+    spare = width in inputs if inputs else width > 0 and len(values) > 20
+    counted = column != 0 and is_count(values[:, 0])
+    if counted and (spare or (column is None and len(values) > K + 1)):
         notes.append("The first column counts the rows, so it is left out.")
-        values = values[:, 1:]
-    if inputs and values.shape[1] - 1 not in inputs:
-        return values, None
-    column = label_end(values, K)
-    notes.append(f"The {'last' if column else 'first'} column is the labels.")
+        names, values = names[1:], values[:, 1:]
+        column = None if column is None else column - 1
+    if column is None:
+        if inputs and values.shape[1] - 1 not in inputs:
+            return values, None
+        column = label_end(values, K)
+    named = f" ({names[column]})" if names else ""
+    place = {0: "first ", values.shape[1] - 1: "last "}.get(column, "")
+    notes.append(f"The labels are the {place}column{named}.")
     return without_column(values, column), values[:, column]
 
 
@@ -54,7 +58,7 @@ def without_index(table: Table) -> tuple[list[str], Array]:
 def in_numeric_order(
     names: list[str], values: Array, notes: list[str]
 ) -> tuple[list[str], Array]:
-    """Put pixel2 before pixel10, wherever sorting has left them."""
+    """Put pixel2 before pixel10, in a full run of ten or more."""
     found = {
         i: match
         for i, name in enumerate(names)
@@ -62,6 +66,10 @@ def in_numeric_order(
     }
     ordered = sorted(found, key=lambda i: int(found[i][2]))
     if len({m[1] for m in found.values()}) != 1 or ordered == list(found):
+        return names, values
+    numbers = [int(found[i][2]) for i in ordered]
+    if numbers != list(range(numbers[0], numbers[0] + max(len(numbers), 10))):
+        notes.append("The columns are used in the file's order.")
         return names, values
     notes.append("The numbered columns are put in the order of their numbers.")
     order = np.arange(len(names))

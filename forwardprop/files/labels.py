@@ -21,9 +21,12 @@ def flat_labels(y: Array, m: int) -> tuple[Array, int]:
         complain("y", y, y > 1e6, "is out of range for a label")
         return y.astype(int), 0
     else:
+        headed = bool(y.size == m + 1 and y.flat[0] == 0)
         raise InputError(
             f"there are {m} examples, but y has {y.size} values ({size(y)}). "
             "Give one label for each row of X."
+            + " Is the first 0 pandas' header? Delete it."
+            * headed
         )
     ones, others = (rows == 1).sum(axis=1), (rows != 0).sum(axis=1)
     bad = np.flatnonzero((ones != 1) | (others != 1))
@@ -47,7 +50,7 @@ def to_units(
             f"y is one-hot over {one_hot} classes, but the network has {K} "
             "output units. Check that they belong together."
         )
-    allowed = f"1..{K} or 0..{K - 1}" if K > 1 else "0 and 1"
+    allowed = f"1..{K} or 0..{K - 1}, not both" if K > 1 else "0 and 1"
     low, high = y.min(), y.max()
     top = max(K - 1, 1) if low == 0 else K
     complain("y", y, y > top, f"is out of range: labels here are {allowed}")

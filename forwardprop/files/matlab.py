@@ -39,8 +39,9 @@ def read_mat73(file: IO[bytes]) -> Variables:
         import h5py
     except ImportError:
         raise InputError(
-            "a MAT version 7.3 file needs h5py. Run: python -m pip install "
-            "h5py, or save it again in MATLAB with: save('new.mat', '-v7')"
+            "a MAT version 7.3 file needs h5py. Run `pip install h5py` (with "
+            "uv: `uv pip install h5py`), or save it again in MATLAB with: "
+            "save('new.mat', '-v7')"
         ) from None
     with h5py.File(file) as root:
         nodes = {n: node for n, node in root.items() if not n.startswith("#")}

@@ -1,25 +1,15 @@
-"""Bring examples, labels and weights together, in the engines' form."""
+"""Examples, labels and weights, in the form that the engines take."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from math import inf, isqrt
-from pathlib import Path
 
 import numpy as np
 
 import vectorized
 from vectorized.forward_propagation import Array
 
-from .. import digits
-from . import columns, variables
-from .formats import Contents, about, read
-from .labels import clearly_better, flat_labels, to_units
-from .table import Table
-
-File = str | Path | None
-KIT = "the kit's own"
+KIT = "the kit's own"  # the source of a file that the user left out
 
 
 @dataclass(frozen=True)
@@ -71,160 +61,3 @@ class Problem:
     def predictions(self) -> Array:
         found = [vectorized.predict(self.thetas, b.X) for b in self.blocks()]
         return np.concatenate(found)
-
-
-def load(
-    data: File = None,
-    labels: File = None,
-    weights: File = None,
-    zero: str | None = None,
-) -> Problem:
-    """Read the files, or the kit's own for those left out.
-
-    `zero` is "first" or "last": the output unit that stands for label 0.
-    Anything wrong with the files raises forwardprop.InputError.
-    """
-    contents = read(Path(data)) if data else None
-    if not weights and contents is not None and variables.has_thetas(contents):
-        weights = data
-    same = contents is not None and weights == data
-    held = contents if same else read(Path(weights or digits.WEIGHTS))
-    if contents is not None and variables.has_thetas(contents):
-        examples_in(data, contents)  # swapped files: speak of --data first
-    sources = str(data or KIT), str(weights or KIT)
-    with about(weights):
-        assert held is not None
-        thetas = variables.thetas_in(held)
-    n, K = thetas[0].shape[1] - 1, len(thetas[-1])
-    X, y, one_hot, notes = load_examples(data, labels, n, K, contents)
-    if X.shape[1] != n:
-        where = data or "the kit's digits"
-        before = f"X in {where} is {variables.size(X)}"
-        if len(X) == n:
-            before += " (transposed? it takes an example per row)"
-        with about(weights or "the kit's weights"):
-            raise variables.misfit("Theta1", thetas[0], before, X.shape[1])
-    numbers, classes = np.arange(1, len(X) + 1), list(range(1, K + 1))
-    problem = Problem(thetas, X, None, numbers, classes, sources, notes)
-    if y is None:
-        notes.append("The data has no labels, so no accuracy or cost is given.")
-        return problem
-    with about(labels or data or "the kit's digits"):
-        y, classes, said = to_units(y, one_hot, K, zero, problem.predictions())
-    problem = replace(problem, y=y, classes=classes)
-    notes += said + likely_cause(problem.spread(1000))
-    return problem
-
-
-def load_examples(
-    data: File,
-    labels: File,
-    n: int | None = None,
-    K: float = inf,
-    contents: Contents | None = None,
-) -> tuple[Array, Array | None, int, list[str]]:
-    """X for n inputs, the file's labels, their one-hot width, and notes."""
-    notes: list[str] = []
-    if contents is None:
-        contents = read(Path(data)) if data else kit_digits()
-    if isinstance(contents, Table):
-        widths = [] if n is None else [400, 784] if n == 400 else [n]
-        if labels and not widths:
-            widths = [columns.without_index(contents)[1].shape[1]]
-        with about(data):
-            variables.checked("the table", contents.values)
-            X, y = columns.inputs_and_labels(contents, widths, K, notes)
-    else:
-        X, y = examples_in(data, contents), None
-    if X.shape in [(n,), (n, 1), (28, 28)] and X.size in (n, 784) and n != 1:
-        X = X.reshape(1, -1) if n != 28 else X  # one example, or one image
-    X = X.reshape(len(X), -1)
-    with about(data):
-        X = prepared(variables.checked("X", X), n, notes)
-    if data and not labels and (labels := idx_labels(Path(data))):
-        notes.append(f"The labels are from {labels}.")
-    held = read(Path(labels)) if labels else contents
-    with about(labels or data):
-        if isinstance(held, dict):
-            y = variables.named(held, "y")
-            if y is None and labels:
-                raise variables.missing("the labels y", held)
-        elif labels:
-            y = columns.labels_alone(held) if isinstance(held, Table) else held
-        if y is None:
-            return X, None, 0, notes
-        return X, *flat_labels(variables.checked("y", y), len(X)), notes
-
-
-def kit_digits() -> Contents:
-    return dict(zip("Xy", digits.course_digits()))
-
-
-def examples_in(data: File, contents: Contents) -> Array:
-    assert not isinstance(contents, Table)
-    with about(data):
-        if not isinstance(contents, dict):
-            return variables.checked("X", contents)
-        X = variables.named(contents, "X")
-        if X is None:
-            raise variables.missing("the examples X and labels y", contents)
-        return X
-
-
-def idx_labels(images: Path) -> Path | None:
-    """MNIST's labels, if they lie beside its images."""
-    if match := re.match(r"(.*)images[-.]idx3", images.name):
-        for tail in "-idx1-ubyte", ".idx1-ubyte":
-            for ending in "", ".gz":
-                path = images.with_name(f"{match[1]}labels{tail}{ending}")
-                if path.is_file():
-                    return path
-    return None
-
-
-def prepared(X: Array, n: int | None, notes: list[str]) -> Array:
-    """X in float64, through the course's recipe where that applies."""
-    grey = X.shape[1] == 784 and X.min() >= 0 and X.max() <= 255
-    white = 255 if grey and X.max() > 1 else 1
-    if grey and n in (400, None):
-        notes.append(
-            f"The 28 x 28 images (grey levels 0..{white}) went through the "
-            "course's recipe: scaled to 0..1, shrunk to 20 x 20, and unrolled "
-            "column by column."
-        )
-        return digits.shrink(X, white)
-    if white == 255:
-        notes.append(
-            "The grey levels are used as they are, not divided by 255."
-        )
-    return np.asarray(X, float)
-
-
-def likely_cause(problem: Problem) -> list[str]:
-    """Why the accuracy on images is so low, if a usual slip explains it."""
-    X, y, K = problem.X, problem.y, problem.layers[-1]
-    side = isqrt(X.shape[1])
-    hits = problem.predictions() == y
-    if y is None or side < 8 or side**2 != X.shape[1] or hits.mean() > 0.6:
-        return []
-    turned = X.reshape(-1, side, side).transpose(0, 2, 1).reshape(X.shape)
-    slips = {
-        "the pixels are in row order where the weights expect column order, "
-        "or the reverse. Transposing each image": (turned, y),
-        "the grey levels run to 255. Dividing X by 255": (X / 255, y),
-        "the grey levels were divided twice. 255 times X": (X * 255, y),
-        "the ink is dark on light. Inverting the images": (X.max() - X, y),
-        "these weights put label 0 first. --zero first": (X, y % K + 1),
-        "each label is one too high. Subtracting 1": (X, (y - 2) % K + 1),
-    }
-    tried = {
-        cause: replace(problem, X=images).predictions() == units
-        for cause, (images, units) in slips.items()
-    }
-    cause = max(tried, key=lambda cause: tried[cause].sum())
-    if tried[cause].mean() < 0.7 or not clearly_better(tried[cause], hits):
-        return []
-    return [
-        f"The accuracy is low, probably because {cause} gives about "
-        f"{tried[cause].mean():.0%}."
-    ]

@@ -38,7 +38,7 @@ def read_table(file: IO[bytes]) -> Table:
     above: list[Row] = []
     for line, cells in islice(rows, 100):
         numeric = all(map(is_number, cells[margin_of(cells) :]))
-        if numeric and not is_header(line, cells, above):
+        if numeric and not is_header((line, cells), above, sample):
             break
         above.append((line, cells))
     else:
@@ -85,23 +85,36 @@ def is_number(cell: str) -> bool:
     return True
 
 
-def counts_up(cells: list[str]) -> bool:
-    """pandas names unnamed columns 0, 1, 2 and so on."""
-    return cells == [str(k) for k in range(len(cells))]
+def longest_count(cells: list[str]) -> int:
+    """pandas numbers each joined table's columns 0, 1, 2 and so on.
+
+    This is the longest such count, or 0 if the cells are anything else.
+    """
+    count = longest = 0
+    for cell in cells:
+        if cell not in ("0", str(count)):
+            return 0
+        count = int(cell) + 1
+        longest = max(longest, count)
+    return longest
 
 
-def is_header(line: int, cells: list[str], above: list[Row]) -> bool:
+def is_header(row: Row, above: list[Row], sample: list[str]) -> bool:
     """Is this first row of numbers pandas' names for the columns?"""
-    if any(len(row) == len(cells) for _, row in above):
+    line, cells = row
+    if any(len(earlier) == len(cells) for _, earlier in above):
         return False  # the header has been
-    if cells[0] == "":
-        return counts_up(cells[1:])
-    if counts_up(cells) and 1 < len(cells) < 5:
+    if cells[0] == "":  # above the index
+        return longest_count(cells[1:]) > 0
+    count, fractions = longest_count(cells), "." in "".join(sample[line:])
+    if count >= (4 if fractions else 8):
+        return True
+    if count >= (2 if fractions else 3):
         raise InputError(
             f"line {line} could be an example or pandas' column numbers. "
             "Make the first line a header with names, such as x1,x2,y."
         )
-    return counts_up(cells) and len(cells) > 1
+    return False
 
 
 def header(above: list[Row], first: list[str]) -> list[str]:
@@ -111,11 +124,12 @@ def header(above: list[Row], first: list[str]) -> list[str]:
     for line, cells in above:
         row = [cell.lower().lstrip("# ") for cell in cells]
         named = [cell for cell in row if cell not in LABEL_NAMES + INDEX_NAMES]
-        numbered = counts_up(named) or counts_up(["0", *named])
-        digits = sum(map(is_number, named))
+        digits = list(filter(is_number, named))
+        count = longest_count(["0", *digits])  # from 0 or from 1
+        numbered = count > 3 or (count and digits == named)
         below_header = any(labelled for labelled, _, _ in found)
         enough = 1 if below_header else (len(first) - margin) / 2
-        if digits >= enough and not numbered:
+        if len(digits) >= enough and not numbered:
             raise bad_row(line, cells, margin, len(first))  # data, not a title
         labelled = any(name in row for name in LABEL_NAMES)
         if len(row) == len(first) or (labelled and len(row) > len(first)):

@@ -108,6 +108,8 @@ def thetas_in(contents: Contents) -> list[Array]:
             raise InputError(f"Theta{l} is {size(theta)}, not a matrix.")
         if thetas and theta.shape[1] != len(thetas[-1]) + 1:
             before = f"Theta{l - 1} is {size(thetas[-1])}"
+            if len(theta) - thetas[-1].shape[1] in (0, 1):
+                before += " (transposed? each takes a row per unit)"
             raise misfit(f"Theta{l}", theta, before, len(thetas[-1]))
         thetas.append(np.ascontiguousarray(theta, float))
     return thetas

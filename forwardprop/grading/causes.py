@@ -61,7 +61,8 @@ CAUSES = {
     "loop-in-vectorized": "The numbers are right, but Python loops over "
     "examples, units or classes. (np.vectorize and apply_along_axis are loops "
     "too.) Only layers may be looped over.",
-    "wrong-shape": "The result has the wrong shape.",
+    "wrong-shape": "The result has the wrong shape. Compare it with the "
+    "docstring, and check how far each `return` and `append` is indented.",
     "exception": "The code stopped with an error.",
     "syntax-error": "Python cannot read the file.",
     "timeout": "The code did not finish.",

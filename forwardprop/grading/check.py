@@ -30,7 +30,7 @@ def main(argv: list[str]) -> int:
     args = parser.parse_args(argv)
     if not (args.folder / "test_exercises.py").is_file():
         raise InputError(
-            f"there are no exercises in {args.folder.resolve()}. Go to their "
+            f"there are no exercises in {args.folder.resolve()}. Name their "
             "folder, or make one with: forwardprop start DIR"
         )
     if args.digits:

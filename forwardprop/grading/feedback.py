@@ -7,7 +7,7 @@ from typing import Any
 from ..console import ascii_formula, printable, wrap
 from .causes import BREAKS, CAUSES, ERRORS, STOPS
 from .diagnosis import Trial
-from .matching import first_difference, misshapen
+from .matching import first_difference, misshapen, nearly
 from .sandbox import plain
 from .sandbox.parent import Outcome
 
@@ -67,6 +67,10 @@ def example(trial: Trial, mistake: str | None) -> list[str]:
             how = first_difference(outcome.value, case.expected)
         if how:
             lines.append(wrap(f"The first difference: {how}."))
+        if not mistake and nearly(outcome.value, case.expected):
+            lines.append(
+                "That is close. Is a number rounded, or a small one added?"
+            )
     return lines
 
 

@@ -76,7 +76,9 @@ class FileGrader:
         failed = [f for f in earlier if self.grade(f).status != "passed"]
         trials = self.attempt(function, failed)
         if all(t.outcome.error == "NotImplementedError" for t in trials):
-            return Result("not-started")
+            line = trials[0].outcome.line
+            message = f"Line {line} still raises NotImplementedError."
+            return Result("not-started", message=message)
         if self.passes(trials):
             return self.passed(function, failed)
         if not trials[-1].outcome.stop:  # a runaway would only run away again

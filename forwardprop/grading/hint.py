@@ -21,6 +21,7 @@ def main(argv: list[str]) -> int:
     )
     args = parser.parse_args(argv)
     name = args.exercise.lower().removeprefix("my_")
+    name = name if "." in name else f"scalar.{name}"
     if name not in exercises():
         known = wrap(", ".join(exercises()), "  ")
         raise InputError(f"there is no exercise {name}. They are:\n{known}")

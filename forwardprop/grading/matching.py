@@ -20,7 +20,10 @@ def as_array(value: Any) -> Array | None:
 
 
 def shape_words(array: Array) -> str:
-    return f"shape {array.shape}" if array.ndim else "a single number"
+    words = ["a single number", "a list of {}", "{} row(s) of {}"]
+    if array.ndim < len(words):
+        return words[array.ndim].format(*array.shape)
+    return f"shape {array.shape}"
 
 
 def misshapen(got: Any, expected: Any) -> str | None:
@@ -59,6 +62,15 @@ def first_difference(got: Any, expected: Any, at: str = "") -> str | None:
     at += "".join(f"[{i}]" for i in index)
     what = f"entry {at}" if at else "it"
     return f"{what} is {array[index]:.8g}, where {right[index]:.8g} is wanted"
+
+
+def nearly(got: Any, expected: Any) -> bool:
+    """Right to about two decimals, as if it had been rounded."""
+    if misshapen(got, expected):
+        return False
+    if isinstance(expected, list):
+        return all(map(nearly, got, expected))
+    return np.allclose(np.ravel(got), np.ravel(expected), 0, 0.005)
 
 
 def same(got: Any, expected: Any) -> bool:

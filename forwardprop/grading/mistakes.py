@@ -125,7 +125,7 @@ sums("loop-bound", lambda terms: total(terms[:-1]))
 wrong("sum-overwritten", over_classes=lambda t: t[-1],
       over_examples=lambda t: t[-1])
 wrong("sum-overwritten", hits=then(Model.hits, np.any, np.ravel))  # =+ 1
-wrong("sum-overwritten", combine=lambda data, rest: np.where(rest, rest, data))
+wrong("sum-overwritten", combine=lambda d, rest: np.c_[d[:, 0], rest[:, 1:]])
 wrong("sum-not-reset", over_layers=lambda terms: terms.cumsum().sum())
 for lost in [s_[:-1]], [s_[:, :-1]], [s_[:-1], s_[:, :-1]]:
     rest = then(Model.penalised, *map(zero, lost))

@@ -51,8 +51,8 @@ def next_step(results: dict[str, Result], whole: bool) -> str:
         for name, result in results.items():
             if result.status == status:
                 engine, function = name.split(".")
-                if result.mistake == "syntax-error":
-                    return f"Next: mend that line of my_{engine}.py."
+                if status == "failed" and [*results.values()].count(result) > 2:
+                    return f"Next: mend my_{engine}.py, so that it loads."
                 why = f" {result.message}" * (status == "not-started")
                 return (
                     wrap(f"Next: {verb} {function} in my_{engine}.py.{why}")

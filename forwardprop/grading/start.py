@@ -48,10 +48,14 @@ def main(argv: list[str]) -> int:
         path = args.folder / name
         if path.exists() or path.is_symlink():
             print(f"kept your {name}")
+            if name == "test_exercises.py" and path.read_bytes() != content:
+                print(
+                    "  It sets another part. Start a new folder to change that."
+                )
             continue
         with saving.draft_of(path) as draft:
             draft.write_bytes(content)
         print(f"wrote {name}")
-    print("\nOpen my_scalar.py and write sigmoid. To grade it:\n")
+    print("\nWrite your answers in my_scalar.py first. To grade them:\n")
     print(printable(f'  cd "{args.folder}"\n  pytest'))
     return 0

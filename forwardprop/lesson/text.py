@@ -48,10 +48,15 @@ def refreshed(text: str) -> str:
     return CODE.sub(twins, text)
 
 
+def typeset(latex: str, display: str) -> str:
+    spaced = '<mo lspace=".17em" rspace=".17em">log</mo>'  # as TeX sets it
+    return convert(latex, display=display).replace("<mi>log</mi>", spaced)
+
+
 def fence(self: Any, tokens: Any, i: int, *_: Any) -> str:
     language, code = tokens[i].info, tokens[i].content
     if language == "math":
-        math = convert(code, display="block")
+        math = typeset(code, "block")
         return f'<div class="scroll equation" tabindex="0">{math}</div>\n'
     caption = ""
     if match := re.match(r"# (scalar|vectorized)\n", code):
@@ -69,7 +74,9 @@ def fence(self: Any, tokens: Any, i: int, *_: Any) -> str:
 def code_inline(self: Any, tokens: Any, i: int, *_: Any) -> str:
     code = tokens[i].content
     return (
-        convert(code[1:]) if code[0] == "$" else f"<code>{escape(code)}</code>"
+        typeset(code[1:], "inline")
+        if code[0] == "$"
+        else f"<code>{escape(code)}</code>"
     )
 
 

@@ -53,6 +53,7 @@ class Child:
         for stream in 0, 1:
             os.dup2(os.open(os.devnull, os.O_RDWR), stream)
         sys.breakpointhook = input
+        vars(builtins).update(exit=sys.exit, quit=sys.exit)  # as `site` does
         self.lines, self.calling = 0, False
         self.prints = Prints(sys.exit)
         self.names: dict[str, Any] = {}
