@@ -1,11 +1,12 @@
 """Each engine against things other than its twin."""
 
 import ast
-import copy
 import inspect
 import math
+import pickle
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -32,9 +33,9 @@ def call(engine, name, *args):
         return arg.tolist() if isinstance(arg, np.ndarray) else arg
 
     args = [listed(arg) for arg in args] if engine is scalar else args
-    before = copy.deepcopy(args)
+    before = pickle.dumps(args)
     result = getattr(engine, name)(*args)
-    np.testing.assert_equal(args, before)
+    assert pickle.dumps(args) == before, "it changed its arguments"
     return result
 
 
@@ -154,8 +155,6 @@ def test_labels_may_be_a_column_of_bytes():
 
 
 def test_the_matrices_do_not_copy_x(digits):
-    import tracemalloc
-
     for X in digits.X, np.asfortranarray(digits.X):
         tracemalloc.start()
         vectorized.hypothesis(digits.thetas, X)

@@ -19,7 +19,7 @@ UPLOAD = r"_(?:(?P<upload>\d+)_(?P<file>.+)|(?:text|link)\.html)"
 LAYOUTS = [
     (
         "Moodle",
-        r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)",
+        r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)",
     ),
     ("Canvas", r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z\d]+)" + UPLOAD),
     (

@@ -36,7 +36,7 @@ class Prints(io.StringIO):
 
     def write(self, text: str) -> int:
         super().write(text[: 1000 - self.tell()])
-        self.count += max(len(text), 20)  # many short prints are a flood too
+        self.count += max(len(text), 50)  # many short prints are a flood too
         if self.count > MAX_PRINTED:
             self.flood()
         return len(text)
