@@ -154,7 +154,7 @@ def test_numbered_columns_go_in_numeric_order():
     numbers = sorted(map(str, range(12)))
     text = f"p{',p'.join(numbers)}\n{','.join(numbers)}"
     assert load(write(text), weights="wide.mat").X.tolist() == [[*range(12)]]
-    assert_read(write(csv("q3,q1,q2,y", "{x},{y}")))
+    assert_read(write(csv("q5,q1,q2,y", "{x},{y}")))
 
 
 def test_joined_pandas_tables():

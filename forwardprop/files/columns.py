@@ -58,7 +58,7 @@ def without_index(table: Table) -> tuple[list[str], Array]:
 def in_numeric_order(
     names: list[str], values: Array, notes: list[str]
 ) -> tuple[list[str], Array]:
-    """Put pixel2 before pixel10, in a full run of ten or more."""
+    """Put pixel2 before pixel10, if the numbers are a full run."""
     found = {
         i: match
         for i, name in enumerate(names)
@@ -68,7 +68,7 @@ def in_numeric_order(
     if len({m[1] for m in found.values()}) != 1 or ordered == list(found):
         return names, values
     numbers = [int(found[i][2]) for i in ordered]
-    if numbers != list(range(numbers[0], numbers[0] + max(len(numbers), 10))):
+    if numbers != list(range(numbers[0], numbers[0] + len(numbers))):
         notes.append("The columns are used in the file's order.")
         return names, values
     notes.append("The numbered columns are put in the order of their numbers.")
