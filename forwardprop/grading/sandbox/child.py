@@ -75,15 +75,15 @@ class Child:
         self.send({"stop": why, "text": text, "line": line, "printed": printed})
         os._exit(0)
 
-    def serve(self) -> NoReturn:
-        source = self.receive()["source"]
-        readable = [*sys.path[: -len(sys.argv[2:])], os.getcwd()]
-        if self.engine == "vectorized":  # the guard would refuse their start-up
-            for name in ["numpy"] + ["scipy.special"] * ("scipy" in source):
-                folder = __import__(name).__path__[0]
-                readable += [folder, folder + ".libs"]
+    def serve(self, libraries: list[str], homes: list[str]) -> NoReturn:
+        """`libraries` load first: the guard would refuse their start-up."""
+        readable = [*sys.path[: -len(homes)], os.getcwd()]
+        for name in libraries:
+            folder = __import__(name).__path__[0]
+            readable += [folder, folder + ".libs"]
             sys.modules["numpy"].set_printoptions(threshold=24, edgeitems=2)
-        del sys.path[-len(sys.argv[2:]) :]
+        del sys.path[-len(homes) :]
+        source = self.receive()["source"]
         self.send({"pid": os.getpid()})  # on Windows, not the one started
         request = self.receive()
         self.compile(source)

@@ -22,9 +22,10 @@ from ... import ROOT, InputError
 from . import MAX_MEMORY, MAX_SECONDS, MAX_VALUES, arguments, plain
 
 START = """import sys
-sys.path += sys.argv[2:]
+_, engine, libraries, *homes = sys.argv
+sys.path += homes
 from forwardprop.grading.sandbox.child import Child
-Child(sys.argv[1]).serve()"""
+Child(engine).serve(libraries.split(), homes)"""
 STOPS = "syntax lines time prints memory crash import action".split()  # noqa: SIM905
 PATIENCE = 120  # seconds on the clock for anything, however busy the machine
 POLL = 0.04
@@ -81,8 +82,12 @@ class Sandbox:
             env["OMP_NUM_THREADS"] = env["VECLIB_MAXIMUM_THREADS"] = "1"
         specs = find_spec("numpy"), find_spec("scipy")
         homes = [Path(s.origin).parents[1] for s in specs if s and s.origin]
+        libraries = ""
+        if self.engine == "vectorized":  # scipy is slow to load
+            libraries = "numpy" + " scipy.special" * ("scipy" in self.source)
+        given = [self.engine, libraries, *map(str, [ROOT, *homes])]
         self.process = subprocess.Popen(
-            [sys.executable, "-SPBc", START, self.engine, ROOT, *homes],
+            [sys.executable, "-SPBc", START, *given],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
