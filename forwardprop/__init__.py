@@ -3,6 +3,7 @@
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+ENGINES = ["scalar", "vectorized"]
 
 
 class InputError(Exception):

@@ -1,7 +1,6 @@
 """Draw a row of X as a picture, where it is one."""
 
 from dataclasses import dataclass
-from math import isqrt
 
 import numpy as np
 
@@ -19,10 +18,10 @@ class Images:
     @classmethod
     def of(cls, problem: Problem) -> "Images | None":
         """Pictures are square, and a pixel resembles the ones next to it."""
-        X = problem.spread(200).X
-        side = isqrt(X.shape[1])
-        if side < 8 or side**2 != X.shape[1]:
+        side = problem.side
+        if side is None:
             return None
+        X = problem.spread(200).X
         squares = X.reshape(-1, side, side)
         spread = squares.var(axis=(1, 2)).mean()
         steps = [np.mean(np.diff(squares, axis=axis) ** 2) for axis in (1, 2)]

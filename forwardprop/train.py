@@ -17,6 +17,7 @@ from . import InputError, console, options, saving
 from .files.formats import about
 from .files.labels import to_units
 from .files.loading import examples_in, read_data
+from .files.problem import weight_count
 
 MAX_WEIGHTS = 5_000_000  # L-BFGS keeps about 25 copies of them
 
@@ -28,7 +29,7 @@ def train(
     lam: float,
     iterations: int,
     rng: np.random.Generator,
-    step: Callable[[], object] = lambda: None,
+    step: Callable[[], object],
 ) -> list[Array]:
     shapes = [(s, n + 1) for n, s in pairwise(layers)]
     ends = np.cumsum([s * n for s, n in shapes])
@@ -108,7 +109,7 @@ def examples(args: Namespace) -> tuple[list[int], Array, Array, list[str]]:
                 f"must start with {X.shape[1]}, not {layers[0]}."
             )
         y, _, said = to_units(y, one_hot, layers[-1], args.zero, None)
-    if sum((n + 1) * s for n, s in pairwise(layers)) > MAX_WEIGHTS:
+    if weight_count(layers) > MAX_WEIGHTS:
         raise InputError(
             f"a network may have {MAX_WEIGHTS:,} weights, and one of {layers} "
             "has more. Give smaller --layers."

@@ -10,10 +10,11 @@ from typing import Any
 
 from tabulate import tabulate
 
+from .. import ENGINES
 from ..console import printable, wrap
 from ..grading import report
 from ..grading.causes import CAUSES
-from ..grading.exercises import ENGINES, Result, score
+from ..grading.exercises import Result, score
 from .submissions import Submission
 
 

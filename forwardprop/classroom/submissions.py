@@ -5,8 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .. import InputError
-from ..grading.exercises import ENGINES
+from .. import ENGINES, InputError
 from ..grading.grader import decode
 from .archive import Archive, Entry
 from .owners import ANSWER, Owner, class_folders, plain_owner, tags_of

@@ -8,12 +8,11 @@ import scalar
 import vectorized
 from vectorized.forward_propagation import Array
 
-from .. import InputError
+from .. import ENGINES, InputError
 from ..files import Problem
 from . import rounding
 from .runs import Values
 
-ENGINES = "scalar", "vectorized"
 WHOLE_RUN = "cost", "gradient"  # means over all examples, checked at the end
 
 

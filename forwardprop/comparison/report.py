@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from tabulate import tabulate
 
+from .. import ENGINES
 from ..console import wrap
 from ..files import Problem
 from ..files.problem import KIT
-from .agreement import ENGINES, Agreement
+from .agreement import Agreement
 from .ladder import Ladder, Times
 
 

@@ -1,5 +1,7 @@
 """Turn a file's labels into the engines' labels: output units, 1..K."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from vectorized.forward_propagation import Array
@@ -39,11 +41,15 @@ def flat_labels(y: Array, m: int) -> tuple[Array, int]:
 
 
 def to_units(
-    y: Array, one_hot: int, K: int, zero: str | None, p: Array | None
+    y: Array,
+    one_hot: int,
+    K: int,
+    zero: str | None,
+    predict: Callable[[], Array] | None,
 ) -> tuple[Array, list[int], list[str]]:
     """The unit for each label, the label of each unit, and what was assumed.
 
-    p is the weights' predictions, or None where there are no weights yet.
+    `predict` runs the weights, if there are any yet and the order is in doubt.
     """
     if one_hot and one_hot != max(K, 2):
         raise InputError(
@@ -59,7 +65,8 @@ def to_units(
     orders = {"first": y % K + 1, "last": np.where(y == 0, K, y)}
     usual = "first" if one_hot else "last"
     notes = []
-    if zero is None and high < K and p is not None:
+    if zero is None and high < K and predict:
+        p = predict()
         other = "last" if one_hot else "first"
         hits = {order: units == p for order, units in orders.items()}
         if low == 0 and not one_hot:  # no reading is the plain one

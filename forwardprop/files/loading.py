@@ -58,7 +58,7 @@ def load(
         notes.append("The data has no labels, so no accuracy or cost is given.")
         return problem
     with about(labels or data or "the kit's digits"):
-        y, classes, said = to_units(y, one_hot, K, zero, problem.predictions())
+        y, classes, said = to_units(y, one_hot, K, zero, problem.predictions)
     problem = replace(problem, y=y, classes=classes)
     notes += said + pixels.likely_cause(problem.spread(1000))
     return problem

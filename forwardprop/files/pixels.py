@@ -1,7 +1,6 @@
 """What is special when the examples are images."""
 
 from dataclasses import replace
-from math import isqrt
 
 import numpy as np
 
@@ -42,10 +41,11 @@ def prepared(X: Array, n: int | None, notes: list[str]) -> Array:
 
 def likely_cause(problem: Problem) -> list[str]:
     """Why the accuracy on images is so low, if a usual slip explains it."""
-    X, y, K = problem.X, problem.y, problem.layers[-1]
-    side = isqrt(X.shape[1])
+    X, y, K, side = problem.X, problem.y, problem.layers[-1], problem.side
+    if y is None or side is None:
+        return []
     hits = problem.predictions() == y
-    if y is None or side < 8 or side**2 != X.shape[1] or hits.mean() > 0.6:
+    if hits.mean() > 0.6:
         return []
     turned = X.reshape(-1, side, side).transpose(0, 2, 1).reshape(X.shape)
     slips = {

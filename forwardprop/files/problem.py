@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from math import isqrt
 
 import numpy as np
 
@@ -10,6 +11,16 @@ import vectorized
 from vectorized.forward_propagation import Array
 
 KIT = "the kit's own"  # the source of a file that the user left out
+
+
+def weight_count(layers: list[int]) -> int:
+    return sum((n + 1) * s for n, s in pairwise(layers))
+
+
+def evenly(count: int, m: int) -> Array:
+    """`count` positions spread over 0..m - 1, or all of them if m is less."""
+    count = min(count, m)
+    return (2 * np.arange(count) + 1) * m // max(2 * count, 1)
 
 
 @dataclass(frozen=True)
@@ -29,7 +40,13 @@ class Problem:
     @property
     def weights(self) -> int:
         """How many there are: the multiply-adds for one example."""
-        return sum((n + 1) * s for n, s in pairwise(self.layers))
+        return weight_count(self.layers)
+
+    @property
+    def side(self) -> int | None:
+        """The side of the input, if it could be a square image."""
+        side = isqrt(self.layers[0])
+        return side if side >= 8 and side**2 == self.layers[0] else None
 
     def name(self, unit: int) -> str:
         """A prediction or an entry of y, as the user knows it."""
@@ -49,8 +66,7 @@ class Problem:
         m = len(self.X)
         if count is None or count >= m:
             return self
-        count = max(count, 1)
-        return self.take((2 * np.arange(count) + 1) * m // (2 * count))
+        return self.take(evenly(max(count, 1), m))
 
     def blocks(self, work: int = 60_000_000) -> Iterator["Problem"]:
         """The examples, about `work` multiply-adds at a time."""

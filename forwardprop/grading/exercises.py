@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-ENGINES = ["scalar", "vectorized"]
+from .. import ENGINES
+
 PARTS = {
     "forward": [
         "sigmoid",

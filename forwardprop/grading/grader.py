@@ -4,11 +4,12 @@ from contextlib import ExitStack
 from functools import cached_property, partial
 from pathlib import Path
 
+from .. import ENGINES
 from . import feedback
 from .cases import EXTREME, GRADED, GROWING, Recipe, case
 from .causes import STOPS
 from .diagnosis import Trial, diagnose
-from .exercises import ENGINES, FUNCTIONS, Result
+from .exercises import FUNCTIONS, Result
 from .sandbox.parent import Outcome, Sandbox
 
 LOOP = 18  # extra lines, between the two GROWING cases, that show a loop

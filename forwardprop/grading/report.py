@@ -1,7 +1,8 @@
 """A learner's results as text: progress, score, failures and the next step."""
 
+from .. import ENGINES
 from ..console import wrap
-from .exercises import ENGINES, PARTS, Result, score
+from .exercises import PARTS, Result, score
 
 TITLES = {"forward": "Forward propagation", "learning": "Learning"}
 

@@ -17,6 +17,7 @@ from ..comparison.agreement import Agreement
 from ..comparison.runs import run_scalar, run_vectorized
 from ..explain import TINY_THETAS, Trace, tiny
 from ..files import Problem
+from ..files.problem import evenly
 from ..images import Images
 
 # These keep the page under 3 MB and 10 s for a network of any usual size.
@@ -62,8 +63,7 @@ def chosen(problem: Problem, p: Array, count: int) -> Array:
     """Examples from all over the file; a third of them wrong, if it has any."""
 
     def spread(rows: Array, n: int) -> Array:
-        n = min(n, len(rows))
-        return rows[(2 * np.arange(n) + 1) * len(rows) // max(2 * n, 1)]
+        return rows[evenly(n, len(rows))]
 
     wrong = np.zeros(len(p), bool) if problem.y is None else p != problem.y
     misses = spread(np.flatnonzero(wrong), max(count // 3, count - sum(~wrong)))

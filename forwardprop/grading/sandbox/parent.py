@@ -19,6 +19,7 @@ import numpy as np
 import psutil
 
 from ... import ROOT, InputError
+from ..causes import STOPS
 from . import MAX_MEMORY, MAX_SECONDS, MAX_VALUES, arguments, plain
 
 START = """import sys
@@ -26,7 +27,6 @@ _, engine, libraries, *homes = sys.argv
 sys.path += homes
 from forwardprop.grading.sandbox.child import Child
 Child(engine).serve(libraries.split(), homes)"""
-STOPS = "syntax lines time prints memory crash import action".split()  # noqa: SIM905
 PATIENCE = 120  # seconds on the clock for anything, however busy the machine
 POLL = 0.04
 
@@ -127,12 +127,8 @@ class Sandbox:
             with suppress(psutil.Error):
                 before, used = used, sum(child.cpu_times()[:2]) if child else 0
                 if request is not watched or request is None:
-                    watched, began, start, asleep = (
-                        request,
-                        monotonic(),
-                        used,
-                        0,
-                    )
+                    watched, began = request, monotonic()
+                    start, asleep = used, 0
                 elif child and messages == self.messages:
                     # Windows calls every process running, so there ask the CPU.
                     idle = psutil.WINDOWS and used == before
