@@ -158,3 +158,12 @@ def test_an_experiment_that_raises_costs_nothing():
     )
     assert {r.status for r in results.values()} == {"passed"}
     assert "Line 1" in results["predict"].notes[0]
+
+
+@both
+def test_an_experiment_that_replaces_its_function_costs_nothing(engine):
+    source = f"{PLAIN[engine]}\nsigmoid = sigmoid(0.0)"
+    results = grade(engine, source)
+    assert {r.status for r in results.values()} == {"passed"}
+    [note] = results["predict"].notes
+    assert f"Line {len(source.splitlines())} " in note and "sigmoid" in note

@@ -73,6 +73,32 @@ def test_a_syntax_error_is_shown_once(folder):
     (folder / "my_scalar.py").write_text("x = 1\ndef sigmoid(z)\n    pass\n")
     out = pytest_in(folder)[1]
     assert out.count("line 2") == 1 and "Score: 50/100" in out
+    for options in [], ["-x"], ["-k", "scalar.predict"]:
+        out = pytest_in(folder, *options)[1]
+        assert "--- my_scalar.py" in out and "so that it loads" in out
+
+
+def test_k_takes_a_files_name_and_explains_a_typo(folder):
+    solve(folder)
+    assert "7 passed" in pytest_in(folder, "-k", "my_scalar")[1]
+    status, out = pytest_in(folder, "-k", "sigmod")
+    assert status and "No exercise has that name" in out
+
+
+def test_a_folder_from_the_first_release_is_graded():
+    """These lines are in learners' folders, so they must not be updated."""
+    Path("test_exercises.py").write_text("""import pytest
+from forwardprop.grading.exercises import exercises
+pytest_plugins = ["forwardprop.grading.plugin"]
+@pytest.mark.parametrize("exercise", exercises("all"))
+def test(exercise, grade):
+    grade(exercise)
+""")
+    Path("pytest.ini").write_text("""[pytest]
+addopts = -q --tb=no -rN --import-mode=importlib --disable-plugin-autoload
+""")
+    solve(Path())
+    assert "Score: 100/100" in pytest_in(".")[1]
 
 
 def test_the_forward_part_alone(run):

@@ -36,6 +36,10 @@ class Result:
     notes: list[str] = field(default_factory=list)  # these cost nothing
 
 
+class Unloadable(Result):
+    """The result of every exercise in a file that could not be loaded."""
+
+
 def score(results: Iterable[Result]) -> int:
     """Out of 100, with every exercise worth the same."""
     passed = [result.status == "passed" for result in results]

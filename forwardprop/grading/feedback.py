@@ -110,3 +110,12 @@ def of_file(engine: str, source: str, outcome: Outcome) -> str:
         )
         lines.append(wrap(advice))
     return "\n".join(lines + whereabouts(engine, source, outcome))
+
+
+def of_skip(engine: str, outcome: Outcome) -> str:
+    """For a line outside the functions that the file was loaded without."""
+    why = f"raised {outcome.error}: " if outcome.error else ""
+    return (
+        f"Line {outcome.line} of my_{engine}.py was passed over, as it "
+        f"{why}{outcome.text}"
+    )

@@ -9,7 +9,7 @@ from . import feedback
 from .cases import EXTREME, GRADED, GROWING, Recipe, case
 from .causes import STOPS
 from .diagnosis import Trial, diagnose
-from .exercises import FUNCTIONS, Result
+from .exercises import FUNCTIONS, Result, Unloadable
 from .sandbox.parent import Outcome, Sandbox
 
 LOOP = 18  # extra lines, between the two GROWING cases, that show a loop
@@ -56,18 +56,14 @@ class FileGrader:
     def grade(self, function: str) -> Result:
         if function not in self.results:
             self.results[function] = result = self.decide(function)
-            if self.loaded.error:
-                result.notes.append(
-                    f"Line {self.loaded.line} of my_{self.engine}.py raised "
-                    f"{self.loaded.error} while the file loaded, and was "
-                    f"passed over: {self.loaded.text}"
-                )
+            if self.loaded.line and not self.loaded.stop:
+                result.notes.append(feedback.of_skip(self.engine, self.loaded))
         return self.results[function]
 
     def decide(self, function: str) -> Result:
         if self.loaded.stop:
             message = feedback.of_file(self.engine, self.source, self.loaded)
-            return Result("failed", STOPS[self.loaded.stop][0], message)
+            return Unloadable("failed", STOPS[self.loaded.stop][0], message)
         defined = self.loaded.value
         if not (isinstance(defined, dict) and defined.get(function)):
             return Result("not-started", message=f"{function} is not defined.")

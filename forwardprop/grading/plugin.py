@@ -33,6 +33,11 @@ def grade(request: pytest.FixtureRequest) -> Iterator[Callable[[str], None]]:
         yield grade
 
 
+def pytest_itemcollected(item: pytest.Item) -> None:
+    """Let -k take the file's name too, as in -k my_scalar."""
+    item.extra_keyword_matches.add(item.name.replace("[", "[my_"))
+
+
 def pytest_deselected(items: list[pytest.Item]) -> None:
     if items:
         items[0].config.stash[LEFT_OUT] = True
@@ -61,3 +66,8 @@ def pytest_terminal_summary(
         encoding = sys.stdout.encoding or "ascii"
         fitted = text.encode(encoding, "backslashreplace").decode(encoding)
         terminalreporter.write_line(fitted)
+    elif LEFT_OUT in config.stash and not terminalreporter._session.items:
+        terminalreporter.write_line(
+            "No exercise has that name. Plain pytest lists them all; name one "
+            "like this:\n  pytest -k scalar.sigmoid"
+        )

@@ -2,7 +2,7 @@
 
 from .. import ENGINES
 from ..console import wrap
-from .exercises import PARTS, Result, score
+from .exercises import PARTS, Result, Unloadable, score
 
 TITLES = {"forward": "Forward propagation", "learning": "Learning"}
 
@@ -31,13 +31,13 @@ def progress(results: dict[str, Result]) -> list[str]:
 
 def failures(results: dict[str, Result]) -> list[str]:
     """Each once, so a syntax error is not repeated for the whole file."""
-    blocks: dict[tuple[str, str], str] = {}
+    blocks = {}
     for name, result in results.items():
         if result.status == "failed":
-            key = name.split(".")[0], result.message
-            title = f"my_{key[0]}.py" if key in blocks else name
-            blocks[key] = f"--- {title} ".ljust(79, "-") + f"\n{result.message}"
-    return list(blocks.values())
+            file = f"my_{name.split('.')[0]}.py"
+            title = file if isinstance(result, Unloadable) else name
+            blocks[f"--- {title} ".ljust(79, "-")] = result.message
+    return [f"{title}\n{message}" for title, message in blocks.items()]
 
 
 def notes(results: dict[str, Result]) -> list[str]:
@@ -52,7 +52,7 @@ def next_step(results: dict[str, Result], whole: bool) -> str:
         for name, result in results.items():
             if result.status == status:
                 engine, function = name.split(".")
-                if status == "failed" and [*results.values()].count(result) > 2:
+                if isinstance(result, Unloadable):
                     return f"Next: mend my_{engine}.py, so that it loads."
                 why = f" {result.message}" * (status == "not-started")
                 return (

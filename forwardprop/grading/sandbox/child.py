@@ -103,30 +103,26 @@ class Child:
             request = self.receive()
 
     def compile(self, source: str) -> None:
-        lazy = (
-            __future__.annotations.compiler_flag
-        )  # np.ndarray is no use of np
-        self.statements: list[CodeType] = []
+        # An annotation like np.ndarray is no use of np, so none is evaluated.
+        lazy = __future__.annotations.compiler_flag
+        self.statements: list[tuple[int, CodeType]] = []
         try:
             tree = ast.parse(source, self.file)
             for node in tree.body:
-                module = ast.Module([node], [])
-                self.statements.append(compile(module, self.file, "exec", lazy))
+                code = compile(ast.Module([node], []), self.file, "exec", lazy)
+                self.statements.append((node.lineno, code))
         except SyntaxError as error:
             self.stop("syntax", error.msg, error.lineno or 0)
         except (ValueError, RecursionError, MemoryError) as error:
             self.stop("syntax", str(error))
-        linecache.cache[self.file] = (
-            0,
-            None,
-            source.splitlines(True),
-            self.file,
-        )
+        lines = source.splitlines(True)
+        linecache.cache[self.file] = 0, None, lines, self.file
         used = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name)}
         self.mentioned = used - set(dir(builtins))
 
     def load(self, functions: list[str], stand_ins: list[str]) -> Message:
-        """Run the file afresh. A statement that raises is passed over."""
+        """Run the file afresh. A statement is passed over if it raises, or
+        replaces a function, as `cost = cost(...)` does."""
         module = ModuleType(self.file[:-3])
         sys.modules[module.__name__], self.names = module, vars(module)
         own_import = imports.importer(
@@ -136,11 +132,17 @@ class Child:
         self.names["__file__"] = self.file
         right = {name: partial(self.ask, name) for name in stand_ins}
         skipped = []
-        for statement in self.statements:
+        for line, statement in self.statements:
+            before = {name: self.names.get(name) for name in functions}
             try:
                 exec(statement, self.names)
             except BaseException as error:
                 skipped.append(self.failure(error))
+            for name, old in before.items():
+                if callable(old) and not callable(self.names.get(name, old)):
+                    self.names[name] = old
+                    text = f"gives a value the name of your function {name}."
+                    skipped.append({"line": line, "text": text})
             self.names |= right  # at once, so that `g = sigmoid` gets it too
         defined = {name: name in self.names for name in functions}
         return {"value": defined, **(skipped[0] if skipped else {})}
