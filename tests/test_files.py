@@ -149,6 +149,13 @@ def test_labels_in_their_own_file(labels):
     assert_read(write(csv("a,b,c", "{x}")), "labels")
 
 
+def test_a_column_of_ones_is_read_once_it_is_not_in_doubt():
+    assert_read(write(csv("label,a,b,c", "1,{x}")), y=np.ones(6))
+    files = write(csv("", "1,{x}")), write(made(np.save, Y), "labels")
+    assert_read(*files)
+    assert "first column is left out" in load(*files, "w.mat").notes[0]
+
+
 def test_numbered_columns_go_in_numeric_order():
     savemat("wide.mat", {"Theta1": np.ones((2, 13))})
     numbers = sorted(map(str, range(12)))
@@ -271,6 +278,8 @@ OCTAVE = "# name: X\n# type: matrix\n# rows: {}\n# columns: 3\n 1 2 3\n"
         (with_value(np.inf), "row 5, column 2 (counting from 1) is infinite"),
         (with_value(1j), "row 5, column 2 (counting from 1) is complex"),
         ("1,2,3,4\n2,3,4,1\n", "either the first or the last"),
+        (csv("", "1,{x}"), "the first column is all ones"),
+        (csv("a,b,c,bias", "{x},1"), "the last column is all ones"),
         ("0,1,2,0\n0.5,3,4,1\n", "pandas"),
         (made(np.save, np.c_[np.ones(6), X]), "a column too many"),
         ("a,b,c,y\n,0,1,2\n1,2,3,4\n", "line 2, column 1 is empty"),

@@ -11,9 +11,12 @@ from .table import INDEX_NAMES, LABEL_NAMES, Table
 
 
 def inputs_and_labels(
-    table: Table, inputs: list[int], K: float, notes: list[str]
+    table: Table, inputs: list[int], K: float, notes: list[str], wanted: bool
 ) -> tuple[Array, Array | None]:
-    """Split a table whose examples should have one of `inputs` as width."""
+    """Split a table whose examples should have one of `inputs` as width.
+
+    Its labels are not `wanted` if another file gives them.
+    """
     names, values = in_numeric_order(*without_index(table), notes)
     fits = values.shape[1] in inputs
     column = named_label(names)
@@ -32,9 +35,19 @@ def inputs_and_labels(
         if inputs and values.shape[1] - 1 not in inputs:
             return values, None
         column = label_end(values, K)
+        if wanted and len(values) > 1 and np.all(values[:, column] == 1):
+            raise InputError(
+                f"the {'last' if column else 'first'} column is all ones. If "
+                "that is the bias unit, delete it: the kit adds the ones "
+                "itself. If it is the labels, name it label in a header line."
+            )
     named = f" ({names[column]})" if names else ""
     place = {0: "first ", values.shape[1] - 1: "last "}.get(column, "")
-    notes.append(f"The labels are the {place}column{named}.")
+    notes.append(
+        f"The labels are the {place}column{named}."
+        if wanted
+        else f"The {place}column{named} is left out, as --labels is given."
+    )
     return without_column(values, column), values[:, column]
 
 

@@ -91,7 +91,9 @@ def examples_in(
             if labels and not widths:
                 widths = [columns.without_index(contents)[1].shape[1]]
             variables.checked("the table", contents.values)
-            X, y = columns.inputs_and_labels(contents, widths, K, notes)
+            X, y = columns.inputs_and_labels(
+                contents, widths, K, notes, wanted=not labels
+            )
         elif isinstance(contents, dict):
             X = variables.named(contents, "X")
             y = None if labels else variables.named(contents, "y")
