@@ -95,6 +95,8 @@ def entrywise(times: Step) -> None:
 
 # The sigmoid
 wrong("sigmoid-sign", activate=lambda z: g(-z))
+# In the hidden layers alone. In the output alone, it would be argmin's twin
+wrong("sigmoid-sign", activate=lambda z: g(-z), where=s_[:-1])
 wrong("sigmoid-sign", activate=lambda z: g(abs(z)))  # in one branch of two
 wrong("sigmoid-sign", activate=lambda z: g(-abs(z)))
 wrong("sigmoid-brackets", activate=lambda z: 1 + exp(-z))
@@ -126,6 +128,8 @@ wrong("sum-overwritten", over_classes=lambda t: t[-1],
       over_examples=lambda t: t[-1])
 wrong("sum-overwritten", hits=then(Model.hits, np.any, np.ravel))  # =+ 1
 wrong("sum-overwritten", combine=lambda d, rest: np.c_[d[:, 0], rest[:, 1:]])
+wrong("sum-overwritten", combine=lambda data, penalty: float(penalty),
+      over_layers=lambda t: t[-1])  # J = penalty, in the loop over layers
 wrong("sum-not-reset", over_layers=lambda terms: terms.cumsum().sum())
 for lost in [s_[:-1]], [s_[:, :-1]], [s_[:-1], s_[:, :-1]]:
     rest = then(Model.penalised, *map(zero, lost))
@@ -205,6 +209,7 @@ FACTORS = [
 ]
 for mean, strength in product(FACTORS, repeat=2):
     wrong("mean-factor", mean=mean, strength=strength)
+wrong("mean-factor", outer=lambda d, a: d @ biased(a, len(a.T)).T)  # bias only
 
 # The course's m. diagnosis.py finds other fixed sizes by trying them
 for mean, strength in product([Model.mean, lambda m, K: 1 / 5000], repeat=2):

@@ -14,7 +14,7 @@ import linecache
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from time import perf_counter
 from traceback import walk_stack, walk_tb
@@ -129,6 +129,8 @@ class Child:
             self.engine, self.mentioned, functions, self.used
         )
         self.names["__builtins__"] = vars(builtins) | {"__import__": own_import}
+        if self.engine == "vectorized":
+            self.names["__builtins__"]["map"] = self.counted_map
         self.names["__file__"] = self.file
         right = {name: partial(self.ask, name) for name in stand_ins}
         skipped = []
@@ -196,6 +198,12 @@ class Child:
             self.stop("memory", line=line)
         text = str(error)[:300]
         return {"error": type(error).__name__, "text": text, "line": line}
+
+    def counted_map(self, *args: Any, **options: Any) -> Iterator[Any]:
+        """map is a loop that runs no line, so count one for each turn."""
+        for result in map(*args, **options):
+            self.lines += 1
+            yield result
 
     def enter(self, frame: FrameType, event: str, arg: Any) -> Any:
         file = frame.f_code.co_filename
