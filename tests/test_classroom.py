@@ -16,6 +16,7 @@ from conftest import PLAIN, WRONG_SIGN
 from forwardprop import InputError
 from forwardprop.classroom import archive
 from forwardprop.classroom.submissions import find
+from forwardprop.grading.exercises import STARTER
 
 S, V = PLAIN["scalar"], PLAIN["vectorized"]
 
@@ -212,6 +213,60 @@ def test_layouts(make, files, expected):
     assert handed_in(make(files)) == expected
 
 
+@pytest.mark.parametrize(
+    "folders, names",
+    [
+        ("A/ann A/bo B/cy B/di C/ed", "ann bo C/ed cy di"),
+        ("all/ann all/bo all/cy solution", "ann bo cy solution"),
+        ("hw hw/ann hw/bo", "ann bo hw"),
+        ("ann bo cy late/di late/ed", "ann bo cy late/di late/ed"),
+        ("Part1/ann Part1/bo", "ann bo"),
+        ("ann/hw bo/draft bo/final cy/hw cy/hw-2", "ann bo cy"),
+        ("ann bo/work bo/forwardprop/grading/starter", "ann bo"),
+    ],
+)
+def test_uneven_folders_merge_no_students(folders, names):
+    path = download({f"{f}/my_scalar.py": f for f in folders.split()})
+    assert [name for name, *_ in handed_in(path)] == names.split()
+
+
+@pytest.mark.parametrize(
+    "ann, bo",
+    [
+        ("ann/hw_05_10_2026.zip", "bo/hw_05_10_2026.zip"),
+        ("ann/cs_229_3_hw.zip", "bo/cs_229_3_hw.zip"),
+        ("cs_229_1001_ann.zip", "cs_229_1002_bo.zip"),
+        ("ann_2026_10_hw.zip", "bo_2026_10_hw.zip"),
+    ],
+)
+def test_own_names_are_not_taken_for_canvas(ann, bo):
+    files = {name: zipped({"my_scalar.py": name}) for name in (ann, bo)}
+    files["cy/IMG_20261005_142233_1.jpg"] = ""
+    found = {answer: id for _, id, answer in handed_in(download(files))}
+    assert found == {ann: None, bo: None, None: None}
+
+
+def test_a_wrapper_named_like_an_upload_is_stepped_into():
+    inner = {f"s{n}_{n}_9{n}_my_scalar.py": "a" for n in "123"}
+    path = download({"cs_2026_101_all.zip": zipped(inner)})
+    assert [id for _, id, _ in handed_in(path)] == ["1", "2", "3"]
+
+
+def test_an_untouched_starter_never_beats_work():
+    starter = (STARTER / "my_scalar.py").read_text("utf-8")
+    files = {"ann/my_scalar.py": starter, "ann/final/my_scalar.py": "a"}
+    path = download(files | {"my_scalar.py": starter})
+    assert handed_in(path) == [("ann", None, "a")]
+    assert "worked on" in find(path)[0][0].notes[0]
+
+
+def test_marks_that_could_mislead_come_with_a_caution(run):
+    part = S + "\ndel cost, gradients"
+    path = download({"lee_1_2_my_scalar.py": part, "ann/my_scalar.py": part})
+    text = run("grade", path, "--out", "out").text
+    assert "by hand: ann." in text and "--part forward" in text
+
+
 def test_a_clearly_newer_file_beats_a_copy_number():
     path = folder({"ann/my_scalar.py": "new", "ann/my_scalar (1).py": "old"})
     os.utime(path / "ann/my_scalar (1).py", (1e9, 1e9))
@@ -229,6 +284,7 @@ def test_a_bad_zip_costs_its_owner_alone():
             "c.zip": nested,
             "d.zip": b"not a zip",
             "e.zip": zipped(dict.fromkeys(map(str, range(10_001)), "")),
+            "ee.zip": zipped({"a/" * 2000 + "my_scalar.py": "deep"}),
             "f/my_scalar.py": "fine",
         }
     )
@@ -239,6 +295,7 @@ def test_a_bad_zip_costs_its_owner_alone():
         "nested",
         "damaged",
         "10,000 files",
+        "folders deep",
     ]
     for student, reason in zip(bad, reasons, strict=True):
         assert not student.answers and reason in student.notes[-1]

@@ -22,6 +22,7 @@ MAX_FILE = 1_000_000  # bytes
 MAX_ZIP = 100_000_000  # bytes, for a zip inside the download
 MAX_ZIP_ENTRIES = 10_000
 MAX_NESTING = 3  # zips inside the download, one inside another
+MAX_DEPTH = 50  # folders in a zip, one inside another
 CLUTTER = re.compile(r"\..*|__MACOSX|__pycache__|venv|Thumbs\.db|desktop\.ini")
 BAD_ZIP = zipfile.BadZipFile, ValueError, NotImplementedError
 
@@ -96,11 +97,13 @@ class Archive:
         for info in file.filelist:
             name = info.filename.replace("\\", "/")
             own = [p for p in name.split("/") if p not in ("", ".", "..")]
-            entry = Entry((*above, *own), folder=name.endswith("/"))
+            entry = Entry((*above, *own[:MAX_DEPTH]), folder=name.endswith("/"))
             if not own or any(map(CLUTTER.fullmatch, own)):
                 continue
             if ".." in name.split("/") or re.match("/|[A-Za-z]:/", name):
                 entry.problem = "its path points outside the zip"
+            if len(own) > MAX_DEPTH:
+                entry.problem = f"its path is over {MAX_DEPTH} folders deep"
             if entry.folder or entry.problem:
                 yield entry
                 continue

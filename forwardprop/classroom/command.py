@@ -75,6 +75,7 @@ def main(argv: list[str]) -> int:
     out.parent.mkdir(parents=True, exist_ok=True)
     with saving.draft_of(out) as draft:
         marks = mark_all(students, args.part, args.jobs)
+        strays += outputs.cautions(marks)
         outputs.write(draft, marks, strays, args.assignment)
         if out.exists():
             out.rmdir()

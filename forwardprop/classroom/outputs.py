@@ -14,7 +14,7 @@ from .. import ENGINES
 from ..console import printable, wrap
 from ..grading import report
 from ..grading.causes import CAUSES
-from ..grading.exercises import Result, score
+from ..grading.exercises import Result, exercises, score
 from .submissions import Submission
 
 
@@ -56,17 +56,8 @@ def write(
     out: Path, marks: list[Marked], strays: list[str], title: str
 ) -> None:
     (out / "feedback").mkdir(parents=True)
-    rows: list[list[Any]] = [
-        [
-            "name",
-            "id",
-            "score",
-            "max_score",
-            *marks[0].results,
-            "notes",
-            "feedback",
-        ]
-    ]
+    header = ["name", "id", "score", "max_score", *marks[0].results]
+    rows: list[list[Any]] = [[*header, "notes", "feedback"]]
     students = []
     for number, marked in enumerate(marks, start=1):
         who = marked.student
@@ -105,6 +96,29 @@ def write(
     }
     write_text(out / "results.json", json.dumps(results, indent=1))
     write_text(out / "summary.txt", summary(marks, strays))
+
+
+def cautions(marks: list[Marked]) -> list[str]:
+    """What the instructor could miss about the marks as a whole."""
+    notes = []
+    others = [m.title for m in marks if m.student.layout != "Canvas"]
+    if 0 < len(others) < len(marks):
+        notes.append(
+            "These have no Canvas id, so canvas.csv lacks them. Enter their "
+            f"marks by hand: {', '.join(others)}."
+        )
+    learning = {
+        result.status
+        for marked in marks
+        for name, result in marked.results.items()
+        if name not in exercises("forward")
+    }
+    if learning == {"not-started"}:
+        notes.append(
+            "Nobody started cost or gradients, and these marks count them. If "
+            "you set part 1 alone, mark again with --part forward."
+        )
+    return notes
 
 
 def feedback(marked: Marked) -> str:

@@ -2,18 +2,22 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from .. import ENGINES, InputError
 from ..grading.grader import decode
 from .archive import Archive, Entry
-from .owners import ANSWER, Owner, class_folders, plain_owner, tags_of
+from .folders import class_folders, plain_owner, started
+from .platforms import ANSWER, Owner, tags_of
 
 HANDED_OUT = re.compile(
     r"test_exercises\.py|pytest\.ini|README\.md|neural_network_\w+\.mat"
-    r"|lesson\.html"
+    r"|conftest\.py|lesson\.html"
 )
+LOOSE = "This row is for answers that lie loose, beside the folders."
 
 
 @dataclass
@@ -44,9 +48,7 @@ def find(path: Path) -> tuple[list[Submission], list[str]]:
     for entry, tag in zip(entries, tags):
         file = File(entry, entry.parts[-1])
         if tag:
-            named = (
-                tag.file if entry.parts[tag.depth + 1 :] == () else file.name
-            )
+            named = tag.file if entry.parts[:-1] == tag.above else file.name
             file = File(entry, named, tag.upload, tag.late)
             found.setdefault(tag.owner, []).append(file)
         elif entry.parts in classes:
@@ -65,6 +67,8 @@ def find(path: Path) -> tuple[list[Submission], list[str]]:
             strays.append(f"Not used: {owner.name}, as it holds earlier marks.")
         else:
             students.append(submission(owner, files))
+            if not owner.id and owner.folder in classes:
+                students[-1].notes.insert(0, LOOSE)
             if namesakes[owner.name] > 1 and owner.folder:
                 students[-1].notes.insert(0, f"From {'/'.join(owner.folder)}.")
     if not students:
@@ -92,11 +96,11 @@ def submission(owner: Owner, files: list[File]) -> Submission:
         if not copies:
             student.notes.append(f"Missing: my_{engine}.py.")
             continue
-        used = latest(copies).entry
+        used, reason = best(copies)
         student.answers[engine] = decode(used.content or b"")
         if rest := [c.entry.path for c in copies if c.entry is not used]:
             student.notes.append(
-                f"Used {used.path} as the latest, and not {', '.join(rest)}."
+                f"Used {used.path} as {reason}, and not {', '.join(rest)}."
             )
     for file in files:
         entry, why = file.entry, file.entry.problem
@@ -107,17 +111,28 @@ def submission(owner: Owner, files: list[File]) -> Submission:
     return student
 
 
-def latest(copies: list[File]) -> File:
-    """The last upload, then the shallowest copy, then the newest."""
-    best = max((c.upload, -len(c.entry.parts)) for c in copies)
-    top = [c for c in copies if (c.upload, -len(c.entry.parts)) == best]
-    # Files downloaded together get nearly one time, which says nothing.
-    newest = max(c.entry.modified for c in top) - 60
+def best(copies: list[File]) -> tuple[Entry, str]:
+    """The copy to mark, and the first rule that left it alone on top."""
 
-    def order(copy: File) -> tuple[list[int], float, str]:
-        numbers = re.findall(
-            r"[(-](\d{1,4})(?=\)?\.\w+(?:/|$))", copy.entry.path
-        )
-        return [*map(int, numbers)], copy.entry.modified, copy.entry.path
+    def numbers(copy: File) -> list[int]:
+        found = re.findall(r"[(-](\d{1,4})(?=\)?\.\w+(?:/|$))", copy.entry.path)
+        return [*map(int, found)]
 
-    return max((c for c in top if c.entry.modified >= newest), key=order)
+    def recent(copy: File) -> bool:
+        """Files downloaded together get nearly one time, which says nothing."""
+        return all(copy.entry.modified >= c.entry.modified - 60 for c in copies)
+
+    rules: list[tuple[str, Callable[[File], Any]]] = [
+        ("the one that was worked on", lambda c: started(c.entry)),
+        ("the latest", lambda c: c.upload),
+        ("the nearest to the top folder", lambda c: -len(c.entry.parts)),
+        ("the latest", recent),
+        ("the latest", lambda c: (numbers(c), c.entry.modified)),
+        ("the last by name", lambda c: c.entry.path),
+    ]
+    for reason, rank in rules:
+        top = max(map(rank, copies))
+        copies = [copy for copy in copies if rank(copy) == top]
+        if len(copies) == 1:
+            return copies[0].entry, reason
+    return copies[-1].entry, "the last in the zip"
