@@ -1,6 +1,7 @@
 """Write a result whole or not at all, and never over another unasked."""
 
 import tempfile
+from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,13 +9,24 @@ from pathlib import Path
 from . import InputError
 
 
-def check_free(path: Path, force: bool) -> None:
-    """Called before the work starts, so that none of it is wasted."""
+def check_free(args: Namespace, ours: bool = False) -> None:
+    """Check --out before the work starts, so that none of it is wasted.
+
+    A file that is `ours`, from an earlier run, needs no --force.
+    """
+    path = args.out
+    for option in "data", "labels", "weights":
+        given = getattr(args, option, None)
+        if given and given.exists() and path.exists() and path.samefile(given):
+            raise InputError(
+                f"{path} is also the --{option} file, which would be lost. "
+                "Choose another name with --out."
+            )
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give --out a file's name.")
     if not path.parent.is_dir():
         raise InputError(f"{path}: there is no folder {path.parent}.")
-    if path.exists() and not force:
+    if path.exists() and not (args.force or ours):
         raise InputError(
             f"{path} already exists. Choose another name with --out, or add "
             "--force to replace it."

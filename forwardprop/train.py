@@ -119,7 +119,7 @@ def examples(args: Namespace) -> tuple[list[int], Array, Array, list[str]]:
 
 def main(argv: list[str]) -> int:
     args = parse(argv)
-    saving.check_free(args.out, args.force)
+    saving.check_free(args)
     layers, X, y, notes = examples(args)
     rng = np.random.default_rng(args.seed)
     sets = {"training": (X, y)}
@@ -142,7 +142,7 @@ def main(argv: list[str]) -> int:
             rng,
             bar.update,
         )
-    saving.check_free(args.out, args.force)
+    saving.check_free(args)
     with saving.draft_of(args.out) as draft, draft.open("wb") as file:
         savemat(file, {f"Theta{l}": t for l, t in enumerate(thetas, start=1)})
     print(f"Wrote a {'-'.join(map(str, layers))} network to {args.out}")

@@ -153,7 +153,7 @@ def test_a_column_of_ones_is_read_once_it_is_not_in_doubt():
     assert_read(write(csv("label,a,b,c", "1,{x}")), y=np.ones(6))
     files = write(csv("", "1,{x}")), write(made(np.save, Y), "labels")
     assert_read(*files)
-    assert "first column is left out" in load(*files, "w.mat").notes[0]
+    assert "given: the first column" in load(*files, "w.mat").notes[0]
 
 
 def test_numbered_columns_go_in_numeric_order():
@@ -374,3 +374,22 @@ def test_any_bytes_give_a_result_or_our_error(seed):
             assert np.isfinite(problem.X).all()
 
     check()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        csv("#,a,b,c,label", "{x},{y}", " "),
+        csv("#,with,label,last", "{x},{y}", " "),
+        csv("2024\na,b,c,label", "{x},{y}"),
+    ],
+    ids=["savetxt's header", "savetxt's comment", "a year as the title"],
+)
+def test_lines_above_the_numbers(text):
+    assert_read(write(text))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_one_hot_columns_at_either_end(order):
+    table = np.hstack([X, np.eye(4)[Y - 1]][::order])
+    assert_read(write(made(np.savetxt, table)))

@@ -25,7 +25,7 @@ def solve(folder, extra=""):
 
 def pytest_in(folder, *options):
     result = subprocess.run(
-        [sys.executable, "-m", "pytest", *options],
+        [sys.executable, "-Pm", "pytest", *options],
         cwd=folder,
         capture_output=True,
         encoding="cp1252",
@@ -81,8 +81,27 @@ def test_a_syntax_error_is_shown_once(folder):
 def test_k_takes_a_files_name_and_explains_a_typo(folder):
     solve(folder)
     assert "7 passed" in pytest_in(folder, "-k", "my_scalar")[1]
-    status, out = pytest_in(folder, "-k", "sigmod")
-    assert status and "No exercise has that name" in out
+    for options in ["-k", "sigmod"], ["my_scalar.py"]:
+        status, out = pytest_in(folder, *options)
+        assert status and "That picks no exercise" in out
+
+
+def test_a_learners_own_tests_do_not_hide_the_score(folder):
+    solve(folder)
+    (folder / "my_scalar.py").rename(folder / "My_Scalar.py")
+    (folder / "test_broken.py").write_text("print(oops)")
+    (folder / "test_mine.py").write_text(
+        "import my_vectorized\ndef test(): pass"
+    )
+    out = pytest_in(folder)[1]
+    assert "test_broken.py" in out and "oops" in out and "100/100" in out
+    assert "15 passed" in out
+
+
+def test_a_pytest_without_the_kit_says_so(folder):
+    command = [sys.executable, "-S", "conftest.py"]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert result.returncode and "activate its environment" in result.stderr
 
 
 def test_a_folder_from_the_first_release_is_graded():

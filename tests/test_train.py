@@ -91,3 +91,30 @@ def test_refusals(run, argv, words):
         and words in result.err
         and not Path("w.mat").exists()
     )
+
+
+def test_the_data_file_is_never_replaced(run):
+    savemat("both.mat", XNOR)
+    result = run(
+        "train", "--data", "both.mat", "--out", "./both.mat", "--force"
+    )
+    assert result.status == 2 and "X" in loadmat("both.mat")
+
+
+@pytest.mark.parametrize(
+    "header, row",
+    [
+        ("a,b,kind_p,kind_q,kind_r", "{a},{b},{hot}"),
+        ("level_0,index,a,b,label", "{i},{i},{a},{b},{y}"),
+    ],
+)
+def test_labels_and_row_numbers_are_not_learnt_from(run, header, row):
+    hot = ["1,0,0", "0,1,0", "0,0,1"]
+    rows = [
+        row.format(i=i, a=i / 7, b=i / 9, y=i % 3, hot=hot[i % 3])
+        for i in range(30)
+    ]
+    Path("t.csv").write_text("\n".join([header, *rows]))
+    out = run("train", "--data", "t.csv", "--out", "w.mat").text
+    assert "2-25-3 network" in out and "The inputs are a, b." in out
+    assert run("compare", "--data", "t.csv", "--weights", "w.mat").status == 0

@@ -31,24 +31,57 @@ def inputs_and_labels(
         notes.append("The first column counts the rows, so it is left out.")
         names, values = names[1:], values[:, 1:]
         column = None if column is None else column - 1
-    if column is None:
-        if inputs and values.shape[1] - 1 not in inputs:
-            return values, None
-        column = label_end(values, K)
-        if wanted and len(values) > 1 and np.all(values[:, column] == 1):
-            raise InputError(
-                f"the {'last' if column else 'first'} column is all ones. If "
-                "that is the bias unit, delete it: the kit adds the ones "
-                "itself. If it is the labels, name it label in a header line."
-            )
-    named = f" ({names[column]})" if names else ""
-    place = {0: "first ", values.shape[1] - 1: "last "}.get(column, "")
+    found = [column] if column is not None else []
+    found = found or unnamed_labels(values, inputs, K, wanted)
+    if not found:
+        return values, None
+    place = {0: "first ", values.shape[1] - 1: "last "}.get(found[0], "")
+    found.sort()
+    what = f"{len(found)} columns, one-hot" if found[1:] else "column"
+    named = f" ({', '.join(names[i] for i in found)})" if names else ""
     notes.append(
-        f"The labels are the {place}column{named}."
+        f"The labels are the {place}{what}{named}."
         if wanted
-        else f"The {place}column{named} is left out, as --labels is given."
+        else f"Left out, as --labels is given: the {place}{what}{named}."
     )
-    return without_column(values, column), values[:, column]
+    others = [name for i, name in enumerate(names) if i not in found]
+    if not inputs and 0 < len(others) <= 20:  # no network vouches for them
+        notes.append(f"The inputs are {', '.join(others)}.")
+    y = values[:, found] if found[1:] else values[:, found[0]]
+    return without_columns(values, found), y
+
+
+def unnamed_labels(
+    values: Array, inputs: list[int], K: float, wanted: bool
+) -> list[int]:
+    """The labels' columns, from an end inwards: one, or a one-hot run."""
+    width = values.shape[1]
+    if inputs and width - 1 not in inputs:
+        runs = [one_hot_run(values, end) for end in (0, width - 1)]
+        runs = [run for run in runs if len(run) == K and width - K in inputs]
+        return runs[0] if len(runs) == 1 else []
+    end = label_end(values, K)
+    if wanted and len(values) > 1 and np.all(values[:, end] == 1):
+        raise InputError(
+            f"the {'last' if end else 'first'} column is all ones. If that is "
+            "the bias unit, delete it: the kit adds the ones itself. If it is "
+            "the labels, name it label in a header line."
+        )
+    few = len(values) <= 20  # a truth table can be one-hot by chance
+    return [end] if inputs or few else one_hot_run(values, end) or [end]
+
+
+def one_hot_run(values: Array, end: int) -> list[int]:
+    """The columns from `end` inwards with one 1 in each row, if there are."""
+    run, ones = [], np.zeros(len(values))
+    for i in range(end, 0, -1) if end else range(values.shape[1] - 1):
+        if np.unique(values[:, i]).tolist() != [0, 1]:
+            break
+        run.append(i)
+        ones += values[:, i]
+        if np.all(ones == 1):
+            return run
+    return []
 
 
 def labels_alone(table: Table) -> Array:
@@ -99,12 +132,12 @@ def named_label(names: list[str]) -> int | None:
     return None
 
 
-def without_column(values: Array, column: int) -> Array:
-    if column == 0:
-        return values[:, 1:]
-    if column == values.shape[1] - 1:
-        return values[:, :-1]  # a slice, unlike np.delete, copies nothing
-    return np.delete(values, column, axis=1)
+def without_columns(values: Array, run: list[int]) -> Array:
+    if run[0] == 0:  # a slice, unlike np.delete, copies nothing
+        return values[:, len(run) :]
+    if run[-1] == values.shape[1] - 1:
+        return values[:, : run[0]]
+    return np.delete(values, run, axis=1)
 
 
 def is_count(column: Array) -> bool:
@@ -124,7 +157,8 @@ def label_end(values: Array, K: float) -> int:
         raise InputError(
             f"{which} the first {'or' if ends else 'nor'} the last column "
             "could be the labels, which are whole numbers, one per output "
-            "unit. Add a header line that names their column label."
+            "unit. Give every column a name in a header line, and theirs the "
+            "name label."
         )
     return ends[0]
 

@@ -153,4 +153,9 @@ def wrong_width(
     if len(X) == n:
         before += " (transposed? it takes an example per row)"
     error = variables.misfit("Theta1", thetas[0], before, X.shape[1])
-    return InputError(f"{weights or 'The built-in weights'}: {error}")
+    if weights:
+        return InputError(f"{weights}: {error}")
+    return InputError(
+        f"{before}, but the weights are for {n} inputs. Give yours with "
+        "--weights, or make some with: forwardprop train"
+    )

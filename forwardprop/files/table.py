@@ -17,7 +17,7 @@ from .limits import check_size
 from .text import lines_of
 
 LABEL_NAMES = ["label", "labels", "target", "class", "digit", "y"]
-INDEX_NAMES = ["", "unnamed: 0", "index", "id"]
+INDEX_NAMES = ["", "unnamed: 0", "level_0", "index", "id"]
 SPELLING = str.maketrans(",−", ".-")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
@@ -37,9 +37,13 @@ def read_table(file: IO[bytes]) -> Table:
     rows = split(chain(sample, lines), separator)
     above: list[Row] = []
     for line, cells in islice(rows, 100):
-        numeric = all(map(is_number, cells[margin_of(cells) :]))
-        if numeric and not is_header((line, cells), above, sample):
+        below = next(split(sample[line:], separator), (0, []))[1]
+        year = len(cells) == 1 < len(below) and not is_numeric(below)  # a title
+        data = is_numeric(cells) and not year
+        if data and not is_header((line, cells), above, sample):
             break
+        if separator == " " and cells[0] == "#":  # np.savetxt's header
+            cells = cells[1:]
         above.append((line, cells))
     else:
         raise no_numbers(above)
@@ -83,6 +87,10 @@ def is_number(cell: str) -> bool:
     except ValueError:
         return False
     return True
+
+
+def is_numeric(cells: list[str]) -> bool:
+    return all(map(is_number, cells[margin_of(cells) :]))
 
 
 def longest_count(cells: list[str]) -> int:

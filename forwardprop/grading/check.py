@@ -28,6 +28,10 @@ def main(argv: list[str]) -> int:
         "--digits", action="store_true", help="race your engines on real digits"
     )
     args = parser.parse_args(argv)
+    if args.folder.is_file():  # such as my_scalar.py
+        args.folder = args.folder.parent
+    if str(args.folder) in exercises():
+        raise InputError(f"to grade one exercise: pytest -k {args.folder}")
     if not (args.folder / "test_exercises.py").is_file():
         raise InputError(
             f"there are no exercises in {args.folder.resolve()}. Name their "

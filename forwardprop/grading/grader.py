@@ -22,8 +22,10 @@ def decode(file: bytes) -> str:
 
 
 def answers_in(folder: Path) -> dict[str, str]:
-    paths = {engine: folder / f"my_{engine}.py" for engine in ENGINES}
-    return {e: decode(p.read_bytes()) for e, p in paths.items() if p.is_file()}
+    """In any letter case, as on Windows. The lower-case name sorts last."""
+    found = {p.name.lower(): p for p in sorted(folder.iterdir()) if p.is_file()}
+    paths = {engine: found.get(f"my_{engine}.py") for engine in ENGINES}
+    return {e: decode(path.read_bytes()) for e, path in paths.items() if path}
 
 
 class Grader(ExitStack):
@@ -39,7 +41,8 @@ class Grader(ExitStack):
     def grade(self, exercise: str) -> Result:
         engine, function = exercise.split(".")
         if engine not in self.files:
-            return Result("not-started", message=f"There is no my_{engine}.py.")
+            message = f"There is no my_{engine}.py. It needs exactly that name."
+            return Result("not-started", message=message)
         return self.files[engine].grade(function)
 
 

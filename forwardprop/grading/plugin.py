@@ -33,6 +33,12 @@ def grade(request: pytest.FixtureRequest) -> Iterator[Callable[[str], None]]:
         yield grade
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    """Learners' own tests can import their answers, and stop no grading."""
+    sys.path.append(str(config.rootpath))  # last, so that it shadows nothing
+    config.option.continue_on_collection_errors = True
+
+
 def pytest_itemcollected(item: pytest.Item) -> None:
     """Let -k take the file's name too, as in -k my_scalar."""
     item.extra_keyword_matches.add(item.name.replace("[", "[my_"))
@@ -53,21 +59,22 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
 def pytest_terminal_summary(
     terminalreporter: Any, config: pytest.Config
 ) -> None:
-    for error in terminalreporter.stats.get("failed", []):
-        if not any(
-            name in error.nodeid for name in config.stash.get(RESULTS, {})
-        ):
-            terminalreporter.write_line(error.longreprtext)  # not a mark
-    if results := config.stash.get(RESULTS, {}):
+    results, stats = config.stash.get(RESULTS, {}), terminalreporter.stats
+    for error in stats.get("error", []) + stats.get("failed", []):
+        if not any(name in error.nodeid for name in results):  # not a mark
+            terminalreporter.write_sep("-", error.nodeid)
+            terminalreporter.write_line(error.longreprtext)
+    items = terminalreporter._session.items
+    if results:
         picked = LEFT_OUT in config.stash or "::" in " ".join(config.args)
-        ran_all = len(results) >= terminalreporter._session.testscollected
+        ran_all = len(results) >= sum("grade" in i.fixturenames for i in items)
         text = report.screen(results, ran_all and not picked)
         # pytest would escape the whole text if one character did not fit.
         encoding = sys.stdout.encoding or "ascii"
         fitted = text.encode(encoding, "backslashreplace").decode(encoding)
         terminalreporter.write_line(fitted)
-    elif LEFT_OUT in config.stash and not terminalreporter._session.items:
+    elif not items:
         terminalreporter.write_line(
-            "No exercise has that name. Plain pytest lists them all; name one "
-            "like this:\n  pytest -k scalar.sigmoid"
+            "That picks no exercise. Plain pytest grades them all; for fewer:"
+            "\n  pytest -k my_scalar\n  pytest -k scalar.sigmoid"
         )

@@ -19,12 +19,8 @@ def files(part: str) -> dict[str, bytes]:
     }
     if part == "forward":
         texts = {name: text.split(LEARNING)[0] for name, text in texts.items()}
-    for name in (
-        "test_exercises.py",
-        "pytest.ini",
-    ):  # hidden from the kit's pytest
-        text = (STARTER / f"{name}.txt").read_text(encoding="utf-8")
-        texts[name] = text.replace("{part}", part)
+    for path in sorted(STARTER.glob("*.txt")):  # hidden from the kit's pytest
+        texts[path.stem] = path.read_text("utf-8").replace("{part}", part)
     X, y = digits.course_digits()
     dataset = io.BytesIO()
     savemat(

@@ -68,7 +68,7 @@ def main(argv: list[str]) -> int:
     options.add_files(parser)
     parser.add_argument("--open", action="store_true", help="open it, unasked")
     args = parser.parse_args(argv)
-    saving.check_free(args.out, args.force or is_ours(args.out))
+    saving.check_free(args, is_ours(args.out))
     html = page(load(args.data, args.labels, args.weights, args.zero))
     with saving.draft_of(args.out) as draft:
         draft.write_text(html, encoding="utf-8", errors="replace")
