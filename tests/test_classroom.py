@@ -246,6 +246,12 @@ def test_own_names_are_not_taken_for_canvas(ann, bo):
     assert found == {ann: None, bo: None, None: None}
 
 
+def test_a_folder_for_each_engine_is_one_student():
+    files = {"ann/loops/my_scalar.py": "a", "ann/matrices/my_vectorized.py": ""}
+    path = download(files | {"bo/my_scalar.py": "b"})
+    assert handed_in(path) == [("ann", None, "a"), ("bo", None, "b")]
+
+
 def test_a_wrapper_named_like_an_upload_is_stepped_into():
     inner = {f"s{n}_{n}_9{n}_my_scalar.py": "a" for n in "123"}
     path = download({"cs_2026_101_all.zip": zipped(inner)})

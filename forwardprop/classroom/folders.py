@@ -6,6 +6,7 @@ In doubt a folder is split, since an extra row loses less than a missing one.
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 
 from ..grading.exercises import STARTER
 from ..grading.grader import answers_in, decode
@@ -65,35 +66,44 @@ def class_folders(entries: list[Entry], tags: list[Tag | None]) -> Classes:
         for depth in range(len(tag.above) + 1)
     }
     plain = [entry for entry, tag in zip(entries, tags) if not tag]
-    work = Tree(
-        entry
-        for entry in plain
-        if ANSWER.match(entry.parts[-1])
-        and entry.parts[-3:-1] != STARTER.parts[-2:]  # in a copy of the kit
-    )
+    answers = defaultdict(list)  # by engine, as each can have its own folder
+    for entry in plain:
+        kit = entry.parts[-3:-1] == STARTER.parts[-2:]  # in a copy of the kit
+        if not kit and (match := ANSWER.match(entry.parts[-1])):
+            answers[match[1].lower()].append(entry)
+    engines = [Tree(files) for files in answers.values()]
+    work = Tree(chain(*answers.values()))
     code = Tree(entry for entry in plain if CODE.fullmatch(entry.parts[-1]))
     if () in work.holders:
         code = work
 
+    def size(folder: Parts) -> int:
+        return max((e.people(folder, copies=True) for e in engines), default=0)
+
     def step_into(folder: Parts, prefix: str) -> None:
         found.setdefault(folder, prefix)
         inner = code.below[folder]
-        # Subfolders that all look like sections are sections.
+        # At the top, subfolders that all look like sections are sections.
+        top = all(len(code.below[folder[:d]]) == 1 for d in range(len(folder)))
         alike = all(code.people(f) > 1 and f not in work.holders for f in inner)
         # Else it takes several people's answers, or most of the class nearby.
-        sizes = {f: work.people(f, copies=True) for f in work.below[folder]}
-        inside = sum(size for size in sizes.values() if size > 1)
-        outside = sum(size < 2 for size in sizes.values())
+        sizes = {f: size(f) for f in work.below[folder]}
+        inside = sum(n for n in sizes.values() if n > 1)
+        outside = sum(n < 2 for n in sizes.values())
         for f in inner:
             several = sizes.get(f, 0) > 1
             nearby = inside > outside and f not in code.holders
-            if alike or f in found or (several and inside > 2 * outside):
+            if (
+                (top and alike)
+                or f in found
+                or (several and inside > 2 * outside)
+            ):
                 step_into(f, prefix)
-            elif several or (nearby and code.named(f)):
+            elif several or (nearby and len(code.named(f)) == 1):
                 step_into(f, f"{prefix}{f[-1]}/")
 
     folders = any(entry.folder or entry.parts[1:] for entry in plain)
-    if found or code.named(()) or work.people(()) > 1:
+    if found or code.named(()) or size(()) > 1:
         step_into((), "")
     elif folders and not code.holders:
         found[()] = ""
