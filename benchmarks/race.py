@@ -92,6 +92,18 @@ def pytorch(thetas: list[Array]) -> Runner:
     return run
 
 
+def floor_and_exp(W1: Array, W2: Array) -> Runner:
+    """The least that numpy must do: no bias, and of the sigmoid only exp."""
+
+    def run(X: Array) -> Array:
+        hidden = W1 @ X.T
+        output = W2 @ hidden
+        np.exp(hidden, out=hidden)
+        return np.exp(output, out=output)
+
+    return run
+
+
 def main() -> int:
     problem = load()
     thetas = problem.thetas
@@ -110,6 +122,7 @@ def main() -> int:
             expected = runners["course solution"](X)
             np.testing.assert_allclose(run(X), expected, 0, 1e-11, err_msg=name)
     runners[FLOOR] = lambda X: W2 @ (W1 @ X.T)
+    runners["floor and exp"] = floor_and_exp(W1, W2)
 
     # Taking turns spreads the machine's moods over all of the runners.
     times: dict[tuple[str, str], list[float]] = {}

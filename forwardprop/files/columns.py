@@ -45,7 +45,7 @@ def inputs_and_labels(
         else f"Left out, as --labels is given: the {place}{what}{named}."
     )
     others = [name for i, name in enumerate(names) if i not in found]
-    if not inputs and 0 < len(others) <= 20:  # no network vouches for them
+    if 0 < len(others) <= 20:  # weights have no names to check them against
         notes.append(f"The inputs are {', '.join(others)}.")
     y = values[:, found] if found[1:] else values[:, found[0]]
     return without_columns(values, found), y
