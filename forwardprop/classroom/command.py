@@ -71,14 +71,14 @@ def main(argv: list[str]) -> int:
             f"{args.out} is already in use, and earlier marks are never "
             "replaced. Give --out a new folder."
         )
-    students, strays = find(args.path)
+    students, remarks = find(args.path)
     out.parent.mkdir(parents=True, exist_ok=True)
     with saving.draft_of(out) as draft:
         marks = mark_all(students, args.part, args.jobs)
-        strays += outputs.cautions(marks)
-        outputs.write(draft, marks, strays, args.assignment)
+        remarks += outputs.cautions(marks)
+        outputs.write(draft, marks, remarks, args.assignment)
         if out.exists():
             out.rmdir()
-    print(outputs.summary(marks, strays))
+    print(outputs.summary(marks, remarks))
     print(console.printable(f"\nThe marks and feedback are in {args.out}"))
     return 0

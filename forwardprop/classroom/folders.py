@@ -11,7 +11,7 @@ from itertools import chain
 from ..grading.exercises import STARTER
 from ..grading.grader import answers_in, decode
 from .archive import Entry, Parts
-from .platforms import ANSWER, Owner, Tag
+from .platforms import ANSWER, Owner, Tag, engine_of
 
 CODE = re.compile(r"(?!test).*\.(py|ipynb)", re.I)
 NOT_A_NAME = re.compile(
@@ -69,8 +69,8 @@ def class_folders(entries: list[Entry], tags: list[Tag | None]) -> Classes:
     answers = defaultdict(list)  # by engine, as each can have its own folder
     for entry in plain:
         kit = entry.parts[-3:-1] == STARTER.parts[-2:]  # in a copy of the kit
-        if not kit and (match := ANSWER.match(entry.parts[-1])):
-            answers[match[1].lower()].append(entry)
+        if not kit and (engine := engine_of(entry.parts[-1])):
+            answers[engine].append(entry)
     engines = [Tree(files) for files in answers.values()]
     work = Tree(chain(*answers.values()))
     code = Tree(entry for entry in plain if CODE.fullmatch(entry.parts[-1]))
@@ -80,31 +80,30 @@ def class_folders(entries: list[Entry], tags: list[Tag | None]) -> Classes:
     def size(folder: Parts) -> int:
         return max((e.people(folder, copies=True) for e in engines), default=0)
 
-    def step_into(folder: Parts, prefix: str) -> None:
+    def step_into(folder: Parts, prefix: str, top: bool) -> None:
+        """`top` says that only wrappers lie above the folder."""
         found.setdefault(folder, prefix)
         inner = code.below[folder]
         # At the top, subfolders that all look like sections are sections.
-        top = all(len(code.below[folder[:d]]) == 1 for d in range(len(folder)))
-        alike = all(code.people(f) > 1 and f not in work.holders for f in inner)
+        alike = top and all(
+            code.people(f) > 1 and f not in work.holders for f in inner
+        )
         # Else it takes several people's answers, or most of the class nearby.
         sizes = {f: size(f) for f in work.below[folder]}
         inside = sum(n for n in sizes.values() if n > 1)
         outside = sum(n < 2 for n in sizes.values())
+        wrapper = top and len(inner) == 1
         for f in inner:
             several = sizes.get(f, 0) > 1
             nearby = inside > outside and f not in code.holders
-            if (
-                (top and alike)
-                or f in found
-                or (several and inside > 2 * outside)
-            ):
-                step_into(f, prefix)
+            if alike or f in found or (several and inside > 2 * outside):
+                step_into(f, prefix, wrapper)
             elif several or (nearby and len(code.named(f)) == 1):
-                step_into(f, f"{prefix}{f[-1]}/")
+                step_into(f, f"{prefix}{f[-1]}/", wrapper)
 
     folders = any(entry.folder or entry.parts[1:] for entry in plain)
     if found or code.named(()) or size(()) > 1:
-        step_into((), "")
+        step_into((), "", top=True)
     elif folders and not code.holders:
         found[()] = ""
     return found

@@ -30,7 +30,11 @@ class Marked:
     @property
     def title(self) -> str:
         name, id = self.student.name, self.student.id
-        return " ".join(printable(f"{name} ({id})" if id else name).split())
+        return one_line(f"{name} ({id})" if id else name)
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
 
 
 def as_text(cell: Any) -> Any:
@@ -38,9 +42,7 @@ def as_text(cell: Any) -> Any:
     if not isinstance(cell, str):
         return cell
     # Excel in many languages also starts a new cell after a semicolon.
-    return re.sub(
-        r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", " ".join(printable(cell).split())
-    )
+    return re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", one_line(cell))
 
 
 def write_csv(path: Path, rows: list[list[Any]], encoding: str) -> None:
@@ -53,7 +55,7 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write(
-    out: Path, marks: list[Marked], strays: list[str], title: str
+    out: Path, marks: list[Marked], remarks: list[str], title: str
 ) -> None:
     (out / "feedback").mkdir(parents=True)
     header = ["name", "id", "score", "max_score", *marks[0].results]
@@ -76,9 +78,10 @@ def write(
                 "id": who.id,
                 "score": marked.score,
                 "max_score": 100,
+                "notes": who.notes,
+                "feedback": file,
+                "exercises": {n: asdict(r) for n, r in marked.results.items()},
             }
-            | {"notes": who.notes, "feedback": file}
-            | {"exercises": {n: asdict(r) for n, r in marked.results.items()}}
         )
     write_csv(out / "grades.csv", rows, "utf-8-sig")  # Excel needs the BOM
     canvas = [
@@ -92,10 +95,10 @@ def write(
     results = {
         "students": students,
         "mistakes": dict(tally(marks)),
-        "notes": strays,
+        "notes": remarks,
     }
     write_text(out / "results.json", json.dumps(results, indent=1))
-    write_text(out / "summary.txt", summary(marks, strays))
+    write_text(out / "summary.txt", summary(marks, remarks))
 
 
 def cautions(marks: list[Marked]) -> list[str]:
@@ -144,7 +147,7 @@ def tally(marks: list[Marked]) -> list[tuple[str, int]]:
     return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
 
 
-def summary(marks: list[Marked], strays: list[str]) -> str:
+def summary(marks: list[Marked], remarks: list[str]) -> str:
     def rate(exercise: str) -> str:
         passed = sum(m.results[exercise].status == "passed" for m in marks)
         return f"{passed} ({passed / len(marks):.0%})"
@@ -165,17 +168,16 @@ def summary(marks: list[Marked], strays: list[str]) -> str:
     if mistakes:
         headers = ["Most common mistakes", "Students", "What they did"]
         parts.append(tabulate(mistakes, headers, maxcolwidths=[None, None, 41]))
-    notes = list(strays)
+    notes = list(remarks)
     for m in marks:
-        own = m.student.notes
-        more = [f"And {len(own) - 4} more in its feedback."] * (len(own) > 4)
-        notes += [f"{m.title}: {' '.join(own[:4] + more)}"] if own else []
+        if own := m.student.notes:
+            more = f" And {len(own) - 4} more in its feedback." * (len(own) > 4)
+            notes.append(f"{m.title}: {' '.join(own[:4])}{more}")
         tried = [
             n for n, r in m.results.items() if r.mistake == "forbidden-action"
         ]
-        notes += (
-            [f"{m.title}: a guard stopped {', '.join(tried)}."] if tried else []
-        )
+        if tried:
+            notes.append(f"{m.title}: a guard stopped {', '.join(tried)}.")
     if notes:
         parts.append("To look at:\n" + "\n".join(wrap(n, "  ") for n in notes))
     return "\n\n".join(parts)

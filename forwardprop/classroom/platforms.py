@@ -45,6 +45,12 @@ class Tag:
     late: bool
 
 
+def engine_of(name: str) -> str | None:
+    """The engine that a file of this name answers, if any."""
+    match = ANSWER.match(name)
+    return match[1].lower() if match else None
+
+
 def tag_of(entry: Entry, depth: int) -> Tag | None:
     for layout, pattern in LAYOUTS:
         if match := re.fullmatch(pattern, entry.parts[depth]):

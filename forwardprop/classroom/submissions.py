@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from .. import ENGINES, InputError
 from ..grading.grader import decode
 from .archive import Archive, Entry
 from .folders import class_folders, plain_owner, started
-from .platforms import ANSWER, Owner, tags_of
+from .platforms import ANSWER, Owner, engine_of, tags_of
 
 HANDED_OUT = re.compile(
     r"test_exercises\.py|pytest\.ini|README\.md|neural_network_\w+\.mat"
@@ -89,9 +89,7 @@ def submission(owner: Owner, files: list[File]) -> Submission:
         copies = [
             file
             for file in files
-            if (match := ANSWER.match(file.name))
-            and match[1].lower() == engine
-            and file.entry.content is not None
+            if engine_of(file.name) == engine and file.entry.content is not None
         ]
         if not copies:
             student.notes.append(f"Missing: my_{engine}.py.")
@@ -118,21 +116,20 @@ def best(copies: list[File]) -> tuple[Entry, str]:
         found = re.findall(r"[(-](\d{1,4})(?=\)?\.\w+(?:/|$))", copy.entry.path)
         return [*map(int, found)]
 
-    def recent(copy: File) -> bool:
-        """Files downloaded together get nearly one time, which says nothing."""
-        return all(copy.entry.modified >= c.entry.modified - 60 for c in copies)
+    def rules() -> Iterator[tuple[str, Callable[[File], Any]]]:
+        yield "the one that was worked on", lambda c: started(c.entry)
+        yield "the latest", lambda c: c.upload
+        yield "the nearest to the top folder", lambda c: -len(c.entry.parts)
+        # Files downloaded together get nearly one time, which says nothing.
+        newest = max(c.entry.modified for c in copies)  # of those still left
+        yield "the latest", lambda c: c.entry.modified >= newest - 60
+        yield "the latest", lambda c: (numbers(c), c.entry.modified)
+        yield "the last by name", lambda c: c.entry.path
 
-    rules: list[tuple[str, Callable[[File], Any]]] = [
-        ("the one that was worked on", lambda c: started(c.entry)),
-        ("the latest", lambda c: c.upload),
-        ("the nearest to the top folder", lambda c: -len(c.entry.parts)),
-        ("the latest", recent),
-        ("the latest", lambda c: (numbers(c), c.entry.modified)),
-        ("the last by name", lambda c: c.entry.path),
-    ]
-    for reason, rank in rules:
-        top = max(map(rank, copies))
-        copies = [copy for copy in copies if rank(copy) == top]
+    for reason, rule in rules():
+        ranks = list(map(rule, copies))
+        top = max(ranks)
+        copies = [copy for copy, rank in zip(copies, ranks) if rank == top]
         if len(copies) == 1:
             return copies[0].entry, reason
     return copies[-1].entry, "the last in the zip"

@@ -31,30 +31,34 @@ def inputs_and_labels(
         notes.append("The first column counts the rows, so it is left out.")
         names, values = names[1:], values[:, 1:]
         column = None if column is None else column - 1
-    found = [column] if column is not None else []
-    found = found or unnamed_labels(values, inputs, K, wanted)
-    if not found:
+    if column is not None:
+        run = [column]
+    elif not (run := unnamed_labels(values, inputs, K, wanted)):
         return values, None
-    place = {0: "first ", values.shape[1] - 1: "last "}.get(found[0], "")
-    found.sort()
-    what = f"{len(found)} columns, one-hot" if found[1:] else "column"
-    named = f" ({', '.join(names[i] for i in found)})" if names else ""
-    notes.append(
-        f"The labels are the {place}{what}{named}."
-        if wanted
-        else f"Left out, as --labels is given: the {place}{what}{named}."
-    )
-    others = [name for i, name in enumerate(names) if i not in found]
+    notes += described(run, names, values.shape[1], wanted)
+    y = values[:, run] if len(run) > 1 else values[:, run[0]]
+    return without_columns(values, run), y
+
+
+def described(
+    run: list[int], names: list[str], width: int, wanted: bool
+) -> list[str]:
+    """Notes on which columns were taken for the labels, and which were not."""
+    place = "last " if run[-1] == width - 1 else "first " * (run[0] == 0)
+    what = f"{len(run)} columns, one-hot" if len(run) > 1 else "column"
+    named = f" ({', '.join(names[i] for i in run)})" if names else ""
+    role = "The labels are" if wanted else "Left out, as --labels is given:"
+    notes = [f"{role} the {place}{what}{named}."]
+    others = [name for i, name in enumerate(names) if i not in run]
     if 0 < len(others) <= 20:  # weights have no names to check them against
         notes.append(f"The inputs are {', '.join(others)}.")
-    y = values[:, found] if found[1:] else values[:, found[0]]
-    return without_columns(values, found), y
+    return notes
 
 
 def unnamed_labels(
     values: Array, inputs: list[int], K: float, wanted: bool
 ) -> list[int]:
-    """The labels' columns, from an end inwards: one, or a one-hot run."""
+    """The labels' columns at one end: a single one, or a one-hot run."""
     width = values.shape[1]
     if inputs and width - 1 not in inputs:
         runs = [one_hot_run(values, end) for end in (0, width - 1)]
@@ -80,7 +84,7 @@ def one_hot_run(values: Array, end: int) -> list[int]:
         run.append(i)
         ones += values[:, i]
         if np.all(ones == 1):
-            return run
+            return sorted(run)
     return []
 
 

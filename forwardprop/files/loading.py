@@ -152,10 +152,10 @@ def wrong_width(
         )
     if len(X) == n:
         before += " (transposed? it takes an example per row)"
+    if not weights:
+        return InputError(
+            f"{before}, but the weights are for {n} inputs. Give yours with "
+            "--weights, or make some with: forwardprop train"
+        )
     error = variables.misfit("Theta1", thetas[0], before, X.shape[1])
-    if weights:
-        return InputError(f"{weights}: {error}")
-    return InputError(
-        f"{before}, but the weights are for {n} inputs. Give yours with "
-        "--weights, or make some with: forwardprop train"
-    )
+    return InputError(f"{weights}: {error}")

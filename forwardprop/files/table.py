@@ -37,10 +37,8 @@ def read_table(file: IO[bytes]) -> Table:
     rows = split(chain(sample, lines), separator)
     above: list[Row] = []
     for line, cells in islice(rows, 100):
-        below = next(split(sample[line:], separator), (0, []))[1]
-        year = len(cells) == 1 < len(below) and not is_numeric(below)  # a title
-        data = is_numeric(cells) and not year
-        if data and not is_header((line, cells), above, sample):
+        title = is_title((line, cells), sample, separator)
+        if not (title or is_header((line, cells), above, sample)):
             break
         if separator == " " and cells[0] == "#":  # np.savetxt's header
             cells = cells[1:]
@@ -91,6 +89,17 @@ def is_number(cell: str) -> bool:
 
 def is_numeric(cells: list[str]) -> bool:
     return all(map(is_number, cells[margin_of(cells) :]))
+
+
+def is_title(row: Row, sample: list[str], separator: str) -> bool:
+    """Is it words, or a lone number such as a year above the columns' names?"""
+    line, cells = row
+    if not is_numeric(cells):
+        return True
+    if len(cells) > 1:
+        return False
+    _, below = next(split(sample[line:], separator), (0, []))
+    return len(below) > 1 and not is_numeric(below)
 
 
 def longest_count(cells: list[str]) -> int:

@@ -79,6 +79,8 @@ BREAKS = {
     "sigmoid-twice": "activation",
     "sigmoid-missing": "activation",
     "sigmoid": "sigmoid",
+    "bias-regularised": "penalty",
+    "bias": "weighted_input",
     "classes": "target",
     "cost": "loss",
     "derivative": "errors",

@@ -9,7 +9,6 @@ from watchfiles import watch
 from .. import InputError, console, options
 from ..comparison.report import duration, speed_up, table
 from ..files import Problem, load
-from .causes import STOPS
 from .exercises import FUNCTIONS, exercises
 from .feedback import cause, whereabouts
 from .grader import Grader, answers_in
@@ -85,16 +84,15 @@ def race(answers: dict[str, str]) -> int:
 def on_digits(sandbox: Sandbox, problem: Problem) -> tuple[float, float]:
     """The learner's own accuracy, and the seconds that their predict takes."""
 
-    def checked(outcome: Outcome) -> Outcome:
-        if outcome.stop or outcome.error:
-            mistake = STOPS[outcome.stop][0] if outcome.stop else "exception"
-            lines = [cause(mistake, outcome), f"{outcome.error} {outcome.text}"]
-            lines += whereabouts(sandbox.engine, sandbox.source, outcome)
-            raise InputError("on the real digits:\n" + "\n".join(lines))
-        return outcome
-
     def call(function: str, repeat: int = 1, **args: object) -> Outcome:
-        outcome = checked(sandbox.call(function, args, repeat=repeat))
+        outcome = sandbox.call(function, args, repeat=repeat)
+        if outcome.stop or outcome.error:
+            lines = [
+                cause(outcome.mistake, outcome),
+                f"{outcome.error} {outcome.text}",
+                *whereabouts(sandbox.engine, sandbox.source, outcome),
+            ]
+            raise InputError("on the real digits:\n" + "\n".join(lines))
         values = as_array(outcome.value)
         if values is None:
             raise InputError(f"on the real digits, {function} gave no numbers.")

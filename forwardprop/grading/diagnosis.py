@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from .cases import FAMILIAR, PROBES, Case, Recipe
-from .causes import STOPS
 from .matching import misshapen, same
 from .mistakes import WRONG
 from .model import Model
@@ -51,7 +50,7 @@ def diagnose(trials: list[Trial], probe: Probe) -> tuple[str | None, Trial]:
     failed = [trial for trial in trials if not trial.passed]
     for trial in failed:
         if trial.outcome.stop:
-            return STOPS[trial.outcome.stop][0], trial
+            return trial.outcome.mistake, trial
     for trial in failed:
         if trial.returned and trial.outcome.value is None:
             return "returns-none", trial

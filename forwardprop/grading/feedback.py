@@ -15,14 +15,11 @@ UNKNOWN = "The numbers are wrong, in a way that matches no known mistake."
 
 
 def equation(engine: str, function: str, mistake: str | None) -> str:
-    for start, name in BREAKS.items():
-        if (mistake or "").startswith(start):
-            function = name
-            break
-    if (mistake or "").startswith("bias") and function != "gradients":
-        function = (
-            "penalty" if "regularised" in str(mistake) else "weighted_input"
-        )
+    mistake = mistake or ""
+    # The gradient's own equation has both the bias unit and the penalty in it.
+    if not (function == "gradients" and mistake.startswith("bias")):
+        broken = (f for start, f in BREAKS.items() if mistake.startswith(start))
+        function = next(broken, function)
     doc = getattr(import_module(engine), function).__doc__
     return wrap("Equation " + ascii_formula(doc.splitlines()[0]))
 
@@ -100,7 +97,7 @@ def of_call(source: str, mistake: str | None, trial: Trial) -> str:
 
 def of_file(engine: str, source: str, outcome: Outcome) -> str:
     """For a file that could not be loaded at all."""
-    lines = [cause(STOPS[outcome.stop][0], outcome)]
+    lines = [cause(outcome.mistake, outcome)]
     if "\0" in source:
         lines.append("It is not plain text. Save it with the encoding UTF-8.")
     elif outcome.stop != "syntax":

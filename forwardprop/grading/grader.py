@@ -7,7 +7,6 @@ from pathlib import Path
 from .. import ENGINES
 from . import feedback
 from .cases import EXTREME, GRADED, GROWING, Recipe, case
-from .causes import STOPS
 from .diagnosis import Trial, diagnose
 from .exercises import FUNCTIONS, Result, Unloadable
 from .sandbox.parent import Outcome, Sandbox
@@ -66,7 +65,7 @@ class FileGrader:
     def decide(self, function: str) -> Result:
         if self.loaded.stop:
             message = feedback.of_file(self.engine, self.source, self.loaded)
-            return Unloadable("failed", STOPS[self.loaded.stop][0], message)
+            return Unloadable("failed", self.loaded.mistake, message)
         defined = self.loaded.value
         if not (isinstance(defined, dict) and defined.get(function)):
             return Result("not-started", message=f"{function} is not defined.")
@@ -114,7 +113,7 @@ class FileGrader:
         if function in ("sigmoid", "cost"):
             [trial] = self.run(function, stand_ins, [EXTREME])
             if trial.outcome.stop in ("action", "import"):
-                mistake = STOPS[trial.outcome.stop][0]
+                mistake = trial.outcome.mistake
                 message = feedback.of_call(self.source, mistake, trial)
                 return Result("failed", mistake, message)
             if not trial.right or trial.outcome.warned:

@@ -54,6 +54,11 @@ class Outcome:
         if self.stop and self.stop not in STOPS:
             raise ValueError(self.stop)
 
+    @property
+    def mistake(self) -> str:
+        """What to call a stop or an error, without looking any further."""
+        return STOPS[self.stop][0] if self.stop else "exception"
+
 
 class Sandbox:
     """One learner's file. A new child takes over whenever one is lost."""
