@@ -16,7 +16,8 @@ import numpy as np
 import psutil
 from scipy.io import savemat
 
-from forwardprop import ROOT, digits
+from forwardprop import ROOT
+from forwardprop.files import digits
 
 RUNAWAYS = [
     "while True: print(z)",

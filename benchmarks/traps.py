@@ -7,9 +7,9 @@ from unittest.mock import patch
 import numpy as np
 
 import scalar
-from forwardprop import fitting
 from forwardprop.comparison.timing import warm_median
 from forwardprop.files import load
+from forwardprop.training import fitting
 
 
 def main() -> None:

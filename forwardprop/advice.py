@@ -11,7 +11,7 @@ from vectorized.forward_propagation import Array
 
 from .files import Problem
 from .files.labels import clearly_better
-from .problem import evenly
+from .files.problem import evenly
 
 LOW = 0.6  # a higher accuracy needs no advice
 GOOD = 0.7  # a fix must reach this accuracy to be named

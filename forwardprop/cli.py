@@ -7,13 +7,16 @@ from . import __version__, console
 
 COMMANDS = {
     "compare": ("compare", "run both engines, check them and time them"),
-    "explain": ("forwardprop.explain", "show a sum or an error in numbers"),
+    "explain": (
+        "forwardprop.lesson.explain",
+        "show a sum or an error in numbers",
+    ),
     "lesson": ("forwardprop.lesson.command", "write the illustrated page"),
     "start": ("forwardprop.learner.start", "make a folder of exercises"),
     "check": ("forwardprop.learner.check", "grade them, once or on each save"),
     "hint": ("forwardprop.learner.hint", "get a hint for an exercise"),
     "diagnose": (
-        "forwardprop.learner.diagnose.command",
+        "forwardprop.diagnose.command",
         "check your own code for the course",
     ),
     "grade": ("forwardprop.classroom.command", "mark a whole class"),
@@ -21,7 +24,10 @@ COMMANDS = {
         "forwardprop.classroom.gradescope.bundle",
         "write an autograder for Gradescope",
     ),
-    "train": ("forwardprop.train", "train weights for any layer sizes"),
+    "train": (
+        "forwardprop.training.command",
+        "train weights for any layer sizes",
+    ),
 }
 
 

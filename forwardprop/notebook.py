@@ -16,14 +16,14 @@ from typing import Any
 
 from . import ENGINES, InputError
 from .console import wrap
-from .grading import statements
-from .grading.findings import Result
+from .faults.findings import Result
+from .grading.grader import Grader
 from .grading.rubric import Rubric, modules_in, points_in, tidy
-from .grading.source import Source
 from .learner.folder import helpers_in
 from .learner.hint import STEPS, exercise_named, hints, usual_spelling
 from .messages import render, report, say
-from .sandbox.grader import Grader
+from .running import statements
+from .running.source import Source
 
 __all__ = ["check", "hint", "set_work"]
 

@@ -92,6 +92,7 @@ def run(capsys):
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FORWARDPROP_LANG", "")  # --lang changes it
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,10 @@
 """Ways to mark one answer file, for the grader's tests."""
 
 from forwardprop.grading.exercises import FUNCTIONS
+from forwardprop.grading.grader import Grader
 from forwardprop.grading.marking import Marker
-from forwardprop.grading.runner import Runner
-from forwardprop.grading.source import Source
-from forwardprop.sandbox.grader import Grader
+from forwardprop.running.runner import Runner
+from forwardprop.running.source import Source
 
 
 def marker(engine, code, **options):

@@ -10,8 +10,8 @@ from conftest import HERE
 from marking import edited
 
 from forwardprop import ROOT
-from forwardprop.learner.diagnose.diagnosis import Diagnosis
-from forwardprop.learner.diagnose.project import collect
+from forwardprop.diagnose.diagnosis import Diagnosis
+from forwardprop.diagnose.project import collect
 
 SCRIPT = (HERE / "files" / "script.py.txt").read_text("utf-8")
 START = """import numpy as np
@@ -293,9 +293,7 @@ NOT_RUN = {
 
 @pytest.mark.parametrize("name", NOT_RUN)
 def test_a_function_that_cannot_be_run_says_why(name, monkeypatch):
-    monkeypatch.setattr(
-        "forwardprop.learner.diagnose.calling.CALL_SECONDS", 0.2
-    )
+    monkeypatch.setattr("forwardprop.diagnose.calling.CALL_SECONDS", 0.2)
     old, new, words = NOT_RUN[name]
     entry = diagnose(START + edited(PREDICT, old, new))["predict"]
     assert entry["verdict"] == "not-run" and words in entry["reason"]

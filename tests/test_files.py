@@ -18,8 +18,8 @@ from scipy.io import savemat
 import vectorized
 from forwardprop import InputError, options
 from forwardprop.advice import advice
-from forwardprop.digits import IMAGES
 from forwardprop.files import from_options, load
+from forwardprop.files.digits import IMAGES
 from forwardprop.files.formats import read
 
 THETAS, X, _ = network([3, 5, 4], 6)

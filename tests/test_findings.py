@@ -7,9 +7,9 @@ from conftest import ENGINES, PLAIN, answers
 from marking import edited, lost, mark, mark_all
 
 from forwardprop import ROOT
-from forwardprop.grading.limits import STOPS
-from forwardprop.grading.mistakes import WRONG, cost
-from forwardprop.messages import catalogue, render
+from forwardprop.faults.mistakes import WRONG, cost
+from forwardprop.messages import render, sentences
+from forwardprop.running.limits import STOPS
 
 WRITTEN = {
     f"{engine}: {answer['what']}": (engine, answer)
@@ -245,8 +245,8 @@ def test_every_mistake_has_its_words_and_is_in_the_manual():
     used = {mistake for table in tables for mistake, _ in table} | {
         *STOPS.values()
     }
-    titled = set(catalogue()["mistake-title"])
-    assert used <= titled <= set(catalogue()["mistake"])
+    titled = set(sentences("mistake-title", "en"))
+    assert used <= titled <= set(sentences("mistake", "en"))
     page = (ROOT / "docs/exercises.md").read_text("utf-8")
-    names = [*titled, *catalogue()["step-title"]]
+    names = [*titled, *sentences("step-title", "en")]
     assert [name for name in names if f"`{name}`" not in page] == []

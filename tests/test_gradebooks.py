@@ -13,7 +13,7 @@ from forwardprop import InputError
 from forwardprop.classroom import outputs
 from forwardprop.classroom.gradebook import Gradebook
 from forwardprop.classroom.marks import Marked
-from forwardprop.grading.findings import Result
+from forwardprop.faults.findings import Result
 from forwardprop.grading.rubric import Rubric
 
 RUBRIC = Rubric("Lab 3", (), {"scalar.sigmoid": 1, "scalar.cost": 3})

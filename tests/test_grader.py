@@ -11,11 +11,11 @@ from conftest import ENGINES, PLAIN, RIGHT, WRONG_SIGN
 from marking import edited, lost, mark, mark_all, marker
 
 from forwardprop import ROOT, InputError
-from forwardprop.grading import source
+from forwardprop.faults.paths import right_value
 from forwardprop.grading.exercises import EXERCISES, FUNCTIONS, case
 from forwardprop.grading.matching import same
-from forwardprop.grading.paths import right_value
 from forwardprop.messages import render
+from forwardprop.running import source
 
 both = pytest.mark.parametrize("engine", ENGINES)
 STYLES = [(engine, style) for engine in ENGINES for style in RIGHT[engine]]

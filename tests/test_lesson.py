@@ -17,10 +17,10 @@ from threadpoolctl import threadpool_limits
 import scalar
 import vectorized
 from forwardprop.comparison import ladder
-from forwardprop.explain import trace
 from forwardprop.files import load
-from forwardprop.images import Images
 from forwardprop.lesson import render, stepper, text
+from forwardprop.lesson.explain import trace
+from forwardprop.lesson.images import Images
 
 LESSON = text.LESSON.read_text("utf-8")
 DRAWINGS = Path(render.__file__).with_name("drawings")

@@ -18,9 +18,9 @@ from playwright.sync_api import sync_playwright
 import scalar
 import vectorized
 from forwardprop.comparison import ladder
-from forwardprop.digits import shrink
-from forwardprop.explain.trace import SMALL_THETAS, SMALL_X
+from forwardprop.files.digits import shrink
 from forwardprop.lesson import charts, render, stepper
+from forwardprop.lesson.explain.trace import SMALL_THETAS, SMALL_X
 
 PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True}
 SLOTS = "slots => slots.map(s => [s.dataset.name, s.textContent])"

@@ -14,9 +14,10 @@ from marking import lost, mark_all, mark_guarded
 
 import scalar
 from forwardprop import ROOT
-from forwardprop.grading.source import Source
+from forwardprop.grading import grader
 from forwardprop.messages import render
-from forwardprop.sandbox import grader, parent
+from forwardprop.running import parent
+from forwardprop.running.source import Source
 
 
 @pytest.fixture
@@ -146,8 +147,8 @@ def test_a_child_ends_when_its_parent_is_killed():
     code = with_accuracy("scalar", "while len(p) > 2: os.getpid()")
     script = f"""
 import os, threading
-from forwardprop.grading.source import Source
-from forwardprop.sandbox.grader import Grader
+from forwardprop.running.source import Source
+from forwardprop.grading.grader import Grader
 grader = Grader({{"scalar": Source("my_scalar.py", {code!r})}})
 grader.grade("scalar.predict")
 print(grader.runners["scalar"].child.python.pid, flush=True)

@@ -13,10 +13,10 @@ from scipy.io import loadmat
 
 from forwardprop.grading.exercises import FUNCTIONS, exercises
 from forwardprop.grading.rubric import Rubric
-from forwardprop.grading.source import Source, read
 from forwardprop.learner.answers import is_blank
 from forwardprop.learner.starters import Starter
 from forwardprop.messages import say
+from forwardprop.running.source import Source, read
 
 both = pytest.mark.parametrize("engine", ENGINES)
 ALL = Rubric.of_part("all")

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import vectorized
 from forwardprop import InputError
 from forwardprop.files import load
-from forwardprop.training_set import training_set
+from forwardprop.training.training_set import training_set
 
 TREES = np.array(["oak", "red elm", "ash"])
 

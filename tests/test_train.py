@@ -12,9 +12,9 @@ from scipy.io import loadmat, savemat
 from sklearn import datasets
 
 from forwardprop.comparison import report
-from forwardprop.digits import IMAGES
 from forwardprop.files import load
-from forwardprop.fitting import descend
+from forwardprop.files.digits import IMAGES
+from forwardprop.training.fitting import descend
 
 
 def accuracy(problem):

@@ -8,11 +8,11 @@ from importlib.util import find_spec
 
 from .. import ENGINES
 from ..console import printable, progress
-from ..grading.findings import Result
+from ..faults.findings import Result
+from ..grading.grader import Grader
 from ..grading.rubric import Rubric, engine_in, tidy
 from ..messages import say
-from ..sandbox.grader import Grader
-from ..sandbox.parent import cancelled, reusing
+from ..running.parent import cancelled, reusing
 from .answers import Submission
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from .. import InputError
-from ..grading import source
 from ..grading.exercises import FUNCTIONS
 from ..learner.answers import imports_in, is_blank
+from ..running import source
 from .download import Item
 from .names import CODE, engine_of, signature_in, without_copy_number
 from .platforms import Owner, Tag

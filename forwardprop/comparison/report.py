@@ -10,7 +10,7 @@ from .. import ENGINES
 from ..advice import advice
 from ..console import wrap
 from ..files import Problem
-from ..problem import KIT
+from ..files.problem import KIT
 from .agreement import Agreement, Gap
 from .ladder import Ladder, Times
 from .rounding import CLOSE

@@ -10,7 +10,7 @@ from vectorized.forward_propagation import Array
 
 from .. import InputError, console
 from ..files import Problem
-from ..problem import units_of
+from ..files.problem import units_of
 from .agreement import Agreement
 from .engines import BrokenEngine, Loops, Matrices
 from .steps import Steps

@@ -11,7 +11,7 @@ import numpy as np
 from vectorized.forward_propagation import Array, Layers
 
 from ..files import Problem
-from ..problem import units_of
+from ..files.problem import units_of
 from . import rounding
 from .agreement import Agreement, Result, shaped
 from .engines import BrokenEngine, Engine

@@ -7,7 +7,7 @@ select    weights, examples: which parts are the Thetas, X and y
 validate  loading, labels: do they fit together?
 """
 
-from ..problem import Problem
 from .loading import from_options, load
+from .problem import Problem
 
 __all__ = ["Problem", "from_options", "load"]

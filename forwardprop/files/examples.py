@@ -6,7 +6,7 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from .. import digits
+from . import digits
 from .checks import about, described, error, is_text, listed, note, real
 from .columns import NUMBERED, Wanted, select, select_alone
 from .contents import Contents, File, Label, Record, Table, Variables, key

@@ -8,9 +8,9 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from ..problem import Problem, units_of
 from .checks import check_utf8, error, is_text, listed, note, size
 from .contents import Label, key
+from .problem import Problem, units_of
 
 Classes = Sequence[Label]
 

@@ -11,14 +11,15 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from .. import InputError, digits
-from ..problem import KIT, Problem, units_of
+from .. import InputError
+from . import digits
 from .checks import about, error, is_text, listed, note, size
 from .columns import Wanted
 from .contents import File, Label
 from .examples import examples_in
 from .formats import read
 from .labels import Classes, with_labels
+from .problem import KIT, Problem, units_of
 from .weights import has_thetas, misfit, select_weights
 
 Name = str | Path | None

@@ -1,5 +1,1 @@
-"""What is right, and what is wrong with an answer.
-
-Nothing here starts a process, uses pytest or holds a sentence of feedback.
-docs/maintaining.md says how the files fit together.
-"""
+"""The exercises, the cases that they are tried on, and the mark."""

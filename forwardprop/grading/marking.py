@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..faults.examine import examine
+from ..faults.faults import Faults
+from ..faults.findings import Example, Finding, Result, Spot, failing_spot
+from ..running.limits import STOPS
+from ..running.outcome import Outcome
+from ..running.runner import AnyRunner
+from ..running.source import Source
 from .cases import GROWING
-from .examine import examine
 from .exercises import BY_FUNCTION, FUNCTIONS, Case, Exercise, case
-from .faults import Faults
-from .findings import Example, Finding, Result, Spot, failing_spot
-from .limits import STOPS
 from .matching import close, same, shaped_like
-from .outcome import Outcome
-from .runner import AnyRunner
-from .source import Source
 
 LOOP = 18  # more runs of one line, between the GROWING cases, show a loop
 # What the textbook formulas raise for a huge z. math.log(0) is a ValueError.

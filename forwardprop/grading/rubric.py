@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from .. import ENGINES, InputError
+from ..faults.findings import Result
 from .exercises import FUNCTIONS, exercises
-from .findings import Result
 
 MAX_POINTS = 1_000_000
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Protocol, TypeVar
 
-from ..grading import statements
 from ..grading.exercises import FUNCTIONS
-from ..grading.source import Source
+from ..running import statements
+from ..running.source import Source
 
 ANSWER_FILE = re.compile(r"my_(scalar|vectorized)\.(py|ipynb)", re.I)
 IMPORT = re.compile(r"^[ \t]*(?:from +\.?(\w+)|import +([\w, ]+))", re.M)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import InputError
+from ..grading.grader import Grader
 from ..grading.rubric import Rubric
-from ..grading.source import Source, read
 from ..messages import say
-from ..sandbox.grader import Grader
+from ..running.source import Source, read
 from .answers import ANSWER_FILE, helpers_of, is_blank
 
 TESTS, RUBRIC = "test_exercises.py", "rubric.toml"

@@ -7,11 +7,11 @@ from typing import Any
 
 from ..console import wrap
 from ..grading.exercises import FUNCTIONS, listed
-from ..grading.limits import STOPS
-from ..grading.outcome import Outcome
+from ..grading.grader import RemoteRunner
 from ..messages import render, say
 from ..messages.report import Results
-from ..sandbox.grader import RemoteRunner
+from ..running.limits import STOPS
+from ..running.outcome import Outcome
 from .folder import Work
 
 

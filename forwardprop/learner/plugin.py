@@ -13,8 +13,8 @@ import pytest
 
 from .. import InputError
 from ..console import printable
+from ..faults.findings import Result
 from ..grading.exercises import exercises
-from ..grading.findings import Result
 from ..messages import render, say
 from .folder import RUBRIC, Work, rubric_in, work_in
 from .screen import screen

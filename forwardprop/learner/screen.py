@@ -1,8 +1,8 @@
 """What pytest and `check` show: the score, one failure, and the next step."""
 
 from ..console import wrap
+from ..faults.findings import Result
 from ..grading.exercises import PARTS
-from ..grading.findings import Result
 from ..grading.rubric import Rubric
 from ..messages import render, report, say
 from ..messages.report import Results

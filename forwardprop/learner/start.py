@@ -7,8 +7,9 @@ from textwrap import indent
 import numpy as np
 from scipy.io import savemat
 
-from .. import InputError, digits, options, saving
+from .. import InputError, options, saving
 from ..console import printable, wrap
+from ..files import digits
 from ..grading.rubric import Rubric
 from ..messages import say
 from .folder import RUBRIC, part_in, rubric_in

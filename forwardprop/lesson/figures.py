@@ -10,12 +10,12 @@ from PIL import Image
 
 from vectorized.forward_propagation import Array
 
-from ..digits import resampling_matrix
-from ..explain.forward import both_engines, unit_sum
-from ..explain.trace import Trace
 from ..files import Problem
-from ..images import Images
-from ..problem import KIT, evenly, units_of
+from ..files.digits import resampling_matrix
+from ..files.problem import KIT, evenly, units_of
+from .explain.forward import both_engines, unit_sum
+from .explain.trace import Trace
+from .images import Images
 
 # These keep the page under 3 MB and 10 s for a network of any usual size.
 MAX_LAYERS, MAX_UNITS, MAX_SUMS, MAX_EXAMPLES, MAX_CLASSES = 8, 40, 900, 24, 20

@@ -10,7 +10,7 @@ import vectorized
 from ..advice import advice
 from ..comparison import report
 from ..files import Problem
-from ..problem import KIT
+from ..files.problem import KIT
 from . import charts, figures, stepper, text
 
 SIGNATURE = '<meta name="generator" content="forwardprop lesson">'

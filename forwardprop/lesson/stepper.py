@@ -7,7 +7,7 @@ page/scripts/numbers.js computes the same numbers under the same names.
 import scalar
 from scalar.forward_propagation import Matrix, Vector
 
-from ..explain.trace import ALPHA, SMALL_THETAS, SMALL_X, SMALL_Y
+from .explain.trace import ALPHA, SMALL_THETAS, SMALL_X, SMALL_Y
 
 
 def named_numbers(thetas: list[Matrix], x: Vector, y: int) -> dict[str, float]:

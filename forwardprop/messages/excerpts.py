@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..console import printable
-from ..grading.limits import KEPT_PRINTS
 from ..grading.matching import as_array, close, parts, shaped_like
-from ..grading.source import Place
+from ..running.limits import KEPT_PRINTS
+from ..running.source import Place
 from . import say
 
 WIDTH = 79

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import Any
 
 from ..console import ascii_formula, wrap
-from ..grading.findings import Example, Finding, Reached, Result
-from ..grading.limits import MAX_MEMORY, MAX_SECONDS
+from ..faults.findings import Example, Finding, Reached, Result
 from ..grading.matching import well_shaped
-from ..grading.outcome import Outcome
-from ..grading.source import Place
+from ..running.limits import MAX_MEMORY, MAX_SECONDS
+from ..running.outcome import Outcome
+from ..running.source import Place
 from . import excerpts, say, say_first
 from .excerpts import row, short, where
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from .. import ENGINES
 from ..console import wrap
+from ..faults.findings import Result
 from ..grading.exercises import PARTS
-from ..grading.findings import Result
 from . import render, say
 
 Results = Mapping[str, Result]

@@ -1,0 +1,80 @@
+"""What the grader found, as data. forwardprop.messages puts it into words."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..running.outcome import Outcome
+from ..running.source import Place
+
+
+class Spot(NamedTuple):
+    """Where a value turned up in the learner's code."""
+
+    place: Place
+    variable: str = ""
+    numbers: list[float] = []
+
+
+def failing_spot(outcome: Outcome) -> Spot | None:
+    """The innermost line that was running when the code failed."""
+    return Spot(outcome.places[-1]) if outcome.calls else None
+
+
+class Reached(NamedTuple):
+    """The last step that is right."""
+
+    step: str
+    layer: int | None
+    spot: Spot | None
+
+
+@dataclass
+class Example:
+    """One call that shows a fault."""
+
+    args: dict[str, Any]
+    outcome: Outcome
+    expected: Any
+
+
+@dataclass
+class Finding:
+    step: str | None = None
+    layer: int | None = None
+    mistake: str | None = None
+    spot: Spot | None = None
+    equation: str | None = None  # the engine function that states the rule
+    reached: Reached | None = None
+    example: Example | None = None
+    # The step's own values, if it is not the last one.
+    example_number: int = 1
+    yours: list[float] = field(default_factory=list)
+    wanted: list[float] = field(default_factory=list)
+    # Other facts: each is the name of a sentence, with the values for it.
+    remarks: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @property
+    def line(self) -> int | None:
+        return self.spot.place.line if self.spot else None
+
+    @property
+    def kind(self) -> tuple[str | None, str | None]:
+        """Two findings of one kind are the same fault, seen twice."""
+        return self.step, self.mistake
+
+
+@dataclass
+class Result:
+    exercise: str  # such as scalar.sigmoid
+    status: str  # passed, failed or not-started
+    findings: list[Finding] = field(default_factory=list)  # most basic first
+    file: str = ""
+    # If it is not started: what the call gave, or None if there is no file.
+    unwritten: Outcome | None = None
+    # These cost nothing.
+    skipped: list[Outcome] = field(default_factory=list)
+    overflows: bool = False
+
+    @property
+    def mistake(self) -> str | None:
+        return next((f.mistake for f in self.findings if f.mistake), None)

@@ -1,0 +1,103 @@
+"""Keep learners' code from files, processes and the network, by audit hook.
+
+This stops accidents and simple attempts. docs/instructors.md has its limits.
+"""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from traceback import walk_stack
+from typing import Any
+
+from .. import ENGINES, ROOT
+from .limits import Stop
+
+# The first entry that an audit event starts with says what it would do.
+EVENTS = {
+    "": "os.putenv os.unsetenv",  # harmless
+    "process": "subprocess. os.system os.exec os.fork os.posix_spawn os.spawn "
+    "os.startfile os.kill signal. pty. webbrowser. _posixsubprocess "
+    "_winapi.CreateProcess _winapi.OpenProcess",
+    "network": "socket. syslog.",
+    "files": "os. shutil. tempfile. sqlite3. mmap. fcntl. msvcrt. _winapi. "
+    "winreg.",
+    "escape": "ctypes. gc. resource. _thread.start sys.addaudithook "
+    "cpython.PyInterpreterState_New",
+}
+# These functions raise no event of their own.
+SILENT = {
+    "posix": "mkfifo mknod",
+    "os": "mkfifo mknod",
+    "subprocess": "_fork_exec",
+    "_posixsubprocess": "fork_exec",
+}
+# These modules could do anything without an event.
+NATIVE = "_tkinter", "_dbm", "_gdbm", "readline", "_test"
+WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+
+
+def refuse(action: str, what: object) -> None:
+    """Stop the learner's code, but not a library that is being imported.
+
+    A library may look around the machine as it starts. numpy.testing, which
+    `from numpy import *` loads, even starts a process.
+    """
+    for frame, _ in walk_stack(sys._getframe()):
+        if "__record__" in frame.f_builtins:  # only learners' code has this
+            break
+        if frame.f_code.co_name == "_find_and_load":
+            return
+    raise Stop(action, str(what))
+
+
+def guarded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*args: Any, **options: Any) -> Any:
+        refuse("escape", name)
+        return function(*args, **options)
+
+    return call
+
+
+def real(path: Any) -> str:
+    return os.path.normcase(os.path.realpath(os.fsdecode(path))) + os.sep
+
+
+def install(libraries: list[str]) -> None:
+    """From here on, files can only be read, and only in these folders."""
+    readable = tuple(map(real, libraries))
+    kit = tuple(real(ROOT / name) for name in [*ENGINES, "forwardprop"])
+    events = [(act, tuple(names.split())) for act, names in EVENTS.items()]
+
+    def may_read(path: Any) -> bool:
+        if isinstance(path, int):
+            return False
+        path = real(path or ".")
+        return path.startswith(readable) and not path.startswith(kit)
+
+    def hook(event: str, args: tuple[Any, ...]) -> None:
+        if event in ("open", "os.listdir", "os.scandir"):
+            if event == "open" and args[2] & WRITES:
+                refuse("write", args[0])
+            elif not may_read(args[0]):
+                refuse("read", args[0])
+        elif event == "import" and args[0].startswith(NATIVE):
+            raise ImportError(args[0])
+        else:
+            for action, prefixes in events:
+                if event.startswith(prefixes):
+                    if action:
+                        refuse(action, event)
+                    return
+
+    with suppress(ImportError):
+        __import__("_posixsubprocess")
+    for module, names in SILENT.items():
+        for name in names.split():
+            if function := getattr(sys.modules.get(module), name, None):
+                setattr(sys.modules[module], name, guarded(name, function))
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # no core dumps
+    sys.addaudithook(hook)

@@ -1,0 +1,1 @@
+"""`forwardprop train`: find weights for a user's data."""
