@@ -56,4 +56,4 @@ def parse(argv: list[str]) -> Namespace:
 
 
 if __name__ == "__main__":
-    sys.exit(console.run(lambda: main(sys.argv[1:])))
+    sys.exit(console.run(lambda: main(options.take_language(sys.argv[1:]))))

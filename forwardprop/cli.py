@@ -1,57 +1,56 @@
 """The `forwardprop` command. It imports only the subcommand asked for."""
 
 import argparse
+import sys
 from importlib import import_module
 
-from . import __version__, console
+from . import __version__, console, options
+from .messages import say
 
+# Each module has main(argv). commands.toml says what each command is for.
 COMMANDS = {
-    "compare": ("compare", "run both engines, check them and time them"),
-    "explain": (
-        "forwardprop.lesson.explain",
-        "show a sum or an error in numbers",
-    ),
-    "lesson": ("forwardprop.lesson.command", "write the illustrated page"),
-    "start": ("forwardprop.learner.start", "make a folder of exercises"),
-    "check": ("forwardprop.learner.check", "grade them, once or on each save"),
-    "hint": ("forwardprop.learner.hint", "get a hint for an exercise"),
-    "diagnose": (
-        "forwardprop.diagnose.command",
-        "check your own code for the course",
-    ),
-    "grade": ("forwardprop.classroom.command", "mark a whole class"),
-    "gradescope": (
-        "forwardprop.classroom.gradescope.bundle",
-        "write an autograder for Gradescope",
-    ),
-    "train": (
-        "forwardprop.training.command",
-        "train weights for any layer sizes",
-    ),
+    "compare": "compare",
+    "explain": "forwardprop.lesson.explain",
+    "lesson": "forwardprop.lesson.command",
+    "start": "forwardprop.learner.start",
+    "check": "forwardprop.learner.check",
+    "hint": "forwardprop.learner.hint",
+    "diagnose": "forwardprop.diagnose.command",
+    "grade": "forwardprop.classroom.command",
+    "gradescope": "forwardprop.classroom.gradescope.bundle",
+    "train": "forwardprop.training.command",
 }
 
 
 def main(argv: list[str] | None = None) -> int:
-    listing = [f"  {name:12}{job}" for name, (_, job) in COMMANDS.items()]
+    argv = options.take_language(sys.argv[1:] if argv is None else argv)
+    if argv and argv[0] in COMMANDS:
+        module = COMMANDS[argv[0]]
+        return console.run(lambda: import_module(module).main(argv[1:]))
+    return console.run(lambda: list_commands(argv))
+
+
+def list_commands(argv: list[str]) -> int:
+    jobs = [[f"  {name}", say(f"commands.{name}")] for name in COMMANDS]
     parser = argparse.ArgumentParser(
         prog="forwardprop",
-        usage="forwardprop COMMAND [OPTIONS]",
-        description="How a neural network computes, as loops and as matrices."
-        "\n\ncommands:\n" + "\n".join(listing),
-        epilog="Each command has its own help: forwardprop compare --help",
+        usage=say("commands.usage"),
+        description=say("commands.about", commands=console.table(jobs)),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument(
-        "--version", action="version", version=f"forwardprop {__version__}"
+        "--version",
+        action="version",
+        version=f"forwardprop {__version__}",
+        help=say("commands.version"),
     )
-    hidden = argparse.SUPPRESS
     parser.add_argument(
-        "command", nargs="?", choices=COMMANDS, metavar="COMMAND", help=hidden
+        "command",
+        nargs="?",
+        choices=COMMANDS,
+        metavar="COMMAND",
+        help=argparse.SUPPRESS,
     )
-    parser.add_argument("options", nargs=argparse.REMAINDER, help=hidden)
-    args = parser.parse_args(argv)
-    if args.command is None:
-        parser.print_help()
-        return 0
-    module = COMMANDS[args.command][0]
-    return console.run(lambda: import_module(module).main(args.options))
+    parser.parse_args(argv)
+    parser.print_help()
+    return 0

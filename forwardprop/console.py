@@ -4,12 +4,19 @@ import os
 import re
 import signal
 import sys
-import textwrap
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import InputError
+from .messages import say, say_first
+
+WIDTH = 79
+# Chinese has no spaces. Its lines may break after any character, but a mark
+# such as a comma or a bracket stays with the character that it belongs to.
+WORD = re.compile(
+    r"\s*[（《“]*(?:[^\s“\u2e80-\uffef]+|\S)[，。、；：？！）》”]*"
+)
 
 
 def run(command: Callable[[], int]) -> int:
@@ -24,7 +31,7 @@ def run(command: Callable[[], int]) -> int:
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:
-        print("\nStopped.", file=sys.stderr)
+        print("\n" + say("console.stopped"), file=sys.stderr)
         return 130
     except BrokenPipeError:  # the reader of a pipe has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -32,21 +39,52 @@ def run(command: Callable[[], int]) -> int:
     except InputError as error:
         message = str(error)
     except OSError as error:
-        message = f"{error.filename or 'A file'}: {error.strerror}."
-    print(printable(f"Error: {message}"), file=sys.stderr)
+        message = system_error(error)
+    print(printable(say("console.error", message=message)), file=sys.stderr)
     return 2
 
 
-def wrap(text: str, indent: str = "") -> str:
-    """A paragraph within 80 columns, with paths and flags left whole."""
-    return textwrap.fill(
-        printable(text),
-        79,
-        initial_indent=indent,
-        subsequent_indent=indent,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+def system_error(error: OSError) -> str:
+    """The usual causes get our own words, and the others the system's."""
+    key = f"console.{type(error).__name__}"
+    file = error.filename or say("console.a-file")
+    return say_first(key, "console.OSError", file=file, reason=error.strerror)
+
+
+def width(text: str) -> int:
+    """How many columns it takes on a screen. A Chinese character takes two."""
+    shown = [c for c in text if unicodedata.category(c) != "Mn"]  # not accents
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in shown)
+
+
+def wrap(text: str, indent: str = "", columns: int = WIDTH) -> str:
+    """A paragraph that fits the screen, with paths and flags left whole."""
+    lines: list[str] = []
+    for word in WORD.findall(re.sub("[\t\n]", " ", printable(text))):
+        if lines and width(lines[-1] + word) <= columns:
+            lines[-1] += word
+        else:
+            lines.append(indent + word.lstrip())
+    return "\n".join(lines)
+
+
+def table(rows: Sequence[Sequence[str]], numbers: bool = False) -> str:
+    """Rows of equal length, in columns.
+
+    A table of `numbers` has its first row underlined, and all its columns but
+    the first are lined up on the right.
+    """
+    sizes = [max(map(width, column)) for column in zip(*rows)]
+    if numbers:
+        rows = [rows[0], ["-" * size for size in sizes], *rows[1:]]
+    lines = []
+    for row in rows:
+        cells: list[str] = []
+        for cell, size in zip(row, sizes):
+            space = " " * (size - width(cell))
+            cells.append(space + cell if numbers and cells else cell + space)
+        lines.append(printable("  ".join(cells)).rstrip())
+    return "\n".join(lines)
 
 
 def printable(text: str) -> str:
@@ -71,9 +109,9 @@ def progress(total: int, what: str, unit: str) -> Any:
         total=total,
         desc=what,
         unit=unit,
-        bar_format="{l_bar}{bar}| {n}/{total} {unit}, {remaining} left",
+        bar_format="{l_bar}{bar}| " + say("console.progress"),
         ascii=True,
-        ncols=79,
+        ncols=WIDTH,
         leave=False,
         delay=0.5,
         mininterval=0.2 if sys.stderr.isatty() else 2,

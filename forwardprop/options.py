@@ -1,15 +1,48 @@
 """The command-line options that several commands share."""
 
+import argparse
 import re
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
 
+from . import messages
+from .console import wrap
+from .messages import say
 
-def command(name: str, doc: str | None) -> ArgumentParser:
-    """A parser that describes itself by the first paragraph of `doc`."""
-    summary = (doc or "").split("\n\n")[0]
-    return ArgumentParser(prog=f"forwardprop {name}", description=summary)
+
+def take_language(argv: list[str]) -> list[str]:
+    """Obey --lang before anything is said, and return the other arguments."""
+    # This is the hook through which argparse translates its own words.
+    vars(argparse)["_"] = lambda text: messages.sentences(
+        "argparse", messages.language()
+    ).get(text, text)
+    parser = ArgumentParser("forwardprop", add_help=False, allow_abbrev=False)
+    parser.add_argument("--lang", type=str.lower, choices=messages.languages())
+    args, others = parser.parse_known_args(argv)
+    if args.lang:
+        messages.use(args.lang)
+    return others
+
+
+class Help(argparse.HelpFormatter):
+    """argparse counts characters, so its lines of Chinese would be too wide."""
+
+    def _split_lines(self, text: str, width: int) -> list[str]:
+        return wrap(text, columns=width).splitlines()
+
+    def _fill_text(self, text: str, width: int, indent: str) -> str:
+        return wrap(text, indent, width)
+
+
+def command(name: str, about: str | None) -> ArgumentParser:
+    parser = ArgumentParser(
+        f"forwardprop {name}", description=about, formatter_class=Help
+    )
+    parser.add_argument(
+        "--lang", choices=messages.languages(), help=say("options.lang")
+    )
+    return parser
 
 
 def path(text: str) -> Path:
@@ -25,10 +58,8 @@ def number(kind: type, low: float, high: float = 1e9) -> Callable[[str], float]:
                 return kind(text)
         except ValueError:
             pass
-        what = "a whole number" if kind is int else "a number"
-        raise ArgumentTypeError(
-            f"{text!r} is not {what} from {low:,.10g} to {high:,.10g}"
-        )
+        key = f"options.not-{kind.__name__}"
+        raise ArgumentTypeError(say(key, text=text, low=low, high=high))
 
     return parse
 
@@ -90,16 +121,13 @@ def add_lambda(parser: ArgumentParser, default: float | None) -> None:
 def add_rubric(parser: ArgumentParser) -> None:
     """The two ways to choose the exercises."""
     parser.add_argument(
-        "--rubric",
-        type=path,
-        metavar="FILE",
-        help="the exercises that the instructor set, and their points",
+        "--rubric", type=path, metavar="FILE", help=say("options.rubric")
     )
     parser.add_argument(
         "--part",
         choices=["all", "forward"],
         default="all",
-        help="forward leaves out cost and gradients (default: all)",
+        help=say("options.part"),
     )
 
 
@@ -110,9 +138,10 @@ def add_out(parser: ArgumentParser, default: str | None = None) -> None:
         default=default,
         required=default is None,
         metavar="FILE",
-        help="the file to write"
-        + (f" (default: {default})" if default else ""),
+        help=say("options.out-default", file=default)
+        if default
+        else say("options.out"),
     )
     parser.add_argument(
-        "--force", action="store_true", help="replace FILE if it exists"
+        "--force", action="store_true", help=say("options.force")
     )

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from . import InputError
+from .messages import say
 
 
 def check_free(args: Namespace, ours: bool = False) -> None:
@@ -23,27 +24,23 @@ def check_free(args: Namespace, ours: bool = False) -> None:
             f.exists() and path.samefile(f) for f in files
         ):
             raise InputError(
-                f"{path} is also the --{option} file, which would be lost. "
-                "Choose another name with --out."
+                say("options.out-is-input", path=path, option=option)
             )
     if path.is_dir():
-        raise InputError(f"{path} is a folder. Give --out a file's name.")
+        raise InputError(say("options.out-is-folder", path=path))
     if not path.parent.is_dir():
-        raise InputError(f"{path}: there is no folder {path.parent}.")
-    if path.exists() and not (args.force or ours):
         raise InputError(
-            f"{path} already exists. Choose another name with --out, or add "
-            "--force to replace it."
+            say("options.no-folder", path=path, folder=path.parent)
         )
+    if path.exists() and not (args.force or ours):
+        raise InputError(say("options.out-exists", path=path))
     probe = path.with_name(f".draft{os.getpid()}")
     try:  # not with tempfile, which retries almost for ever on Windows
         probe.mkdir()
         probe.rmdir()
-    except OSError as error:
-        raise InputError(
-            f"The folder {path.parent.absolute()} cannot be written "
-            f"({error.strerror}). Choose another one with --out."
-        ) from None
+    except OSError:
+        folder = path.parent.absolute()
+        raise InputError(say("options.not-writable", folder=folder)) from None
 
 
 @contextmanager
