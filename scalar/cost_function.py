@@ -5,15 +5,14 @@ y holds the labels, K is the number of output units, and lam is λ.
 
 from math import exp, log1p
 
+from . import checks
 from .forward_propagation import Matrix, Vector, forward
 
 
 def target(y: int, K: int) -> Vector:
     """(8)  tⱼ = 1 if j = y, else 0; a single output has t = y"""
-    classes = range(1, K + 1)
-    if y not in (classes if K > 1 else [0, 1]):
-        raise ValueError("labels are 1..K, or 0 and 1 for a single output")
-    return [float(j == y) for j in classes]
+    checks.need_known_labels(y, K)
+    return [float(j == y) for j in range(1, K + 1)]
 
 
 def log_sigmoid(z: float) -> float:
@@ -46,9 +45,8 @@ def penalty(thetas: list[Matrix]) -> float:
 
 def cost(thetas: list[Matrix], X: Matrix, y: list[int], lam: float) -> float:
     """(12)  J = (1/m) Σᵢ lossᵢ + (λ/2m) penalty"""
+    checks.need_a_label_per_example(X, y)
     m, L, K = len(X), len(thetas) + 1, len(thetas[-1])
-    if len(y) != m:
-        raise ValueError("y needs one label per row of X")
     total = 0.0
     for x_i, y_i in zip(X, y):
         z, a = forward(thetas, x_i)

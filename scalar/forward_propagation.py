@@ -10,8 +10,9 @@ The equations count units from 1 and Python from 0: z₁ is z[0].
 Here x, z and a are lists that hold one example.
 """
 
-from collections.abc import Sized
-from math import exp, isnan
+from math import exp
+
+from . import checks
 
 Vector = list[float]
 Matrix = list[Vector]  # a list of rows
@@ -27,11 +28,8 @@ def sigmoid(z: float) -> float:
 
 def weighted_input(theta: Matrix, a: Vector) -> Vector:
     """(2)  zⱼ = Σₖ Θⱼₖ aₖ, from k = 0, where a₀ = 1"""
-    if isinstance(a, int | float):
-        raise ValueError("one example still needs a list around it, as in [x]")
+    checks.need_a_column_per_input(theta, a)
     a = [1.0, *a]
-    if any(len(row) != len(a) for row in theta):
-        raise ValueError("theta needs a column per input, plus the bias")
     z = []
     for j in range(len(theta)):
         total = 0.0
@@ -75,8 +73,7 @@ def predict(thetas: list[Matrix], X: Matrix) -> list[int]:
     p = []
     for x in X:
         z, a = forward(thetas, x)
-        if any(isnan(z_j) for z_j in z[L]):
-            raise ValueError("an output is NaN: check the weights and X")
+        checks.need_no_nan(z[L])
         if len(z[L]) == 1:
             p.append(int(z[L][0] >= 0))
         else:
@@ -86,12 +83,9 @@ def predict(thetas: list[Matrix], X: Matrix) -> list[int]:
 
 def accuracy(p: list[int], y: list[int]) -> float:
     """(7)  accuracy = (1/m) Σᵢ [1 if pᵢ = yᵢ, else 0]"""
-    if len(p) != len(y):
-        raise ValueError("p and y need one label per example each")
+    checks.need_a_label_per_prediction(p, y)
     total = 0
     for p_i, y_i in zip(p, y):
-        if isinstance(p_i, Sized) or isinstance(y_i, Sized):
-            raise ValueError("p and y must be flat lists, such as [3, 1, 2]")
         if p_i == y_i:
             total += 1
     return total / len(y)

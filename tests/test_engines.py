@@ -149,6 +149,8 @@ def test_sizes_that_do_not_fit_raise(engine):
         ("cost", thetas, X, y * 0, 0),
         ("gradients", thetas, X, y[:1], 0),
         ("gradients", thetas, X, y + 2, 0),
+        ("descent_step", thetas, thetas[:1], 1),
+        ("descent_step", thetas, [theta[:, :1] for theta in thetas], 1),
     ]:
         with pytest.raises(ValueError):
             call(engine, name, *args)
@@ -243,6 +245,29 @@ def test_the_matrices_do_not_copy_x(digits):
         assert peak < X.nbytes / 3
 
 
+@both
+def test_a_step_of_descent_worked_by_hand(engine):
+    thetas = [np.array([[1.0, 2], [3, 4]]), np.array([[5.0, 6, 7]])]
+    grads = [np.array([[2.0, 0], [-2, 4]]), np.array([[1.0, 1, -1]])]
+    new = call(engine, "descent_step", thetas, grads, 0.5)
+    np.testing.assert_equal(new, [[[0, 2], [4, 2]], [[4.5, 5.5, 7.5]]])
+
+
+@both
+def test_a_small_step_lowers_the_cost_as_the_gradients_predict(engine):
+    thetas, X, y = network([3, 4, 2], 5)
+    grads = call(engine, "gradients", thetas, X, y, 1)
+    new = call(engine, "descent_step", thetas, grads, 1e-6)
+    before, after = (call(engine, "cost", t, X, y, 1) for t in (thetas, new))
+    steepness = sum(np.sum(np.square(grad)) for grad in grads)
+    assert before - after == pytest.approx(1e-6 * steepness, 1e-4)
+
+
+def functions(path):
+    body = ast.parse(path.read_text("utf-8")).body
+    return [f for f in body if isinstance(f, ast.FunctionDef)]
+
+
 def outline(engine):
     """Each file's functions, with their parameters and equation numbers."""
     return {
@@ -250,10 +275,9 @@ def outline(engine):
             (
                 f.name,
                 [a.arg for a in f.args.args],
-                ast.get_docstring(f).split()[0],
+                (ast.get_docstring(f) or "")[:4],
             )
-            for f in ast.parse(path.read_text("utf-8")).body
-            if isinstance(f, ast.FunctionDef)
+            for f in functions(path)
         ]
         for path in (ROOT / engine).glob("*.py")
     }
@@ -262,8 +286,19 @@ def outline(engine):
 def test_the_engines_are_twins():
     assert outline("scalar") == outline("vectorized")
     assert scalar.__all__ == vectorized.__all__
-    for number, name in enumerate(scalar.__all__, start=1):
-        assert inspect.getdoc(getattr(scalar, name)).startswith(f"({number})  ")
+    docs = [inspect.getdoc(getattr(scalar, name)) for name in scalar.__all__]
+    numbers = [int(doc[1 : doc.index(")")]) for doc in docs]
+    assert numbers == [*range(1, 15), 14, 15, 16]
+
+
+@both
+@pytest.mark.parametrize(
+    "file", ["forward_propagation", "cost_function", "backpropagation"]
+)
+def test_an_equation_is_short_and_has_no_guard_in_it(engine, file):
+    for f in functions(ROOT / engine.__name__ / f"{file}.py"):
+        assert f.end_lineno - f.body[0].end_lineno <= 14, f.name
+        assert not any(isinstance(node, ast.Raise) for node in ast.walk(f))
 
 
 @pytest.mark.parametrize(

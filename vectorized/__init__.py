@@ -1,9 +1,16 @@
 """The equations as matrices, all examples at once. Its twin is `scalar`.
 
-Read forward_propagation.py first: it is complete without the other two.
+Read forward_propagation.py, then cost_function.py and backpropagation.py.
+checks.py has no equations. It only gives clear errors for wrong inputs.
 """
 
-from .backpropagation import errors, gradients, sigmoid_slope
+from .backpropagation import (
+    descent_step,
+    errors,
+    gradients,
+    hidden_errors,
+    sigmoid_slope,
+)
 from .cost_function import cost, log_sigmoid, loss, penalty, target
 from .forward_propagation import (
     accuracy,
@@ -29,6 +36,8 @@ __all__ = [
     "penalty",
     "cost",
     "sigmoid_slope",
+    "hidden_errors",
     "errors",
     "gradients",
+    "descent_step",
 ]

@@ -5,15 +5,15 @@ y holds the labels, K is the number of output units, and lam is λ.
 
 import numpy as np
 
+from . import checks
 from .forward_propagation import Array, forward
 
 
 def target(y: Array, K: int) -> Array:
     """(8)  Tⱼᵢ = 1 if j = yᵢ, else 0; a single output has T = y"""
-    classes = np.arange(1, K + 1)
-    if not np.isin(y, classes if K > 1 else [0, 1]).all():
-        raise ValueError("labels are 1..K, or 0 and 1 for a single output")
-    return np.equal.outer(classes, np.ravel(y)).astype(float)  # (K, m)
+    checks.need_known_labels(y, K)
+    units = np.arange(1, K + 1)
+    return np.equal.outer(units, np.ravel(y)).astype(float)  # (K, m)
 
 
 def log_sigmoid(z: Array) -> Array:
@@ -43,9 +43,8 @@ def penalty(thetas: list[Array]) -> float:
 
 def cost(thetas: list[Array], X: Array, y: Array, lam: float) -> float:
     """(12)  J = (1/m) Σᵢ lossᵢ + (λ/2m) penalty"""
+    checks.need_a_label_per_example(X, y)
     m, L, K = len(X), len(thetas) + 1, len(thetas[-1])
-    if np.size(y) != m:
-        raise ValueError("y needs one label per row of X")
     z, a = forward(thetas, X.T)
     total = loss(z[L], target(y, K)).sum()
     return float(total / m + lam / (2 * m) * penalty(thetas))

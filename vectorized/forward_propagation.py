@@ -18,6 +18,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import checks
+
 Array = NDArray[Any]
 Layers = dict[int, Array]  # keyed by l, so z[2] is Z⁽²⁾
 
@@ -36,10 +38,7 @@ def weighted_input(theta: Array, a: Array) -> Array:
     W is the other columns. The second form is faster, as it does not copy A.
     """
     theta, a = np.asarray(theta, float), np.asarray(a, float)
-    if a.ndim != 2:
-        raise ValueError("one example still needs two dimensions, as in X[:1]")
-    if theta.shape[1] != len(a) + 1:
-        raise ValueError("theta needs a column per input, plus the bias")
+    checks.need_a_column_per_input(theta, a)
     bias, weights = theta[:, :1], theta[:, 1:]
     return weights @ a + bias  # (s, n) @ (n, m) + (s, 1) -> (s, m)
 
@@ -73,8 +72,7 @@ def predict(thetas: list[Array], X: Array) -> Array:
     """
     L = len(thetas) + 1
     z, a = forward(thetas, X.T)
-    if np.isnan(z[L]).any():
-        raise ValueError("an output is NaN: check the weights and X")
+    checks.need_no_nan(z[L])
     if len(z[L]) == 1:
         return (z[L][0] >= 0).astype(int)
     return z[L].argmax(axis=0) + 1  # (K, m) -> (m,)
@@ -82,7 +80,6 @@ def predict(thetas: list[Array], X: Array) -> Array:
 
 def accuracy(p: Array, y: Array) -> float:
     """(7)  accuracy = (1/m) Σᵢ [1 if pᵢ = yᵢ, else 0]"""
+    checks.need_a_label_per_prediction(p, y)
     p, y = np.ravel(p), np.ravel(y)  # (m,) == (m, 1) would give (m, m)
-    if len(p) != len(y):
-        raise ValueError("p and y need one label per example each")
     return float(np.mean(p == y))
