@@ -9,9 +9,8 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
-import chromium
+import browsers
 import numpy as np
-from playwright.sync_api import sync_playwright
 
 STROKES = tomllib.loads(
     Path(__file__).with_name("strokes.toml").read_text("utf-8")
@@ -78,7 +77,6 @@ def measure(page, digits):
 
 
 if __name__ == "__main__":
-    with sync_playwright() as playwright:
-        page = chromium.launch(playwright).new_page()
+    with browsers.page_in("chromium") as page:
         page.goto(Path(sys.argv[1]).resolve().as_uri())
         measure(page, STROKES["tuning" if "tuning" in sys.argv else "unseen"])

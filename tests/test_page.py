@@ -7,13 +7,12 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import chromium
+import browsers
 import drawing
 import numpy as np
 import pytest
 from conftest import network
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 import scalar
 import vectorized
@@ -39,8 +38,6 @@ def lesson(tmp_path_factory, digits):
 
 @pytest.fixture(scope="module")
 def visit(lesson):
-    if not chromium.program():
-        pytest.skip("no browser: install Chromium, or set CHROMIUM to its path")
     trouble = []
 
     def visit(**options):
@@ -52,8 +49,7 @@ def visit(lesson):
         page.goto(lesson.as_uri())
         return page
 
-    with sync_playwright() as playwright:
-        browser = chromium.launch(playwright)
+    with browsers.chromium() as browser:
         yield visit
     assert not trouble
 
