@@ -1,5 +1,13 @@
 """Everything around the two engines. docs/maintaining.md has the map."""
 
+import os
+import sys
+
+# `python -m` and notebooks look for modules in the current folder first. There,
+# a learner's vectorized.py or numpy.py would take the place of the real one.
+if not os.path.isdir("forwardprop"):  # in the kit's own folder, that is right
+    sys.path.sort(key=lambda place: os.path.abspath(place) == os.getcwd())
+
 from pathlib import Path
 
 __version__ = "0.2.0"

@@ -3,8 +3,10 @@
 import argparse
 import sys
 from importlib import import_module
+from pathlib import Path
 
 from . import __version__, console, options
+from .learner.settings import use_language_of
 from .messages import say
 
 # Each module has main(argv). commands.toml says what each command is for.
@@ -24,6 +26,7 @@ COMMANDS = {
 
 def main(argv: list[str] | None = None) -> int:
     argv = options.take_language(sys.argv[1:] if argv is None else argv)
+    use_language_of(Path())  # if this is a folder of exercises
     if argv and argv[0] in COMMANDS:
         module = COMMANDS[argv[0]]
         return console.run(lambda: import_module(module).main(argv[1:]))

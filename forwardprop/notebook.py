@@ -20,7 +20,8 @@ from .faults.findings import Result
 from .grading.grader import Grader
 from .grading.rubric import Rubric, modules_in, points_in, tidy
 from .learner.folder import helpers_in
-from .learner.hint import STEPS, exercise_named, hints, usual_spelling
+from .learner.hint import LEVELS, exercise_named, show_hints, usual_spelling
+from .learner.settings import prefer
 from .messages import render, report, say
 from .running import statements
 from .running.source import Source
@@ -34,9 +35,11 @@ def set_work(
     points: Mapping[str, float] | None = None,
     allow: Sequence[str] = (),
     part: str = "all",
+    lang: str = "en",
 ) -> None:
     """Say what is set, as `start --rubric` or `start --part` does."""
     global rubric
+    prefer(lang)
     rubric = Rubric.of_part(part)
     if points is not None:
         rubric = replace(rubric, points=points_in(dict(points)), percent=False)
@@ -64,11 +67,9 @@ def hint(exercise: str = "", step: int = 1) -> None:
     """Give hints for an exercise. Step 1 is the idea; 3 is nearly the code."""
     with errors_as_text():
         name = one_exercise(exercise)
-        if step not in STEPS:
+        if step not in LEVELS:
             raise InputError(say("notebook.which-step", exercise=name))
-        print(hints(name, int(step)))
-        if step + 1 in STEPS:
-            print("\n" + say("notebook.more", exercise=name, step=step + 1))
+        show_hints(name, int(step), "notebook.more")
 
 
 @contextmanager

@@ -17,7 +17,8 @@ from conftest import HERE, PLAIN, WRONG_SIGN
 from downloads import as_folder, as_zip, csv_rows, notebook
 
 from forwardprop import __version__
-from forwardprop.learner.starters import STARTER
+from forwardprop.grading.rubric import Rubric
+from forwardprop.learner.starters import script
 
 S, V = PLAIN["scalar"], PLAIN["vectorized"]
 RUBRIC = """title = "Lab 3"
@@ -136,7 +137,7 @@ def test_helpers_count_and_unreadable_work_goes_to_review(run):
             "rules/mine.py": helper.replace("math", "numpy"),
             "forgot/my_scalar.py": uses,
             "octave/my_scalar.py": "function g = sigmoid(z)\nend",
-            "starter/my_scalar.py": (STARTER / "my_scalar.py").read_bytes(),
+            "starter/my_scalar.py": script("scalar", Rubric.of_part("all")),
         }
     )
     with_rubric(run, "grade", path, "--out", "out")

@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 
 from forwardprop import ENGINES, InputError
 from forwardprop.classroom import download, students
-from forwardprop.learner.starters import STARTER
+from forwardprop.grading.rubric import Rubric
+from forwardprop.learner.starters import script
 
 S, V = "my_scalar.py", "my_vectorized.py"
-BLANK = (STARTER / S).read_text("utf-8")
+BLANK = script("scalar", Rubric.of_part("all"))
 BEGUN = BLANK.replace("  raise NotImplementedError", "  g = z", 1)
 WORK = "def sigmoid(z):\n    return z\ndef predict(t, X):\n    return X\n"
 UUID = "0b5c1e52-3c1f-4e0a-9d57-1f2a3b4c5d6e"

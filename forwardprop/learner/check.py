@@ -1,57 +1,56 @@
-"""Grade a folder of exercises, as pytest does: once, or on each save."""
+"""`forwardprop check`: grade a folder once, on each save, or on real digits."""
 
 import os
 from pathlib import Path
 
 from .. import InputError, options
-from ..console import wrap
-from ..grading.exercises import exercises
+from ..console import WIDTH, wrap
 from ..messages import say
-from .folder import TESTS, Work, work_in
+from .folder import Work, work_in
+from .progress import to_do
 from .screen import screen
+from .settings import TESTS, use_language_of
+from .steps import ORDER
 
 
 def main(argv: list[str]) -> int:
-    parser = options.command("check", __doc__)
+    parser = options.command("check", say("learner.check.about"))
     parser.add_argument(
         "folder",
         nargs="?",
         type=options.path,
         default=".",
         metavar="DIR",
-        help="the folder of exercises (default: this one)",
+        help=say("learner.check.help-folder"),
     )
     mode = parser.add_mutually_exclusive_group()
-    mode.add_argument("--watch", action="store_true", help="grade on each save")
-    mode.add_argument(
-        "--digits",
-        action="store_true",
-        help="run your code on real digits, and train a network with it",
-    )
+    for name in "watch", "digits":
+        about = say(f"learner.check.help-{name}")
+        mode.add_argument(f"--{name}", action="store_true", help=about)
     args = parser.parse_args(argv)
     folder = args.folder.parent if args.folder.is_file() else args.folder
     if not (folder / TESTS).is_file():
-        if str(folder) in exercises():
-            raise InputError(say("folder.one-exercise", exercise=folder))
-        raise InputError(say("folder.no-exercises", folder=folder.resolve()))
+        key = "one-exercise" if str(folder) in ORDER else "no-exercises"
+        where = {"exercise": folder, "folder": folder.resolve()}
+        raise InputError(say(f"learner.check.{key}", **where))
+    use_language_of(folder)
+    if args.digits:
+        from .check_digits import run  # it needs scipy, which loads slowly
+
+        return run(work_in(folder))
     if args.watch and not in_a_notebook():
         return watch(folder)
-    work = work_in(folder)
-    if args.digits:
-        from .on_digits import run  # only this needs scipy, which loads slowly
-
-        return run(work)
-    status = show(work)
+    status = show(work_in(folder))
     if args.watch:
-        print(wrap(say("folder.watch-in-cell")))
+        print(wrap(say("learner.check.watch-in-cell")))
     return status
 
 
 def show(work: Work) -> int:
     with work.grader() as grader:
-        results = {name: grader.grade(name) for name in work.rubric.points}
+        results = {name: grader.grade(name) for name in work.exercises}
     print(screen(work, results))
-    return 0 if all(r.status == "passed" for r in results.values()) else 1
+    return 1 if to_do(work.rubric, results) else 0
 
 
 def in_a_notebook() -> bool:
@@ -77,7 +76,7 @@ def watch(folder: Path) -> int:
             continue
         if work != graded:
             graded = work
-            print("=" * 79)
+            print("=" * WIDTH)
             show(work)
-            print(say("folder.watching"), flush=True)
+            print(say("learner.check.watching"), flush=True)
     return 0

@@ -1,11 +1,12 @@
-"""Get a hint for an exercise. Step 1 is the idea; step 3 is nearly code."""
+"""`forwardprop hint`: three hints for each exercise."""
 
 from .. import InputError, options
 from ..console import wrap
-from ..grading.exercises import exercises
 from ..messages import say
+from .starters import hints
+from .steps import ORDER
 
-STEPS = 1, 2, 3
+LEVELS = 1, 2, 3
 
 
 def usual_spelling(text: str) -> str:
@@ -17,34 +18,35 @@ def exercise_named(text: str) -> str:
     """With no engine in front, a function's name means the scalar one."""
     name = usual_spelling(text)
     name = name if "." in name else f"scalar.{name}"
-    if name not in exercises():
-        known = wrap(", ".join(exercises()), "  ")
-        raise InputError(say("hint.unknown", name=text, known=known))
+    if name not in ORDER:
+        known = wrap(", ".join(ORDER), "  ")
+        raise InputError(say("learner.hint.unknown", name=text, known=known))
     return name
 
 
-def hints(exercise: str, step: int) -> str:
-    """The hints up to this step."""
-    texts = [
-        wrap(say(f"hint-idea.{exercise.split('.')[1]}")),
-        wrap(say(f"hint-plan.{exercise}")),
-        say(f"hint-code.{exercise}"),
+def show_hints(exercise: str, level: int, more: str) -> None:
+    """Print the hints up to this one. `more` is the key of the last line."""
+    idea, plan, code = hints(exercise)
+    blocks = [
+        say("learner.hint.title", step=number) + "\n" + text
+        for number, text in zip(LEVELS[:level], [wrap(idea), wrap(plan), code])
     ]
-    return "\n\n".join(
-        say("hint.title", step=number) + "\n" + text
-        for number, text in enumerate(texts[:step], start=1)
-    )
+    if level + 1 in LEVELS:
+        blocks.append(say(more, exercise=exercise, step=level + 1))
+    print("\n\n".join(blocks))
 
 
 def main(argv: list[str]) -> int:
-    parser = options.command("hint", __doc__)
-    parser.add_argument("exercise", help="such as scalar.sigmoid")
+    parser = options.command("hint", say("learner.hint.about"))
+    parser.add_argument("exercise", help=say("learner.hint.help-exercise"))
     parser.add_argument(
-        "step", nargs="?", type=int, choices=STEPS, default=1, help="default: 1"
+        "step",
+        nargs="?",
+        type=int,
+        choices=LEVELS,
+        default=1,
+        help=say("learner.hint.help-step"),
     )
     args = parser.parse_args(argv)
-    exercise = exercise_named(args.exercise)
-    print(hints(exercise, args.step))
-    if args.step + 1 in STEPS:
-        print("\n" + say("hint.more", exercise=exercise, step=args.step + 1))
+    show_hints(exercise_named(args.exercise), args.step, "learner.hint.more")
     return 0

@@ -1,155 +1,140 @@
-"""`check --digits`: run a learner's own functions on the 5,000 real digits."""
+"""Run a learner's own functions on real digits, and train a network with them.
 
-from collections.abc import Iterator
+The workbook runs this in a browser, so it needs only numpy and the engines.
+"""
+
+from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import vectorized
 from vectorized.forward_propagation import Array
 
-from .. import InputError
-from ..comparison.report import duration, speed_up, table
-from ..console import progress, wrap
-from ..files import Problem, load
-from ..grading.exercises import FUNCTIONS
+from ..console import table, wrap
 from ..grading.matching import same, shaped_like
-from ..messages import say
-from .folder import Work
-from .own_engine import Fault, OwnEngine, own_engine
-from .screen import raceable, trainable, unfinished_in
+from ..messages import render, say
+from ..running.limits import STOPS
+from ..running.outcome import Outcome
 
-STEPS, SHOWN_EVERY = 100, 10
+LOOP_BLOCK = 250  # digits in one call of the loops, to stay within the limits
+TRAINING_STEPS, SHOWN_EVERY = 100, 10
 BATCH = {"scalar": 20, "vectorized": 100}  # digits in each step
 ALPHA = 2.0  # the size of a step
-HELD_OUT = 1000  # digits that the training never sees
 
 
-def run(work: Work) -> int:
-    with work.grader() as grader:
-        results = {
-            f"{engine}.{function}": grader.grade(f"{engine}.{function}")
-            for engine in work.rubric.engines
-            for function in FUNCTIONS
-        }
-    if unfinished := unfinished_in("forward", work.rubric, results):
-        raise InputError(say("digits.forward-first", exercise=unfinished[0]))
-    racing = raceable(work.rubric, results)
-    training = trainable(work.rubric, results)
-    if not (racing or training):
-        raise InputError(say("digits.nothing-to-run"))
-    problem, laps = load(), {}
-    try:
-        for engine in racing:
-            with own_engine(engine, work, results, timing=True) as own:
-                laps[own.file] = lap(own, problem)
-        if laps:
-            show_race(laps, problem)
-        if training:
-            # On such small batches, more threads only get in each other's way.
-            with (
-                own_engine(training, work, results) as own,
-                threadpool_limits(1),
-            ):
-                train(own, problem)
-        elif any(name.endswith("gradients") for name in work.rubric.points):
-            print(wrap(say("digits.train-later")))
-    except Fault as fault:
-        print(fault)
-        return 1
-    return 0
+class Fault(Exception):
+    """The learner's code passed its exercise, but fails on the real digits."""
 
 
-def lap(own: OwnEngine, problem: Problem) -> tuple[float, float]:
-    """The learner's own accuracy, and the seconds that their predict takes."""
-    assert problem.y is not None
-    loops = own.name == "scalar"
-    parts, seconds = [], 0.0
-    with progress(len(problem.X), own.file, "digits") as bar:
-        for block in problem.blocks(2_500_000) if loops else [problem]:
-            repeat = 1 if loops else 21
-            outcome = own.call(
-                "predict", repeat, thetas=block.thetas, X=block.X
-            )
-            if (labels := shaped_like(outcome.value, block.y)) is None:
-                raise own.fault("shape", function="predict")
-            parts.append(labels)
-            seconds += outcome.seconds
-            bar.update(len(labels))
-    p, right = np.concatenate(parts), problem.predictions()
-    reference = vectorized.accuracy(right, problem.y)
+class Digits(NamedTuple):
+    thetas: list[Array]
+    X: Array
+    y: Array
+
+
+class OwnEngine(NamedTuple):
+    """One of the learner's answer files, ready to be called."""
+
+    name: str
+    file: str
+    call: Callable[[str, dict[str, Any]], Outcome]
+
+    def run(self, function: str, **args: Any) -> Outcome:
+        outcome = self.call(function, args)
+        if outcome.returned:
+            return outcome
+        why = say(f"mistake.{STOPS.get(outcome.stop, 'exception')}")
+        lines = [str(self.fault("stopped", function=function, why=why))]
+        lines += render.call_lines(outcome.places)
+        if outcome.error:
+            lines.append(wrap(f"{outcome.error}: {outcome.text}", indent="  "))
+        raise Fault("\n".join(lines))
+
+    def fault(self, key: str, **values: object) -> Fault:
+        return Fault(wrap(say(f"digits.{key}", file=self.file, **values)))
+
+
+class Lap(NamedTuple):
+    predictions: Array
+    accuracy: float
+    seconds: float
+
+
+def lap(own: OwnEngine, digits: Digits) -> Lap:
+    """Time their predict. Compare it, and their accuracy, with ours."""
+    thetas, X, y = digits
+    size = LOOP_BLOCK if own.name == "scalar" else len(X)
+    blocks, seconds = [], 0.0
+    for start in range(0, len(X), size):
+        rows = slice(start, start + size)
+        outcome = own.run("predict", thetas=thetas, X=X[rows])
+        if (labels := shaped_like(outcome.value, y[rows])) is None:
+            raise own.fault("shape", function="predict")
+        blocks.append(labels)
+        seconds += outcome.seconds
+    p, right = np.concatenate(blocks), vectorized.predict(thetas, X)
+    reference = vectorized.accuracy(right, y)
     if count := np.count_nonzero(p != right):
-        share = vectorized.accuracy(p, problem.y)
+        share = vectorized.accuracy(p, y)
         raise own.fault("predict", count=count, got=share, right=reference)
-    outcome = own.call("accuracy", p=right, y=problem.y)
+    outcome = own.run("accuracy", p=right, y=y)
     if (got := shaped_like(outcome.value, reference)) is None:
         raise own.fault("shape", function="accuracy")
     if not same(got, reference):
         raise own.fault("accuracy", got=float(got), right=reference)
-    return float(got), seconds
+    return Lap(p, float(got), seconds)
 
 
-def show_race(laps: dict[str, tuple[float, float]], problem: Problem) -> None:
-    _, first = next(iter(laps.values()))
-    rows = [
-        [file, f"{share:.2%}", duration(seconds), speed_up(first / seconds)]
-        for file, (share, seconds) in laps.items()
-    ]
-    print(say("digits.race", count=len(problem.X)), end="\n\n")
-    print(table(rows, headings("file", "accuracy", "time", "speed-up")))
-    print("\n" + wrap(say("digits.as-reference")), end="\n\n")
+def race(engines: list[OwnEngine], digits: Digits) -> Iterator[str]:
+    """The text that compares the engines, a piece at a time."""
+    yield say("digits.race", count=len(digits.X)) + "\n"
+    laps = [lap(own, digits) for own in engines]
+    rows = [headings("file", "accuracy", "time", "speed-up")]
+    for own, (_, share, seconds) in zip(engines, laps):
+        time, ratio = f"{1000 * seconds:,.1f} ms", laps[0].seconds / seconds
+        rows.append([own.file, f"{share:.2%}", time, f"{ratio:,.0f}x"])
+    yield table(rows, numbers=True) + "\n"
+    yield wrap(say("digits.as-reference")) + "\n"
 
 
 def headings(*names: str) -> list[str]:
-    return [say(f"digits-heading.{name}") for name in names]
+    return [say(f"digits.heading.{name}") for name in names]
 
 
-def train(own: OwnEngine, problem: Problem) -> None:
-    """Only the gradients are the learner's. The kit measures the progress."""
-    assert problem.y is not None
+def train(own: OwnEngine, digits: Digits) -> Iterator[str]:
+    """The text that follows the training. Only the gradients are theirs."""
     rng = np.random.default_rng(0)
-    order = rng.permutation(len(problem.X))
-    X, y = problem.X[order[HELD_OUT:]], problem.y[order[HELD_OUT:]]
-    new_X, new_y = problem.X[order[:HELD_OUT]], problem.y[order[:HELD_OUT]]
-    start = [
-        rng.uniform(-0.12, 0.12, (s, n + 1))
-        for n, s in pairwise(problem.layers)
-    ]
+    order = rng.permutation(len(digits.X))
+    unseen, seen = np.split(order, [len(order) // 5])
+    X, y = digits.X[seen], digits.y[seen]
+    layers = [X.shape[1], *map(len, digits.thetas)]
+    start = [rng.uniform(-0.12, 0.12, (s, n + 1)) for n, s in pairwise(layers)]
     start[-1][:, 0] = -2.2  # each output starts near 0.1: one digit in ten
-    layers = "-".join(map(str, problem.layers))
     about = {"file": own.file, "batch": BATCH[own.name], "count": len(X)}
-    print(wrap(say("digits.train", layers=layers, **about)), end="\n\n")
-    row = "{:>5} {:>8} {:>10}".format
-    print(row(*headings("step", "cost", "accuracy")))
+    sizes = "-".join(map(str, layers))
+    yield wrap(say("digits.train", layers=sizes, **about)) + "\n"
     for step, thetas in enumerate(descent(own, start, X, y)):
         if step % SHOWN_EVERY == 0:
             cost = vectorized.cost(thetas, X, y, 0)
-            p = vectorized.predict(thetas, new_X)
-            share = vectorized.accuracy(p, new_y)
-            print(row(step, f"{cost:.3f}", f"{share:.1%}"), flush=True)
-    print("\n" + wrap(say("digits.trained", share=share, count=HELD_OUT)))
+            p = vectorized.predict(thetas, digits.X[unseen])
+            share = vectorized.accuracy(p, digits.y[unseen])
+            yield say("digits.step", step=step, cost=cost, share=share)
+    yield "\n" + wrap(say("digits.trained", share=share, count=len(unseen)))
 
 
 def descent(
     own: OwnEngine, thetas: list[Array], X: Array, y: Array
 ) -> Iterator[list[Array]]:
-    """The weights at the start, and after each step of Θ ← Θ − α ∇J."""
+    """The weights at the start, and after each step of gradient descent."""
     yield thetas
     size = BATCH[own.name]
-    for step in range(STEPS):
+    for step in range(TRAINING_STEPS):
         rows = np.arange(step * size, (step + 1) * size) % len(X)
-        args: dict[str, Any] = {  # short numbers reach the child process sooner
-            "thetas": [theta.round(4) for theta in thetas],
-            "X": X[rows].round(3),
-            "y": y[rows],
-            "lam": 0.0,
-        }
-        grads = own.call("gradients", 1, **args).value
-        if not same(grads, vectorized.gradients(**args)):
+        args: dict[str, Any] = {"X": X[rows], "y": y[rows], "lam": 0.0}
+        grads = own.run("gradients", thetas=thetas, **args).value
+        if not same(grads, vectorized.gradients(thetas, **args)):
             raise own.fault("gradients", step=step + 1)
-        thetas = [
-            theta - ALPHA * np.array(grad) for theta, grad in zip(thetas, grads)
-        ]
+        thetas = vectorized.descent_step(thetas, [*map(np.array, grads)], ALPHA)
         yield thetas

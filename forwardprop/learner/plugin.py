@@ -5,7 +5,6 @@ Learners' folders use its `grade` fixture, so that name must stay.
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +13,30 @@ import pytest
 from .. import InputError
 from ..console import printable
 from ..faults.findings import Result
-from ..grading.exercises import exercises
 from ..messages import render, say
-from .folder import RUBRIC, Work, rubric_in, work_in
+from .folder import Work, exercises_in, work_in
+from .progress import to_do
 from .screen import screen
+from .settings import TESTS, use_language_of
 
 WORK = pytest.StashKey[Work]()
 RESULTS = pytest.StashKey[dict[str, Result]]()
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    """Learners' own tests can import their answers, and stop no grading."""
+    sys.path.append(str(config.rootpath))  # last, so that it hides no module
+    config.option.continue_on_collection_errors = True
+    use_language_of(config.rootpath)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    """Make a test of each exercise that `check` would grade in this folder."""
+    test = metafunc.definition
+    if test.path.name == TESTS and "exercise" in metafunc.fixturenames:
+        test.own_markers.clear()  # the file's own list knows of no rubric
+        metafunc.parametrize("exercise", exercises_in(test.path.parent))
 
 
 @pytest.fixture(scope="module")
@@ -32,17 +48,13 @@ def grade(request: pytest.FixtureRequest) -> Iterator[Callable[[str], None]]:
         result = results[exercise] = grader.grade(exercise)
         if result.status == "not-started":
             pytest.skip(say("report.not-started"))
-        if result.status == "failed":
+        if result.status == "failed" and exercise in work.rubric.points:
             pytest.fail(render.message(result), pytrace=False)
+        if result.status == "failed":  # a step without points
+            pytest.xfail(render.message(result))
 
     with work.grader() as grader:
         yield grade
-
-
-def pytest_configure(config: pytest.Config) -> None:
-    """Learners' own tests can import their answers, and stop no grading."""
-    sys.path.append(str(config.rootpath))  # last, so that it shadows nothing
-    config.option.continue_on_collection_errors = True
 
 
 class AnswerFile(pytest.File):
@@ -64,27 +76,17 @@ def pytest_itemcollected(item: pytest.Item) -> None:
     item.extra_keyword_matches.add(item.name.replace("[", "[my_"))
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
-    try:
-        items[:] = filter(is_set, items)
-    except InputError as error:
-        pytest.exit(printable(str(error)), returncode=2)
-
-
-def is_set(item: pytest.Item) -> bool:
-    """A rubric leaves some exercises out. A learner's own tests all run."""
-    exercise = item.name.removeprefix("test[").removesuffix("]")
-    if exercise in exercises() and (item.path.parent / RUBRIC).exists():
-        return exercise in rubric_in(item.path.parent).points
-    return True
+def pytest_exception_interact(call: pytest.CallInfo[Any]) -> None:
+    """Bad input, such as a damaged rubric, needs no traceback."""
+    if call.excinfo and isinstance(call.excinfo.value, InputError):
+        pytest.exit(printable(str(call.excinfo.value)), returncode=2)
 
 
 def pytest_sessionfinish(session: pytest.Session) -> None:
     """Work that is not started is skipped, but pytest still exits with 1."""
-    results = session.config.stash.get(RESULTS, {}).values()
-    if not session.exitstatus and any(r.status != "passed" for r in results):
-        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+    stash = session.config.stash
+    if WORK in stash and to_do(stash[WORK].rubric, stash[RESULTS]):
+        session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
 
 
 def pytest_terminal_summary(
@@ -102,10 +104,4 @@ def pytest_terminal_summary(
         fitted = text.encode(encoding, "backslashreplace").decode(encoding)
         terminalreporter.write_line(fitted)
     elif exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
-        exercise = exercises()[0]
-        with suppress(InputError):
-            exercise = next(iter(rubric_in(config.rootpath).points))
-        engine = exercise.split(".")[0]
-        terminalreporter.write_line(
-            say("screen.none-picked", engine=engine, exercise=exercise)
-        )
+        terminalreporter.write_line(say("learner.check.none-picked"))

@@ -1,4 +1,4 @@
-"""Make a folder of exercises. No file that is already there is touched."""
+"""`forwardprop start`: make a folder of exercises."""
 
 import io
 from argparse import Namespace
@@ -8,53 +8,64 @@ import numpy as np
 from scipy.io import savemat
 
 from .. import InputError, options, saving
-from ..console import printable, wrap
+from ..console import printable, table, wrap
 from ..files import digits
 from ..grading.rubric import Rubric
-from ..messages import say
-from .folder import RUBRIC, part_in, rubric_in
-from .starters import STARTER, Starter
+from ..messages import language, say, sentences
+from . import starters
+from .folder import rubric_in
+from .settings import RUBRIC, use_language_of
 
 
 def parse(argv: list[str]) -> Namespace:
-    parser = options.command("start", __doc__)
+    parser = options.command("start", say("learner.start.about"))
     parser.add_argument("folder", type=options.path, metavar="DIR")
     parser.add_argument(
         "--notebook",
         action="store_true",
-        help="write notebooks in place of the .py files",
+        help=say("learner.start.help-notebook"),
     )
     options.add_rubric(parser)
     return parser.parse_args(argv)
 
 
+def chosen_rubric(args: Namespace) -> Rubric:
+    if args.rubric and args.part != "all":
+        raise InputError(say("learner.start.rubric-and-part"))
+    if args.rubric:
+        return Rubric.read(args.rubric)
+    if args.part == "all" and (args.folder / RUBRIC).exists():
+        return rubric_in(args.folder)  # to replace a file that was lost
+    return Rubric.of_part(args.part)
+
+
 def answer_files(rubric: Rubric, notebook: bool) -> dict[str, str]:
-    starters = [Starter(engine, rubric) for engine in rubric.engines]
-    if notebook:
-        return {f"my_{s.engine}.ipynb": s.as_notebook() for s in starters}
-    return {f"my_{s.engine}.py": s.as_script() for s in starters}
+    write = starters.notebook if notebook else starters.script
+    ending = "ipynb" if notebook else "py"
+    return {f"my_{e}.{ending}": write(e, rubric) for e in rubric.engines}
 
 
 def readme(rubric: Rubric, files: list[str]) -> str:
-    paragraphs = [say("starter.files", files=" and ".join(files))]
+    work = [say("starter.readme.files", files=", ".join(files))]
     if not rubric.percent:
-        rows = [f"{name:28}{points}" for name, points in rubric.points.items()]
-        table = indent("\n".join([rubric.title, "", *rows]), "    ")
-        paragraphs += [say("starter.points", most=rubric.max_score), table]
+        rows = [[name, str(points)] for name, points in rubric.points.items()]
+        work.append(say("starter.readme.points", most=rubric.max_score))
+        work.append(indent(f"{rubric.title}\n\n{table(rows)}", "    "))
     if rubric.allow:
         modules = ", ".join(f"`{module}`" for module in rubric.allow)
-        paragraphs.append(say("starter.allow", modules=modules))
-    template = (STARTER / "README.md").read_text(encoding="utf-8")
-    return template.format(
-        work="\n\n".join(paragraphs), exercise=next(iter(rubric.points))
-    )
+        work.append(say("starter.readme.allow", modules=modules))
+    first = next(iter(rubric.points))
+    return say("starter.readme.page", work="\n\n".join(work), exercise=first)
 
 
 def pytest_files(part: str) -> dict[str, str]:
     """They are kept as .txt, so that the kit's own pytest does not see them."""
+    words = sentences("pytest-files", language())
     return {
-        path.stem: path.read_text(encoding="utf-8").replace("{part}", part)
-        for path in sorted(STARTER.glob("*.txt"))
+        path.stem: path.read_text(encoding="utf-8").format(
+            part=part, lang=language(), **words
+        )
+        for path in sorted(starters.STARTER.glob("*.txt"))
     }
 
 
@@ -72,18 +83,10 @@ def data_files() -> dict[str, bytes]:
 
 def main(argv: list[str]) -> int:
     args = parse(argv)
-    if args.rubric and args.part != "all":
-        raise InputError(say("start.rubric-and-part"))
     if args.folder.is_file():
-        raise InputError(say("start.is-a-file", folder=args.folder))
-    if args.rubric and part_in(args.folder) != "all":
-        raise InputError(say("start.forward-only", folder=args.folder))
-    if args.rubric:
-        rubric = Rubric.read(args.rubric)
-    elif args.part == "all" and (args.folder / RUBRIC).exists():
-        rubric = rubric_in(args.folder)  # to replace a file that was lost
-    else:
-        rubric = Rubric.of_part(args.part)
+        raise InputError(say("learner.start.is-a-file", folder=args.folder))
+    use_language_of(args.folder)
+    rubric = chosen_rubric(args)
     answers = answer_files(rubric, args.notebook)
     texts = answers | {"README.md": readme(rubric, list(answers))}
     texts |= pytest_files(args.part)
@@ -94,14 +97,14 @@ def main(argv: list[str]) -> int:
     for name, content in (files | data_files()).items():
         path = args.folder / name
         if path.exists() or path.is_symlink():
-            print(say("start.kept", name=name))
+            print(say("learner.start.kept", name=name))
             continue
         with saving.draft_of(path) as draft:
             draft.write_bytes(content)
-        print(say("start.wrote", name=name))
+        print(say("learner.start.wrote", name=name))
     if rubric_in(args.folder) != rubric:
-        print("\n" + wrap(say("start.other-work")))
-    key = "start.notebook" if args.notebook else "start.script"
+        print("\n" + wrap(say("learner.start.other-work")))
+    key = "learner.start.notebook" if args.notebook else "learner.start.script"
     first = next(iter(answers))
     print(printable("\n" + say(key, file=first, folder=args.folder)))
     return 0

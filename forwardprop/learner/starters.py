@@ -1,102 +1,148 @@
-"""Make the answer files that a learner starts from, as .py or as notebooks."""
+"""Put together the stubs that a learner starts from, as .py or as a notebook.
+
+Their code and equations are in starter/, and their sentences in the catalogue.
+"""
 
 import json
-import re
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby
 from pathlib import Path
+from textwrap import indent
+from typing import NamedTuple
 
-from ..grading.exercises import FUNCTIONS, PARTS
 from ..grading.rubric import Rubric
-from ..messages import say
+from ..messages import language, say
+from .steps import GOALS, ORDER, goals, offered, part_of
 
 STARTER = Path(__file__).parent / "starter"
+IMPORTS = {"scalar": "import math", "vectorized": "import numpy as np"}
+TAB = "    "
 
 
-class Starter:
-    """One engine's starter, with only the exercises that are set."""
-
-    def __init__(self, engine: str, rubric: Rubric) -> None:
-        self.engine, self.rubric = engine, rubric
-        text = (STARTER / f"my_{engine}.py").read_text(encoding="utf-8")
-        top, *blocks = re.split(r"(?m)^(?=# Part |def )", text)
-        _, introduction, imports = top.split('"""')
-        self.introduction: str = introduction
-        self.imports = imports.strip()
-        self.headings = dict(
-            zip(PARTS, (b.strip() for b in blocks if b.startswith("#")))
-        )
-        self.code = dict(
-            zip(FUNCTIONS, (b.strip() for b in blocks if b.startswith("def")))
-        )
-
-    def is_set(self, function: str) -> bool:
-        return f"{self.engine}.{function}" in self.rubric.points
-
-    def parts(self) -> dict[str, list[str]]:
-        """The functions to write, under each part's heading."""
-        return {
-            self.headings[part]: list(filter(self.is_set, functions))
-            for part, functions in PARTS.items()
-            if any(map(self.is_set, functions))
-        }
-
-    def supplied(self) -> list[str]:
-        """A comment on each function that comes earlier, but is not set."""
-        last = max(map(FUNCTIONS.index, filter(self.is_set, FUNCTIONS)))
-        comments = []
-        for function in FUNCTIONS[:last]:
-            if not self.is_set(function):
-                first, docstring, _ = self.code[function].split('"""')
-                call = first.strip().removeprefix("def ").removesuffix(":")
-                about = "    " + docstring.split("\n\n    >>>")[0]
-                text = say("starter.supplied", call=call) + "\n" + about
-                lines = [f"# {line}".rstrip() for line in text.split("\n")]
-                comments.append("\n".join(lines))
-        return comments
-
-    def as_script(self) -> str:
-        how = say("starter.how-to-grade")
-        top = f'"""{self.introduction}\n{how}\n"""\n\n{self.imports}'
-        blocks = ["\n\n".join([top, *self.supplied()])]
-        for heading, functions in self.parts().items():
-            blocks += [heading, *(self.code[name] for name in functions)]
-        # Two empty lines go around a function, and one after the imports.
-        return blocks[0] + "\n\n" + "\n\n\n".join(blocks[1:]) + "\n"
-
-    def as_notebook(self) -> str:
-        how = say("starter.notebook", engine=self.engine)
-        cells = [
-            ("markdown", f"# my_{self.engine}\n\n{self.introduction}\n{how}"),
-            ("code", self.first_cell()),
-            *(("code", comment) for comment in self.supplied()),
-        ]
-        for heading, functions in self.parts().items():
-            cells.append(("markdown", f"#{heading}"))
-            for function in functions:
-                cells.append(("code", self.code[function]))
-                cells.append(("code", f'check("{self.engine}.{function}")'))
-        cells.append(("markdown", say("starter.hand-in", engine=self.engine)))
-        cells.append(("code", f'check("{self.engine}")'))
-        return notebook(cells)
-
-    def first_cell(self) -> str:
-        """A notebook may travel alone, so it says for itself what is set."""
-        lines = [self.imports, ""]
-        if self.rubric == Rubric.of_part("all"):
-            lines.append("from forwardprop.notebook import check, hint")
-            return "\n".join(lines)
-        lines.append("from forwardprop.notebook import check, hint, set_work")
-        lines += ["", say("starter.set-work")]
-        if self.rubric.percent:
-            return "\n".join([*lines, 'set_work(part="forward")'])
-        lines += ["set_work(", "    points={"]
-        for name, points in self.rubric.points.items():
-            lines.append(f'        "{name}": {points},')
-        lines += ["    },", f"    allow={json.dumps(self.rubric.allow)},", ")"]
-        return "\n".join(lines)
+class Stub(NamedTuple):
+    exercise: str  # such as scalar.sigmoid
+    part: str
+    optional: bool  # a small step that has no points
+    code: str
+    equations: list[str]
+    hints: list[str]
 
 
-def notebook(cells: list[tuple[str, str]]) -> str:
-    """The text of an .ipynb file, from each cell's type and source."""
+@cache
+def fixed_parts(engine: str) -> dict[str, dict[str, str]]:
+    return tomllib.loads((STARTER / f"{engine}.toml").read_text("utf-8"))
+
+
+def hints(exercise: str) -> list[str]:
+    """The idea, a plan, and code with gaps."""
+    engine, function = exercise.split(".")
+    return [
+        say(f"exercise.idea.{function}"),
+        say(f"exercise.plan.{exercise}"),
+        indent(fixed_parts(engine)[function]["gaps"], TAB),
+    ]
+
+
+def stubs(rubric: Rubric) -> Iterator[Stub]:
+    """What this rubric sets, with the small steps, in the order to do them."""
+    for exercise in offered(rubric):
+        engine, function = exercise.split(".")
+        fixed = fixed_parts(engine)[function]
+        optional = exercise not in rubric.points
+        text = [fixed["equations"], say(f"exercise.about.{exercise}")]
+        if optional:
+            goal = goals(exercise, rubric)[0].split(".")[1]
+            text.append(say("starter.optional", goal=goal))
+        docstring = "\n\n".join([*text, fixed["example"]])
+        body = indent(f'"""{docstring}\n"""\nraise NotImplementedError', TAB)
+        code = f"def {function}({fixed['parameters']}):\n{body}"
+        equations = fixed["equations"].splitlines()
+        part = part_of(exercise)
+        yield Stub(exercise, part, optional, code, equations, hints(exercise))
+
+
+def introduction(engine: str) -> str:
+    return say("starter.introduction", engine=say(f"starter.{engine}"))
+
+
+def parts(engine: str, rubric: Rubric) -> dict[str, list[Stub]]:
+    """One engine's stubs, under each part's heading."""
+    own = (stub for stub in stubs(rubric) if stub.exercise.startswith(engine))
+    return {
+        say(f"starter.{part}"): list(group)
+        for part, group in groupby(own, lambda stub: stub.part)
+    }
+
+
+def supplied(engine: str, rubric: Rubric) -> list[str]:
+    """A comment on each function that comes earlier, but is not set."""
+    own = [name for name in ORDER if name.startswith(engine)]
+    last = max(own.index(name) for name in own if name in rubric.points)
+    comments = []
+    for exercise in own[:last]:
+        function = exercise.split(".")[1]
+        if exercise not in rubric.points and function not in GOALS:
+            fixed = fixed_parts(engine)[function]
+            call = f"{function}({fixed['parameters']})"
+            about = f"{fixed['equations']}\n{say(f'exercise.about.{exercise}')}"
+            text = f"{say('starter.supplied', call=call)}\n{indent(about, TAB)}"
+            comments.append(indent(text, "# "))
+    return comments
+
+
+def script(engine: str, rubric: Rubric) -> str:
+    """The text of a .py file."""
+    top = f'"""{introduction(engine)}\n\n{say("starter.how-to-grade")}\n"""'
+    blocks = []
+    for heading, group in parts(engine, rubric).items():
+        blocks += [f"# {heading}", *(stub.code for stub in group)]
+    functions = "\n\n\n".join(blocks) + "\n"
+    comments = supplied(engine, rubric)
+    return "\n\n".join([top, IMPORTS[engine], *comments, functions])
+
+
+def notebook(engine: str, rubric: Rubric) -> str:
+    """The text of an .ipynb file."""
+    how = say("starter.notebook.how")
+    cells = [
+        ("markdown", f"# my_{engine}\n\n{introduction(engine)}\n\n{how}"),
+        ("code", f"{IMPORTS[engine]}\n\n{setup(rubric)}"),
+        *(("code", comment) for comment in supplied(engine, rubric)),
+    ]
+    for heading, group in parts(engine, rubric).items():
+        cells.append(("markdown", f"## {heading}"))
+        for stub in group:
+            cells.append(("code", stub.code))
+            cells.append(("code", f'check("{stub.exercise}")'))
+    cells.append(("markdown", say("starter.notebook.hand-in", engine=engine)))
+    cells.append(("code", f'check("{engine}")'))
+    return ipynb(cells)
+
+
+def setup(rubric: Rubric) -> str:
+    """A notebook may travel alone, so it says for itself what is set."""
+    settings: dict[str, object] = {}
+    if not rubric.percent:
+        settings = {"points": rubric.points, "allow": rubric.allow}
+    elif rubric != Rubric.of_part("all"):
+        settings["part"] = "forward"
+    if language() != "en":
+        settings["lang"] = language()
+    imports = "from forwardprop.notebook import check, hint"
+    if not settings:
+        return imports
+    arguments = "".join(
+        indent(f"{name}={json.dumps(value, indent=4)},\n", TAB)
+        for name, value in settings.items()
+    )
+    comment = say("starter.notebook.set-work")
+    return f"{imports}, set_work\n\n# {comment}\nset_work(\n{arguments})"
+
+
+def ipynb(cells: list[tuple[str, str]]) -> str:
+    """A notebook's JSON, from each cell's type and source."""
     not_run: dict[str, object] = {"execution_count": None, "outputs": []}
     kernel = {"name": "python3", "display_name": "Python 3"}
     content = {
