@@ -43,7 +43,8 @@ def test_each_fault_has_its_step_layer_and_line(name):
     answer = LOCATED[name]
     found = render.as_json(mark(answer["exercise"], answer["code"]))
     expected = [[value or None for value in row] for row in answer["findings"]]
-    assert [list(finding.values()) for finding in found["findings"]] == expected
+    keys = "step", "layer", "line", "mistake"
+    assert [[f[key] for key in keys] for f in found["findings"]] == expected
     assert found["mistake"] == next(
         (row[3] for row in expected if row[3]), None
     )

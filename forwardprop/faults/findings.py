@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ..running.failures import Crash
 from ..running.outcome import Outcome
 from ..running.source import Place
 
@@ -53,9 +54,22 @@ class Finding:
     # Other facts: each is the name of a sentence, with the values for it.
     remarks: dict[str, dict[str, Any]] = field(default_factory=dict)
 
+    places: list[Place] = field(default_factory=list)  # the likeliest first
+    crash: Crash | None = None
+
+    def __post_init__(self) -> None:
+        if self.spot and not self.places:
+            self.places = [self.spot.place]
+
     @property
     def line(self) -> int | None:
-        return self.spot.place.line if self.spot else None
+        return self.places[0].line if self.places else None
+
+    @property
+    def lines(self) -> list[int]:
+        """Those in the same file and cell as the likeliest."""
+        here = [p for p in self.places if p[:2] == self.places[0][:2]]
+        return sorted({place.line for place in here})
 
     @property
     def kind(self) -> tuple[str | None, str | None]:

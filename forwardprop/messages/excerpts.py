@@ -1,15 +1,17 @@
 """Show pieces of a learner's work: lines of code, values and prints."""
 
+import re
 import textwrap
 from typing import Any
 
 import numpy as np
 
-from ..console import printable
+from ..console import printable, width, wrap
 from ..grading.matching import as_array, close, parts, shaped_like
+from ..running.failures import Frame, Seen
 from ..running.limits import KEPT_PRINTS
 from ..running.source import Place
-from . import say
+from . import say, say_first
 
 WIDTH = 79
 
@@ -22,6 +24,38 @@ def where(place: Place) -> str:
 def code(key: str, place: Place, variable: str = "") -> list[str]:
     title = say(key, file=place.file, place=where(place), variable=variable)
     return [printable(title), indented(place.code)]
+
+
+def scene(key: str, frame: Frame) -> list[str]:
+    """A line with its failing part marked, and the values in that part."""
+    place, (start, end) = Place(*frame["place"]), frame["span"]
+    text = printable(place.code).replace("\t", " ")
+    lines = [wrap(say(key, file=place.file, place=where(place))), f"    {text}"]
+    if end > start:
+        mark = "~" * max(width(text[start:end]), 1)
+        lines.append(" " * (4 + width(text[:start])) + mark)
+    values = {
+        seen["code"]: described(seen)
+        for seen in frame["operands"] + frame["names"]
+        if seen["kind"] != "module" and re.search(r"[^\W\d]", seen["code"])
+        if seen["kind"] != "function" or frame["form"] != "Call"
+    }
+    return lines + [wrap(f"{k}: {v}", "  ") for k, v in values.items()]
+
+
+def described(seen: Seen) -> str:
+    kind, sizes, text = seen["kind"], tuple(seen["shape"]), seen["text"]
+    names = [f"{kind}-{text}", kind, "other"]
+    if kind == "list" and (len(sizes) > 1 and text == "list" or not sizes[0]):
+        names = ["table" if sizes[0] else "empty"]
+    keys = [f"crash.value.{name}" for name in names]
+    length = sizes[0] if sizes else 0
+    value = say_first(*keys, kind=kind, shape=sizes, text=text, length=length)
+    made = [Place(*place) for place in seen["made"]]
+    if len(made) == 1 and made[0].code.startswith("def "):
+        return say("crash.given", value=value)
+    places = say("crash.or").join(map(where, made))
+    return say("crash.made", value=value, places=places) if made else value
 
 
 def indented(line: str) -> str:

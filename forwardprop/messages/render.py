@@ -4,8 +4,10 @@ from importlib import import_module
 from typing import Any
 
 from ..console import ascii_formula, wrap
+from ..faults.crashes import kind_of
 from ..faults.findings import Example, Finding, Reached, Result
 from ..grading.matching import well_shaped
+from ..running.failures import Crash
 from ..running.limits import MAX_MEMORY, MAX_SECONDS
 from ..running.outcome import Outcome
 from ..running.source import Place
@@ -40,6 +42,9 @@ def explanation(findings: list[Finding], engine: str, function: str) -> str:
     """Each finding in turn, and then what the code printed."""
     blocks, shown = [], None
     for finding in findings:
+        if finding.crash:
+            blocks.append("\n".join(crash_lines(finding.crash)))
+            continue
         lines = [wrap(summary(finding)), *code_lines(finding)]
         if finding.equation:
             lines.append(equation(engine, finding.equation))
@@ -52,6 +57,22 @@ def explanation(findings: list[Finding], engine: str, function: str) -> str:
     if outcomes and (printed := excerpts.prints(outcomes[0].printed)):
         blocks[-1] += "\n" + "\n".join(printed)
     return "\n\n".join(blocks)
+
+
+def crash_lines(crash: Crash) -> list[str]:
+    """The failing expression, its values, and what that kind of error means."""
+    *callers, last = crash["frames"]
+    key = "unreadable" if crash["error"] == "SyntaxError" else "stopped"
+    lines = [x for f in callers[-1:] for x in excerpts.scene("crash.calls", f)]
+    lines += excerpts.scene(f"crash.{key}", last)
+    lines.append(wrap(say("crash.python", **crash)))
+    kind, values = kind_of(crash)
+    gaps = dict(zip("abc", values))
+    advice = [say_first(f"crash.kind.{kind}", **gaps)]
+    if crash["near"]:
+        names = say("crash.or").join(f"`{name}`" for name in crash["near"])
+        advice.append(say("crash.near", names=names))
+    return [*lines, *filter(None, [wrap(" ".join(advice).strip())])]
 
 
 def summary(finding: Finding) -> str:
@@ -100,7 +121,9 @@ def cause(outcome: Outcome) -> str:
 
 def code_lines(finding: Finding) -> list[str]:
     if not finding.spot:
-        return []
+        return [
+            x for p in finding.places for x in excerpts.code("where.code", p)
+        ]
     place, variable, _ = finding.spot
     calls = finding.example.outcome.places if finding.example else []
     if place in calls:
@@ -192,12 +215,14 @@ def finding_as_json(finding: Finding, file: str) -> dict[str, Any]:
         "step": finding.step,
         "layer": finding.layer,
         "line": finding.line,
+        "lines": finding.lines,
         "mistake": finding.mistake,
     }
-    if finding.spot and finding.spot.place.cell:
-        entry["cell"] = finding.spot.place.cell
-    if finding.spot and finding.spot.place.file != file:
-        entry["file"] = finding.spot.place.file
+    for place in finding.places[:1]:
+        if place.cell:
+            entry["cell"] = place.cell
+        if place.file != file:
+            entry["file"] = place.file
     return entry
 
 

@@ -34,6 +34,7 @@ class Outcome:
     text: str = ""  # more about the error or the stop
     calls: list[Call] = field(default_factory=list)  # the innermost is last
     lost: str = ""  # a name that the code needed, from a line that was skipped
+    crash: Any = None  # what could be seen of the error: see failures.py
     printed: str = ""
     changed: bool = False  # it changed its arguments
     warned: bool = False  # numpy warned, for example of an overflow
