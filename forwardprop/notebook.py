@@ -77,7 +77,7 @@ def errors_as_text() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        print(say("notebook.error", error=error))
+        print(say("console.error", message=error))
 
 
 def one_exercise(name: object) -> str:
