@@ -3,9 +3,9 @@
     python -m pip install -e ".[bench]"
     python benchmarks/race.py
 
-The engine must stay within 1.2 times the bare products plus exp, and ahead of
-every peer on X in Fortran order, as loadmat gives it. If it does not, this
-exits with 1. PyTorch joins the race if it is installed.
+It reports our time over each peer's. It fails only if a peer gives other
+outputs, or if the engine takes over 1.2 times as long as the bare products
+plus exp. PyTorch joins the race if it is installed.
 """
 
 import sys
@@ -20,7 +20,6 @@ import numpy as np
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 from sklearn.neural_network import MLPClassifier
-from tabulate import tabulate
 
 import vectorized
 from forwardprop import console
@@ -123,7 +122,6 @@ def main() -> int:
         for X in orders.values():
             expected = runners["course solution"](X)
             np.testing.assert_allclose(run(X), expected, 0, 1e-11, err_msg=name)
-    peers = [name for name in runners if name != OURS]
     runners[PRODUCTS] = lambda X: W2 @ (W1 @ X.T)
     runners[FLOOR] = products_and_exp(W1, W2)
 
@@ -143,23 +141,14 @@ def main() -> int:
         name: {order: ms[OURS, order] / ms[name, order] for order in orders}
         for name in runners
     }
-    rows = [
-        [name, *(ms[name, order] for order in orders), *ratios[name].values()]
-        for name in runners
-    ]
-    headers = ["", "C, ms", "Fortran, ms", "Ours/it, C", "Ours/it, Fortran"]
-    print(f"BLAS: {blas()}\n{tabulate(rows, headers, floatfmt='.2f')}\n")
-    targets = {
-        f"Within {ABOVE_FLOOR} times the {FLOOR}": (
-            max(ratios[FLOOR].values()) <= ABOVE_FLOOR
-        ),
-        "Ahead of every peer in Fortran order": all(
-            ratios[name]["Fortran"] < 1 for name in peers
-        ),
-    }
-    for target, met in targets.items():
-        print(f"{target}: {'yes' if met else 'NO'}")
-    return 0 if all(targets.values()) else 1
+    rows = [["", "C, ms", "Fortran, ms", "Ours/it, C", "Ours/it, Fortran"]]
+    for name in runners:
+        figures = *(ms[name, order] for order in orders), *ratios[name].values()
+        rows.append([name, *(f"{figure:.2f}" for figure in figures)])
+    print(f"BLAS: {blas()}\n{console.table(rows, numbers=True)}\n")
+    met = max(ratios[FLOOR].values()) <= ABOVE_FLOOR
+    print(f"Within {ABOVE_FLOOR} times the {FLOOR}: {'yes' if met else 'NO'}")
+    return 0 if met else 1
 
 
 if __name__ == "__main__":

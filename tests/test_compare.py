@@ -1,21 +1,25 @@
 import os
+import re
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 from conftest import network, save_network
+from sklearn.datasets import make_circles
+from sklearn.neural_network import MLPClassifier
 
 import vectorized
 from forwardprop import ROOT
 from forwardprop.comparison import ladder
-from forwardprop.comparison import run as comparison
 
 
 def test_the_default_run(run):
     result = run("compare")
     assert result.status == 0
-    assert result.out.count("97.68%") == 2
+    top = "\n".join(result.out.splitlines()[:8])
+    assert re.search(r"scalar +97.68% .* m?s +1x", top)
+    assert re.search(r"vectorized +97.68% .* m?s +[\d,]+x", top)
     assert "training set" in result.text and "The engines agree" in result.out
     assert max(map(len, result.out.splitlines())) <= 80
     assert "z(2) 5,000" in result.text and "dJ/dTheta1 50 " in result.text
@@ -29,17 +33,38 @@ def test_low_accuracy_gets_advice(run, digits):
     assert result.status == 0 and "Transposing each image" in result.text
 
 
-def test_json_and_a_limit_spread_over_the_classes(run, digits, monkeypatch):
-    monkeypatch.setattr(comparison, "BLOCK_WORK", 400_000)
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "activation, name", [("relu", "ReLU"), ("tanh", "tanh")]
+)
+def test_weights_for_another_activation_get_advice(run, name):
+    X, y = make_circles(300, noise=0.05, factor=0.6, random_state=0)
+    model = MLPClassifier(8, name.lower(), solver="lbfgs", random_state=0)
+    model.fit(X, y)
+    thetas = [np.c_[b, W.T] for b, W in zip(model.intercepts_, model.coefs_)]
+    result = run("compare", "--data", save_network("n.mat", thetas, X, y))
+    assert result.status == 0
+    assert f"With {name} they get about {model.score(X, y):.0%}" in result.text
+
+
+def test_the_courses_weights_give_the_courses_accuracy(run, shared):
+    weights = shared / "course" / "ex3weights.mat"
+    result = run("compare", "--weights", weights, "--json").json
+    assert result["accuracy"] == {"scalar": 0.9752, "vectorized": 0.9752}
+    assert result["cost"]["scalar"] == pytest.approx(0.2876291651613189, 1e-12)
+    assert result["agree"] and "probably" not in str(result["notes"])
+
+
+def test_json_and_a_limit_spread_over_the_classes(run, digits):
     result = run(
-        "compare", "--limit", 100, "--lambda", 2, "--gradients", "--json"
+        "compare", "--limit", 250, "--lambda", 2, "--gradients", "--json"
     ).json
-    assert (result["agree"], result["examples"]) == (True, 100)
+    assert (result["agree"], result["examples"]) == (True, 250)
     assert result["layers"] == [400, 25, 10]
     covered = {row["name"]: row["examples"] for row in result["gaps"]}
-    assert (covered["dJ/dTheta2"], covered["h"]) == (100, 50)
-    some = digits.spread(100)
-    assert np.bincount(some.y)[1:].tolist() == [10] * 10
+    assert (covered["dJ/dTheta2"], covered["h"]) == (250, 50)
+    some = digits.spread(250)
+    assert np.bincount(some.y)[1:].tolist() == [25] * 10
     whole = some.thetas, some.X, some.y, 2  # the run adds these up in blocks
     for engine in "scalar", "vectorized":
         assert result["cost"][engine] == pytest.approx(

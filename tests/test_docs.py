@@ -63,5 +63,5 @@ def test_the_readmes_symptoms(shared):
     )
     cost = vectorized.cost(p.thetas, p.X, p.y, 1)
     assert f"{cost + biases:.6f}, where {cost:.6f} is expected" in README
-    assert np.mean(p.predictions() == p.y[:, None]) == 0.1
-    assert np.mean(p.predictions() - 1 == p.y) < 0.01
+    twice = vectorized.sigmoid(vectorized.hypothesis(p.thetas, p.X))
+    assert f"between {twice.min():.1f} and {twice.max():.2f}" in README

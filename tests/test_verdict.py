@@ -1,21 +1,14 @@
 """Faulty engines must be caught, and right ones must not be, at any depth."""
 
-import json
 import sys
 from contextlib import contextmanager
 
 import numpy as np
 import pytest
 from conftest import network, save_network
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import scalar
 import vectorized
-from forwardprop.comparison import report
-from forwardprop.comparison import run as comparison
-from forwardprop.comparison.rounding import tied
-from forwardprop.files import load
 
 both = pytest.mark.parametrize(
     "engine", [scalar, vectorized], ids=["scalar", "vectorized"]
@@ -23,23 +16,13 @@ both = pytest.mark.parametrize(
 DEEP = [3, *[2] * 23, 3]
 
 
-def problem(layers, m=5, seed=0, scale=1.0):
-    thetas, X, y = network(layers, m, seed, scale)
-    return load(save_network("net.mat", thetas, X, y))
-
-
-@pytest.fixture(autouse=True)
-def leave_the_threads_alone(monkeypatch):
-    """Limiting them takes longer than a small comparison does."""
-    monkeypatch.setattr(
-        comparison, "threadpool_limits", lambda _: np.errstate()
-    )
-
-
 @pytest.fixture
-def no_small_networks(monkeypatch):
-    """So that a fault must be found in the network that the test gives."""
-    monkeypatch.setattr(comparison, "check_on_small_networks", lambda _: None)
+def compare(run):
+    def compare(thetas, X, y, *options):
+        path = save_network("given.mat", thetas, X, y)
+        return run("compare", "--data", path, *options)
+
+    return compare
 
 
 @contextmanager
@@ -112,62 +95,66 @@ PARTICULAR = {
 }
 
 
-def missed(engine, name, faults, given, lam=1):
-    names = []
+def found_in(compare, engine, name, faults, given, lam=1):
+    """For each fault, the network that showed it, if one did."""
+    places = {}
     for kind, fault in faults.items():
         with planted(engine, name, fault):
-            agreement = comparison.compare_engines(given, lam)
-        if json.loads(report.as_json(agreement, None))["agree"] is not False:
-            names.append(kind)
-    return names
+            result = compare(*given, "--lambda", lam, "--json")
+        if result.status == 1 and result.json["agree"] is False:
+            built_in = "built-in" in result.json["disagreement"]
+            places[kind] = "built-in" if built_in else "given"
+    return places
 
 
 @both
 @pytest.mark.parametrize("name", scalar.__all__)
-def test_a_fault_in_any_function(no_small_networks, engine, name):
-    assert missed(engine, name, ANYWHERE, problem([3, 4], scale=10)) == []
+def test_a_fault_in_any_function(compare, engine, name):
+    given = network([3, 4], 5, scale=10)
+    places = found_in(compare, engine, name, ANYWHERE, given)
+    assert places.keys() == ANYWHERE.keys()
+    # A network of two layers has no hidden errors.
+    assert name == "hidden_errors" or set(places.values()) == {"given"}
 
 
 @both
 @pytest.mark.parametrize("name", scalar.__all__)
-def test_a_small_fault_at_25_layers(no_small_networks, engine, name):
+def test_a_small_fault_at_25_layers(compare, engine, name):
     faults = {"large": ANYWHERE["slightly large"]} | PARTICULAR.get(name, {})
-    assert missed(engine, name, faults, problem(DEEP, 2, 1, scale=0.05)) == []
+    given = network(DEEP, 2, seed=1, scale=0.05)
+    places = found_in(compare, engine, name, faults, given)
+    assert places == dict.fromkeys(faults, "given")
 
 
 @both
 @pytest.mark.parametrize("name", ["predict", "cost", "gradients"])
-def test_weights_of_zero_hide_no_fault(engine, name):
-    given = problem([3, 3, 3], scale=0)
-    assert missed(engine, name, PARTICULAR[name], given, lam=0) == []
+def test_weights_of_zero_hide_no_fault(compare, engine, name):
+    given = network([3, 3, 3], 5, scale=0)
+    places = found_in(compare, engine, name, PARTICULAR[name], given, lam=0)
+    assert places.keys() == PARTICULAR[name].keys()
 
 
-@settings(max_examples=12)
-@given(
-    layers=st.lists(st.integers(1, 12), min_size=2, max_size=25),
-    m=st.integers(1, 6),
-    scale=st.sampled_from([0, 1e-200, 1e-6, 1, 30, 700, 1e6, 1e30]),
-    seed=st.integers(0, 99),
-)
-def test_right_engines_agree(layers, m, scale, seed):
-    agreement = comparison.compare_engines(
-        problem(layers, m, seed, scale), 1, True
-    )
-    assert (agreement.first_fault, agreement.unclear) == (None, [])
+@pytest.mark.parametrize("scale", [0, 1e-200, 1e-6, 1, 30, 700, 1e6, 1e30])
+@pytest.mark.parametrize("depth", [2, 25])
+def test_right_engines_agree(compare, scale, depth):
+    rng = np.random.default_rng([depth, int(min(scale, 999))])
+    given = network(rng.integers(1, 13, depth), 4, scale=scale)
+    result = compare(*given, "--lambda", 1, "--gradients", "--json")
+    assert (result.status, result.json["agree"]) == (0, True)
 
 
-def test_a_right_function_that_rounds_differently_agrees(digits):
+def test_a_right_function_that_rounds_differently_agrees(run):
     def by_rows(_, thetas, a):
         for theta in thetas:
             a = vectorized.sigmoid(np.insert(a, 0, 1, axis=1) @ theta.T)
         return a
 
     with planted(vectorized, "hypothesis", by_rows):
-        assert comparison.compare_engines(digits.spread(10)).first_fault is None
+        assert run("compare", "--limit", 10, "--json").json["agree"] is True
 
 
 @both
-def test_the_fault_is_located(engine):
+def test_the_fault_is_located(compare, engine):
     def nudged(right, theta, a):
         z = right(theta, a)
         if len(theta) == 4:
@@ -175,32 +162,33 @@ def test_the_fault_is_located(engine):
         return z
 
     with planted(engine, "weighted_input", nudged):
-        fault = comparison.compare_engines(problem([3, 2, 4, 2])).first_fault
-    assert fault.startswith("z(3) at layer 3, unit 3, example 1: scalar.")
+        result = compare(*network([3, 2, 4, 2], 5))
+    assert "first in z(3) at layer 3, unit 3, example 1: scalar." in result.text
 
 
 @both
-def test_a_fault_outside_the_sample(monkeypatch, engine):
-    monkeypatch.setattr(comparison, "SAMPLE_WORK", 1)
-    given = problem([1, 2, 2], m=40)
+def test_a_fault_outside_the_sample(compare, engine):
+    thetas, X, y = network([300, 200, 2], 20)
 
-    def wrong_for_the_last(right, thetas, x):
+    def wrong_for_the_first(right, thetas, x):
         z, a = right(thetas, x)
-        z[2][0] += 1e-9 * (x[0] == given.X[-1, 0])
+        z[2][0] += 1e-9 * (x[0] == X[0, 0])
         return z, a
 
-    with planted(engine, "forward", wrong_for_the_last):
-        agreement = comparison.compare_engines(given)
-    assert agreement.sample == 5 and "example 40" in agreement.first_fault
+    with planted(engine, "forward", wrong_for_the_first):
+        result = compare(thetas, X, y)
+    assert "Rows with 8 examples cover a sample" in result.text
+    assert "z(2) at layer 2, unit 1, example 1:" in result.text
 
 
-@pytest.fixture
-def compare(run):
-    def compare(thetas, X, y, *options):
-        path = save_network("given.mat", thetas, X, y)
-        return run("compare", "--data", path, *options)
+def test_matrices_that_change_the_weights_are_a_fault(compare):
+    def without_biases(right, thetas):
+        thetas[0][:, 0] = 0
+        return right(thetas)
 
-    return compare
+    with planted(vectorized, "penalty", without_biases):
+        result = compare(*network([3, 2], 5))
+    assert result.status == 1 and "read-only" in result.text
 
 
 @both
@@ -212,11 +200,11 @@ def test_argmin_is_no_tie_in_a_deep_network(compare, engine):
     assert f"{engine.__name__}.predict" in result.json["disagreement"]
 
 
-def test_an_engine_that_raises_is_named(compare):
-    with planted(scalar, "loss", ANYWHERE["raises"]):
-        result = compare(*network([2, 2], 3), "--ladder")
-    assert result.status == 1
-    assert "scalar.loss, which failed with ZeroDivisionError" in result.text
+def test_an_engine_that_raises_is_named(compare, monkeypatch):
+    monkeypatch.setattr(scalar.cost_function, "log1p", lambda x: x / 0)
+    result = compare(*network([2, 2], 3), "--ladder")
+    assert result.status == 1 and "Method" not in result.out
+    assert "scalar.log_sigmoid, which failed with ZeroDivision" in result.text
 
 
 def test_a_tie_is_reported_and_is_no_fault(compare):
@@ -229,7 +217,7 @@ def test_a_tie_is_reported_and_is_no_fault(compare):
     with planted(vectorized, "predict", second):
         result = compare(*given)
     assert result.status == 0
-    assert "A tie between outputs changes 1 prediction" in result.text
+    assert "A tie between outputs changes 1 of the predictions" in result.text
 
 
 def test_growing_gaps_are_called_neither_a_fault_nor_a_tie(compare):
@@ -238,8 +226,8 @@ def test_growing_gaps_are_called_neither_a_fault_nor_a_tie(compare):
     first = np.array([[-5e-16, 16, -16], [0, 0, 0]])
     stretch = np.array([[-40.0, 80, 0], [-40, 0, 80]])
     result = compare([first, *[stretch] * 23], [[1.0, 1.0]], [1])
-    assert result.status == 0 and "1 differ 0 tied" in result.text
-    assert "makes small gaps grow" in result.text
+    assert result.status == 0 and "changes 1 of the predictions" in result.text
+    assert "makes small gaps grow" in result.text and "tie" not in result.text
 
 
 def test_a_bound_too_wide_to_tell_is_not_agreement(compare):
@@ -253,7 +241,11 @@ def test_a_bound_too_wide_to_tell_is_not_agreement(compare):
         assert compare(*given).status == 1
 
 
-def test_a_single_output_ties_only_at_zero():
-    bound = np.array([1e-15])
-    assert tied(0, 1, np.array([1e-16]), bound)
-    assert not tied(0, 1, np.array([1e-14]), bound)
+@pytest.mark.parametrize("weight, status", [(-0.3, 0), (-0.3 + 1e-12, 1)])
+def test_a_single_output_ties_only_at_zero(compare, weight, status):
+    def zero(right, thetas, X):
+        return right(thetas, X) * (len(X) > 1)
+
+    with planted(vectorized, "predict", zero):
+        result = compare([np.array([[0.1, 0.2, weight]])], [[1.0, 1.0]], [1])
+    assert result.status == status

@@ -1,1 +1,1 @@
-"""The parts of compare.py: running, checking, timing and reporting."""
+"""The parts of compare.py: its checks, its timings and its report."""

@@ -1,21 +1,36 @@
 """The record of a comparison: the largest gaps, and the first fault."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from traceback import walk_tb
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from vectorized.forward_propagation import Array
-
 from .. import ENGINES
 from ..files import Problem
+from ..messages import say, say_first
 from . import rounding
-from .engines import BrokenEngine
 
 
-class Result(NamedTuple):
-    source: str  # what computed it, such as scalar.forward
-    values: Array
+class Step(NamedTuple):
+    name: str  # its row in the table, such as z(2)
+    engine: str
+    function: str
+    layer: int
+    examples: Any  # the number of the example in each column
+
+    def place(self, at: tuple[int, ...]) -> str:
+        """An entry's position in words, counted as the equations count."""
+        if not at:
+            return self.name
+        known = {"name": self.name, "l": self.layer, "j": at[0] + 1}
+        if self.function in ("gradients", "descent_step"):
+            return say("compare.at.weight", k=at[-1], **known)
+        key = "compare.at.unit" if len(at) > 1 else "compare.at.example"
+        return say(key, i=self.examples[at[-1]], **known)
 
 
 @dataclass
@@ -23,99 +38,82 @@ class Gap:
     """One quantity's largest gap, beside the bound for that same entry."""
 
     name: str
+    examples: int  # how many went through both engines for this row
     gap: float = 0.0
     bound: float = 0.0
     fault: str | None = None  # the first entry found outside its bound
     unclear: bool = False  # a large gap, under a bound too wide to judge it
-    examples: int = 0  # how many went through both engines for this row
 
 
-@dataclass
 class Agreement:
-    problem: Problem
-    lam: float
-    gaps: dict[str, Gap] = field(default_factory=dict)
-    first_fault: str | None = None
-    finished: bool = False  # a broken engine stops the run early
-    sample: int = 0  # the examples on which every function was checked
-
-    # Each engine's own results, over all of the examples.
-    predictions: dict[str, list[int]] = field(default_factory=dict)
-    accuracy: dict[str, float] = field(default_factory=dict)
-    cost: dict[str, float] = field(default_factory=dict)
-    first_gradients: dict[str, Array] = field(default_factory=dict)
-    seconds: dict[str, float] = field(default_factory=dict)
-
-    # How far apart the engines end up, when each runs alone.
-    output_gap: float = 0.0
-    ties: list[int] = field(default_factory=list)  # the numbers of examples
-    wrong_predictions: bool = False
+    def __init__(self, problem: Problem, lam: float, gradients: bool) -> None:
+        self.problem, self.lam, self.gradients = problem, lam, gradients
+        self.gaps: dict[str, Gap] = {}
+        self.first_fault: str | None = None
+        # Each engine's own results, over all of the examples.
+        self.predictions: dict[str, Any] = defaultdict(list)
+        self.first_gradients: dict[str, Any] = defaultdict(float)
+        self.seconds = dict.fromkeys(ENGINES, 0.0)
+        self.cost = dict.fromkeys(ENGINES, 0.0)
+        self.accuracy: dict[str, float] = {}
+        # How far apart the engines end up, when each runs alone.
+        self.output_gap, self.differing = 0.0, 0
+        self.ties: list[int] = []  # the numbers of examples
 
     @property
-    def differing(self) -> int:
-        """How many predictions differ between the engines, ties included."""
-        p, q = (self.predictions.get(engine, []) for engine in ENGINES)
-        return sum(p_i != q_i for p_i, q_i in zip(p, q))
+    def finished(self) -> bool:
+        return len(self.accuracy) == len(ENGINES)
 
-    @property
-    def unclear(self) -> list[str]:
-        return [row.name for row in self.gaps.values() if row.unclear]
-
-    def add_fault(self, fault: str) -> None:
+    def add_fault(self, kind: str, **values: object) -> str:
+        fault = say(f"compare.fault.{kind}", **values)
         self.first_fault = self.first_fault or fault
+        return fault
 
-    def measure(
-        self,
-        name: str,
-        one: Result,
-        other: Result,
-        bound: Array,
-        numbers: Array | None,
-        layer: int | None,
-    ) -> None:
-        """Record the gaps. If each column is an example, give `numbers`."""
-        row = self.gaps.setdefault(name, Gap(name))
-        x, y = one.values, other.values
-        gap = np.where(x == y, 0, abs(x - y))
-        gap = np.where(np.isnan(gap), np.inf, gap)
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Record an error, with the innermost equation that was running."""
+        try:
+            with np.errstate(all="ignore"):  # a faulty engine may give NaN
+                yield
+        except Exception as error:
+            for frame, line in walk_tb(error.__traceback__):
+                engine, code = frame.f_globals["__package__"], frame.f_code
+                if engine in ENGINES:
+                    source = f"{engine}.{code.co_name}"
+                elif code.co_filename.endswith("compare.py"):
+                    source = f"compare.py:{line}"
+            self.add_fault("error", source=source, error=repr(error))
+
+    def measure(self, step: Step, found: Any, again: Any, bound: Any) -> Any:
+        x, y = np.array(found, float), np.array(again, float)
+        twin = f"vectorized.{step.function}"
+        other = say_first(f"compare.again.{step.function}") or twin
+        said = {"one": f"{step.engine}.{step.function}", "other": other}
+        if x.shape != y.shape:
+            self.add_fault(
+                "shape", name=step.name, x=x.shape, y=y.shape, **said
+            )
+            raise ValueError(self.first_fault)
+        gap = np.where(x == y, 0, np.nan_to_num(abs(x - y), nan=np.inf))
         bound = np.broadcast_to(bound, gap.shape)
+        row = self.gaps.setdefault(
+            step.name, Gap(step.name, len(step.examples))
+        )
         largest = float(gap.max()), float(bound[gap == gap.max()].max())
         row.gap, row.bound = max((row.gap, row.bound), largest)
-
-        far = gap >= rounding.closeness(rounding.smaller(x, y))
-        row.unclear |= bool(np.any(far & (gap <= bound)))
+        row.unclear |= bool(np.any((gap >= rounding.close(y)) & (gap <= bound)))
         if row.fault is None and np.any(gap > bound):
             at = tuple(np.argwhere(np.transpose(gap > bound))[0][::-1])
-            row.fault = (
-                f"{name}{place(at, numbers, layer)}: {one.source} gives "
-                f"{x[at]}, {other.source} gives {y[at]}. "
-                f"The largest gap allowed there is {bound[at]:.1e}"
-            )
-            self.add_fault(row.fault)
+            said |= {"name": step.place(at), "x": x[at], "y": y[at]}
+            row.fault = self.add_fault("gap", bound=bound[at], **said)
+        return x
 
-
-def place(at: tuple[int, ...], numbers: Array | None, layer: int | None) -> str:
-    """An entry's position in words, counted as the equations count."""
-    if not at:
-        return ""
-    column = f"column {at[-1]}"
-    if numbers is not None:
-        column = f"example {numbers[at[-1]]}"
-    if len(at) == 1:
-        return f" at {column}"
-    return f" at layer {layer}, unit {at[0] + 1}, {column}"
-
-
-def shaped(name: str, result: Result, shape: tuple[int, ...]) -> Result:
-    """The result as an array of numbers, which must have this shape."""
-    try:
-        values = np.asarray(result.values)
-        found = str(values.shape) if values.dtype.kind in "biuf" else None
-    except ValueError:  # its rows differ in length
-        found = None
-    if found != str(shape):
-        raise BrokenEngine(
-            f"the shape of {name}: {result.source} gives "
-            f"{found or 'no array of numbers'}, not {shape}"
-        )
-    return Result(result.source, values.astype(float))
+    def finish(self, engine: str, accuracy: float, penalty: float) -> None:
+        """Complete an engine's totals, once every example has been run."""
+        m = len(self.problem.X)
+        self.accuracy[engine] = accuracy
+        self.cost[engine] += self.lam / (2 * m) * penalty
+        backward = ("delta(", "dJ/") if self.gradients else ()
+        for row in self.gaps.values():
+            if row.name.startswith(("z(", "a(", "predictions", *backward)):
+                row.examples = m

@@ -1,144 +1,126 @@
-"""A whole comparison: which checks run on which examples."""
+"""Check one engine's results on some examples, one equation at a time.
 
-from dataclasses import replace
-from itertools import pairwise
+Each step is done again with matrices, from the engine's own values. So both
+start the step from the same inputs, and gaps do not add up over the layers.
+"""
+
+from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from vectorized.forward_propagation import Array
+import vectorized
+from vectorized.backpropagation import layer_gradient
+from vectorized.forward_propagation import Array, Layers
 
-from .. import InputError, console
 from ..files import Problem
-from ..files.problem import units_of
-from .agreement import Agreement
-from .engines import BrokenEngine, Loops, Matrices
-from .steps import Steps
-
-SAMPLE_WORK = 550_000  # multiply-adds in one pass: 50 of the kit's digits
-SMALLEST_SAMPLE = 5  # examples
-BLOCK_WORK = 2_500_000  # lists take much memory, so run this much at a time
+from . import plan
+from .agreement import Agreement, Step
+from .rounding import REPEAT, bound, tied
 
 
-def compare_engines(
-    problem: Problem, lam: float = 0, gradients: bool = False
-) -> Agreement:
-    if gradients and problem.y is None:
-        raise InputError("--gradients needs labels. Give them with --labels.")
-    agreement = Agreement(problem, lam)
-    # Idle BLAS threads would slow the loops. A faulty engine may give NaN.
-    with threadpool_limits(1), np.errstate(all="ignore"):
-        try:
-            check_every_function(agreement)
-            check_every_example(agreement, gradients)
-            agreement.finished = True
-            check_on_small_networks(agreement)
-        except BrokenEngine as error:
-            agreement.add_fault(str(error))
-    return agreement
+def as_matrices(examples: Any) -> Layers:
+    """The loops' values in each layer, with an example per column."""
+    return {l: np.array([one[l] for one in examples]).T for l in examples[0]}
 
 
-def check_every_function(agreement: Agreement) -> None:
-    """All fifteen, on the whole network. That is slow, so use a sample."""
-    problem = agreement.problem
-    count = len(next(problem.blocks(SAMPLE_WORK)).X)
-    sample = problem.spread(max(count, SMALLEST_SAMPLE))
-    agreement.sample = len(sample.X)
-    if sample.y is None:  # any labels will do to check the arithmetic
-        sample = replace(sample, y=any_labels(len(sample.X), sample.layers[-1]))
-    for engine, twin in (Loops(), Matrices()), (Matrices(), Loops()):
-        steps = Steps(agreement, sample, engine, twin)
-        steps.forward()
-        steps.hypothesis()
-        steps.predict()
-        steps.small_functions()
-        # A penalty can be so much larger than the rest that it hides a fault.
-        strengths = sorted({0, agreement.lam})
-        for lam in strengths:
-            steps.cost(lam)
-        delta = steps.errors()
-        for lam in strengths:
-            steps.gradients(delta, lam)
-    for row in agreement.gaps.values():
-        row.examples = agreement.sample
+class Run:
+    """Call check_forward first: the other checks start from its z and a."""
 
+    def __init__(self, engine: str, data: Problem, totals: Agreement) -> None:
+        def given(array: Array) -> Any:
+            """Loops are fastest on lists. Matrices get a read-only view."""
+            view = np.broadcast_to(array, array.shape)
+            return array.tolist() if engine == "scalar" else view
 
-def check_every_example(agreement: Agreement, gradients: bool) -> None:
-    """Each engine runs them all, and the matrices check each step."""
-    problem, loops, matrices = agreement.problem, Loops(), Matrices()
-    m, L = len(problem.X), len(problem.layers)
-    with console.progress(m, "Both engines", "examples") as bar:
-        for block in problem.blocks(BLOCK_WORK):
-            one = Steps(agreement, block, loops, matrices)
-            other = Steps(agreement, block, matrices, matrices)
-            # The loops have time for one pass. So their h, predictions and
-            # cost start from that pass's last hidden layer.
-            p = check_block(one, L - 1, gradients)
-            q = check_block(other, 1, gradients)
-            gap = float(abs(one.a[L] - other.a[L]).max())
-            agreement.output_gap = max(agreement.output_gap, gap)
-            for i in np.flatnonzero(p != q):
-                if other.tied(i, p[i], q[i]):
-                    agreement.ties.append(int(block.numbers[i]))
-            bar.update(len(block.X))
-    agreement.seconds["scalar"] = loops.seconds
+        self.engine, self.data, self.totals = engine, data, totals
+        self.thetas = [given(theta) for theta in data.thetas]
+        self.X, self.y = given(data.X), given(plan.labels(data))
+        self.L, self.K, self.m = len(data.layers), data.layers[-1], len(data.X)
+        self.passes: list[Any] = []  # what scalar.forward gave for each example
+        self.seconds = 0.0
 
-    covered = ("z(", "a(", "delta(", "dJ/") if gradients else ("z(", "a(")
-    for row in agreement.gaps.values():
-        if row.name.startswith(covered):
-            row.examples = m
-    if problem.y is not None:
-        for engine in loops, matrices:
-            steps = Steps(agreement, problem, engine, matrices)
-            p = np.array(agreement.predictions[engine.name])
-            accuracy = steps.both("accuracy", L, (), 2, p, problem.y)
-            agreement.accuracy[engine.name] = float(accuracy)
-            penalty = float(engine("penalty", problem.thetas))
-            agreement.cost[engine.name] += agreement.lam / (2 * m) * penalty
+    def check(self, name: str, function: str, l: int, *values: Any) -> Array:
+        """`values` are what it gave, what we got, and the largest fair gap."""
+        step = Step(name, self.engine, function, l, self.data.numbers)
+        return self.totals.measure(step, *values)
 
+    def check_same(self, name: str, found: Any, twin: Any, l: int = 0) -> None:
+        terms = {"loss": self.K, "penalty": self.data.weights}.get(name, 0)
+        self.check(name, name, l, found, twin, bound(twin, terms))
 
-def check_block(steps: Steps, start: int, gradients: bool) -> Array:
-    """Add one engine's results to the totals, and return its predictions."""
-    totals, name = steps.agreement, steps.engine.name
-    share = steps.m / len(totals.problem.X)
-    steps.forward()
-    steps.hypothesis(start)
-    p = steps.predict(start)
-    totals.predictions.setdefault(name, []).extend(p.tolist())
-    if steps.block.y is not None:
-        cost = share * steps.cost(0, start)
-        totals.cost[name] = totals.cost.get(name, 0) + cost
-    if gradients:
-        top = share * np.asarray(steps.gradients(steps.errors(), 0)[0])[:4, 0]
-        totals.first_gradients[name] = totals.first_gradients.get(name, 0) + top
-    return p
+    def check_forward(self, z: Layers, a: Layers) -> None:
+        self.z, self.a = z, a | {1: self.data.X.T}
+        for l, theta in enumerate(self.data.thetas, start=2):
+            again = vectorized.weighted_input(theta, self.a[l - 1])
+            size = abs(theta[:, 1:]) @ abs(self.a[l - 1]) + abs(theta[:, :1])
+            self.z_bound = bound(size, theta.shape[1])  # ties use the last one
+            self.check(f"z({l})", "forward", l, z[l], again, self.z_bound)
+            again = vectorized.activation(z[l])
+            self.check(f"a({l})", "forward", l, a[l], again, bound(again))
 
+    def check_outputs(self, H: Any) -> None:
+        h, L = self.a[self.L], self.L
+        self.check("h", "hypothesis", L, np.transpose(H), h, bound(h, REPEAT))
 
-def check_on_small_networks(agreement: Agreement) -> None:
-    """Some weights hide faults: if all are 0, any unit looks like any other."""
-    rng, m = np.random.default_rng(0), 20
-    for K in 1, 4:
-        layers = [5, 6, 3, 7, K]
-        thetas = [rng.normal(0, 3, (s, n + 1)) for n, s in pairwise(layers)]
-        small = replace(
-            agreement.problem,
-            thetas=thetas,
-            X=rng.normal(size=(m, layers[0])),
-            y=any_labels(m, K),
-            numbers=np.arange(1, m + 1),
-            classes=list(units_of(K)),
-        )
-        trial = Agreement(small, lam=1.5)
-        try:
-            check_every_function(trial)
-        except BrokenEngine as error:
-            trial.add_fault(str(error))
-        if trial.first_fault:
-            sizes = "-".join(map(str, layers))
-            agreement.add_fault(
-                f"a built-in {sizes} network, in {trial.first_fault}"
+    def check_predictions(self, p: Any) -> None:
+        """Each must be the largest output, unless it is tied with that one."""
+        self.p, z = p, self.z[self.L]
+        right = z.argmax(axis=0) + 1 if self.K > 1 else (z[0] >= 0).astype(int)
+        for i in np.flatnonzero(np.ravel(p) != right):
+            if self.tied(i, p[i], right[i]):
+                right[i] = p[i]
+        self.check("predictions", "predict", self.L, p, right, 0)
+
+    def tied(self, i: Any, p: int, q: int) -> bool:
+        return tied(p, q, self.z[self.L][:, i], self.z_bound[:, i])
+
+    def check_cost(self, J: float, lam: float) -> None:
+        T = vectorized.target(self.y, self.K)
+        again = np.mean(vectorized.loss(self.z[self.L], T))
+        again += lam / (2 * self.m) * vectorized.penalty(self.data.thetas)
+        room = bound(again, REPEAT + self.m + self.data.weights)
+        self.J = float(self.check("cost", "cost", self.L, J, again, room))
+
+    def check_errors(self, delta: Layers, T: Array) -> None:
+        self.delta, L, again = delta, self.L, self.a[self.L] - T
+        self.check(f"delta({L})", "errors", L, delta[L], again, bound(again))
+        for l in reversed(range(2, L)):
+            theta, a = self.data.thetas[l - 1], self.a[l]
+            again = vectorized.hidden_errors(theta, a, delta[l + 1])
+            size = a * (1 - a) * (abs(theta[:, 1:]).T @ abs(delta[l + 1]))
+            room = bound(size, len(theta))
+            self.check(f"delta({l})", "errors", l, delta[l], again, room)
+
+    def check_gradients(self, grads: Any, lam: float) -> None:
+        self.grads = [np.array(grad) for grad in grads]
+        for l, theta in enumerate(self.data.thetas, start=1):
+            a, delta = self.a[l], self.delta[l + 1]
+            again = layer_gradient(theta, a, delta, lam)
+            size = layer_gradient(abs(theta), abs(a), abs(delta), lam)
+            room = bound(size.max(), REPEAT + self.m)
+            self.check(
+                f"dJ/dTheta{l}", "gradients", l, grads[l - 1], again, room
             )
 
+    def check_step(self, new: Any, alpha: float) -> None:
+        for l, theta in enumerate(self.data.thetas, start=1):
+            name, change = "descent_step", alpha * self.grads[l - 1]
+            room = bound(abs(theta) + abs(change))
+            self.check(name, name, l, new[l - 1], theta - change, room)
 
-def any_labels(m: int, K: int) -> Array:
-    return np.arange(m) % K + 1 if K > 1 else np.arange(m) % 2
+    def add_to_totals(self, twin: "Run") -> None:
+        """Add both engines' results on this block to those on the others."""
+        totals, share = self.totals, self.m / len(self.totals.problem.X)
+        for run in self, twin:
+            totals.predictions[run.engine] += list(run.p)
+            totals.seconds[run.engine] += run.seconds
+            totals.cost[run.engine] += share * run.J
+            if totals.gradients:
+                top = run.grads[0][:4, 0]
+                totals.first_gradients[run.engine] += share * top
+        gap = float(abs(self.a[self.L] - twin.a[self.L]).max())
+        totals.output_gap = max(totals.output_gap, gap)
+        for i in np.flatnonzero(np.not_equal(self.p, twin.p)):
+            totals.differing += 1
+            if twin.tied(i, self.p[i], twin.p[i]):
+                totals.ties.append(int(self.data.numbers[i]))

@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from compare import experiment
+
 from ..comparison import ladder
 from ..comparison.agreement import Agreement
-from ..comparison.run import compare_engines
 from ..files import Problem
 from .figures import WORK
 
 
 def measurements(problem: Problem) -> tuple[Agreement, ladder.Ladder]:
     sample = problem.spread(min(1000, WORK // problem.weights))
-    return compare_engines(sample), ladder.measure(sample)
+    return experiment(sample, 0, False), ladder.measure(sample)
 
 
 def layer_gaps(agreement: Agreement) -> list[Any]:
