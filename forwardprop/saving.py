@@ -1,7 +1,7 @@
 """Write a result whole or not at all, and replace a file only on request."""
 
 import os
-import tempfile
+import shutil
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -34,19 +34,28 @@ def check_free(args: Namespace, ours: bool = False) -> None:
         )
     if path.exists() and not (args.force or ours):
         raise InputError(say("options.out-exists", path=path))
-    probe = path.with_name(f".draft{os.getpid()}")
-    try:  # not with tempfile, which retries almost for ever on Windows
-        probe.mkdir()
-        probe.rmdir()
+    try:
+        with folder_beside(path):
+            pass
     except OSError:
         folder = path.parent.absolute()
         raise InputError(say("options.not-writable", folder=folder)) from None
 
 
 @contextmanager
+def folder_beside(path: Path) -> Iterator[Path]:
+    """On Windows, what is made in tempfile's folders stays private for good."""
+    folder = path.with_name(f".draft-{os.urandom(4).hex()}")
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder)
+
+
+@contextmanager
 def draft_of(path: Path) -> Iterator[Path]:
     """A place for a file or folder that becomes `path` once it is done."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".draft") as near:
-        draft = Path(near, path.name)
-        yield draft
-        draft.replace(path)
+    with folder_beside(path) as folder:
+        yield folder / path.name
+        (folder / path.name).replace(path)

@@ -34,9 +34,7 @@ def test_low_accuracy_gets_advice(run, digits):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(
-    "activation, name", [("relu", "ReLU"), ("tanh", "tanh")]
-)
+@pytest.mark.parametrize("name", ["ReLU", "tanh"])
 def test_weights_for_another_activation_get_advice(run, name):
     X, y = make_circles(300, noise=0.05, factor=0.6, random_state=0)
     model = MLPClassifier(8, name.lower(), solver="lbfgs", random_state=0)

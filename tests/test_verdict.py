@@ -134,6 +134,21 @@ def test_weights_of_zero_hide_no_fault(compare, engine, name):
     assert places.keys() == PARTICULAR[name].keys()
 
 
+@both
+def test_faults_that_only_other_networks_show(compare, engine):
+    def always_one(right, thetas, X):
+        return np.maximum(right(thetas, X), 1)
+
+    def from_h(right, thetas, X):
+        """It goes wrong only when two outputs both round to 1, or to 0."""
+        H = np.array(engine.hypothesis(thetas, X))
+        return H.argmax(axis=1) + 1 if H.shape[1] > 1 else right(thetas, X)
+
+    faults = {"one": always_one, "from h": from_h}
+    places = found_in(compare, engine, "predict", faults, network([3, 4], 5))
+    assert places == dict.fromkeys(faults, "built-in")
+
+
 @pytest.mark.parametrize("scale", [0, 1e-200, 1e-6, 1, 30, 700, 1e6, 1e30])
 @pytest.mark.parametrize("depth", [2, 25])
 def test_right_engines_agree(compare, scale, depth):
