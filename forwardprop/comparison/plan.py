@@ -59,7 +59,7 @@ def blocks(problem: Problem) -> Iterator[Problem]:
 def small_networks(problem: Problem) -> Iterator[Problem]:
     """Some weights hide faults: if all are 0, any unit looks like any other."""
     rng, numbers = np.random.default_rng(0), np.arange(1, 21)
-    for layers, size in ([5, 1], 0.5), ([5, 2], 500), ([5, 6, 3, 7, 4], 3):
+    for layers, size in ([5, 1], 0.5), ([5, 9], 500), ([5, 6, 3, 7, 2], 3):
         thetas = [rng.normal(0, size, (s, n + 1)) for n, s in pairwise(layers)]
         X = rng.normal(size=(len(numbers), layers[0]))
         yield replace(problem, thetas=thetas, X=X, y=None, numbers=numbers)
