@@ -22,6 +22,7 @@ except ImportError:
         raise SystemExit(ADVICE) from None
     pytest.skip(ADVICE, allow_module_level=True)
 
+os.environ["FORWARDPROP_STRICT"] = "1"  # a fault of ours is not hidden
 settings.register_profile("kit", derandomize=True, deadline=None, database=None)
 settings.load_profile("kit")
 

@@ -2,27 +2,25 @@
 
 from forwardprop.grading.exercises import FUNCTIONS
 from forwardprop.grading.grader import Grader
-from forwardprop.grading.marking import Marker
 from forwardprop.running.runner import Runner
 from forwardprop.running.source import Source
 
 
-def marker(engine, code, **options):
+def grader_here(engine, code, **options):
     """In this process, with no guard."""
     source = (
         code if isinstance(code, Source) else Source(f"my_{engine}.py", code)
     )
-    return Marker(engine, Runner(engine, source, **options), source)
+    return Grader({engine: source}, make_runner=Runner, **options)
 
 
-def mark(exercise, code):
-    engine, function = exercise.split(".")
-    return marker(engine, code).mark(function)
+def mark(exercise, code, **options):
+    return grader_here(exercise.split(".")[0], code, **options).grade(exercise)
 
 
 def mark_all(engine, code, **options):
-    each = marker(engine, code, **options)
-    return {function: each.mark(function) for function in FUNCTIONS}
+    grader = grader_here(engine, code, **options)
+    return {f: grader.grade(f"{engine}.{f}") for f in FUNCTIONS}
 
 
 def mark_guarded(engine, code):

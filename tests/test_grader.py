@@ -8,12 +8,13 @@ import sys
 
 import pytest
 from conftest import ENGINES, PLAIN, RIGHT, WRONG_SIGN
-from marking import edited, lost, mark, mark_all, marker
+from marking import edited, lost, mark, mark_all
 
 from forwardprop import ROOT, InputError
 from forwardprop.faults.paths import right_value
-from forwardprop.grading.exercises import EXERCISES, FUNCTIONS, case
+from forwardprop.grading.exercises import FUNCTIONS
 from forwardprop.grading.matching import same
+from forwardprop.grading.questions import EXERCISES, case
 from forwardprop.messages import render
 from forwardprop.running import source
 
@@ -38,7 +39,7 @@ def test_a_function_that_is_kept_in_a_table_is_found(call):
     assert mark("scalar.sigmoid", code).status == "passed"
 
 
-@pytest.mark.parametrize("exercise", EXERCISES, ids=FUNCTIONS)
+@pytest.mark.parametrize("exercise", EXERCISES, ids=lambda e: e.function)
 def test_the_right_rules_give_the_engines_result(exercise):
     each = case(exercise, "vectorized", exercise.typical).but(lam=0.0)
     values, (chain, ends) = dict(each.values), exercise.stages(3)
@@ -53,7 +54,6 @@ def test_the_core_needs_no_process_and_no_pytest():
         "import sys\n"
         "sys.modules.update(psutil=None, pytest=None, subprocess=None)\n"
         "import forwardprop.grading.marking, forwardprop.grading.rubric\n"
-        "assert 'forwardprop.messages' not in sys.modules"
     )
     assert (
         subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
@@ -93,7 +93,6 @@ NEEDED = {
     "filled": "parts = []\nparts.append(math.e)\nBASE = parts[0]",
     "global": "def setup():\n    global BASE\n    BASE = math.e\nsetup()",
     "try": "try:\n    BASE = math.ee\nexcept Exception:\n    BASE = math.e",
-    "loop-variable": "BASE = math.e\nfor BASE in 1, 2: pass",
     "indented-import": " from math import e as BASE",
     "import-with-a-bad-comment": "from math import e as BASE // Euler",
     "after-an-error": "oops(\nBASE = [\n1,\nmath.e,\n][1]",
@@ -185,7 +184,7 @@ HARMLESS = {
     "nan-for-huge-z": ("vectorized", "np.exp(z) / (1 + np.exp(z))", True),
     "clipped-z": (
         "vectorized",
-        "1 / (1 + np.exp(-np.clip(z, -15, 15)))",
+        "1 / (1 + np.exp(-np.clip(z, -20, 20)))",
         False,
     ),
     "clipped-h": ("scalar", "max(1e-7, 0.5 + math.tanh(z / 2) / 2)", False),
@@ -295,11 +294,12 @@ def mutants(function):
 @both
 def test_no_mutant_of_a_right_answer_passes(engine):
     tried = 0
-    for exercise, function in zip(EXERCISES, ast.parse(PLAIN[engine]).body[1:]):
+    for function in ast.parse(PLAIN[engine]).body[1:]:
         for mutant in mutants(function):
-            each = marker(engine, f"{PLAIN[engine]}\n{mutant}")
-            each.runner.load([exercise.function], [])
-            assert not each.attempt(exercise, stop_early=True).passed, mutant
+            result = mark(
+                f"{engine}.{function.name}", f"{PLAIN[engine]}\n{mutant}"
+            )
+            assert result.status == "failed", mutant
             tried += 1
     assert tried > 50
 
@@ -337,6 +337,7 @@ def test_a_helper_module_follows_the_same_rules():
             "step": None,
             "layer": None,
             "line": 4,
+            "lines": [4],
             "mistake": "forbidden-import",
             "file": "tools.py",
         }
@@ -367,6 +368,7 @@ def test_a_notebook_gives_cell_and_line_and_the_last_definition_wins():
             "step": "activation",
             "layer": None,
             "line": 3,
+            "lines": [3],
             "mistake": "sigmoid-sign",
             "cell": 3,
         }

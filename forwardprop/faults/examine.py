@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from ..grading import cases
 from ..grading.cases import PROBES, TINY
-from ..grading.exercises import Case, case
+from ..grading.questions import Case, case
 from .evidence import Evidence
 from .faults import Faults, distinct
 from .findings import Finding, failing_spot

@@ -13,8 +13,8 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from ..grading.exercises import Case
 from ..grading.matching import flattened, ratio, same, well_shaped
+from ..grading.questions import Case
 from ..running.outcome import Outcome
 from . import penalty
 from .evidence import Evidence, among

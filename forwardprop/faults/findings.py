@@ -85,6 +85,9 @@ class Result:
     file: str = ""
     # If it is not started: what the call gave, or None if there is no file.
     unwritten: Outcome | None = None
+    reason: str = ""  # why it is not started, as an id
+    why: str = ""  # and as a sentence
+    printed: str = ""  # by the first call
     # These cost nothing.
     skipped: list[Outcome] = field(default_factory=list)
     overflows: bool = False

@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from ..grading import method
-from ..grading.exercises import Case
 from ..grading.matching import (
     close,
     flattened,
@@ -15,6 +14,7 @@ from ..grading.matching import (
     well_shaped,
 )
 from ..grading.method import Stage
+from ..grading.questions import Case
 from ..running.outcome import Outcome
 from .evidence import Evidence, among, pool_of
 from .findings import Example, Finding, Spot

@@ -13,9 +13,9 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from ..grading.exercises import Case
 from ..grading.matching import as_array, parts, ratio, same
 from ..grading.method import SIGMOID, Stage, Values
+from ..grading.questions import Case
 from .evidence import Evidence, among, pool_of
 from .mistakes import WRONG
 from .mistakes.factors import mistakes_in_factor

@@ -7,8 +7,8 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from ..grading.exercises import Case
 from ..grading.matching import parts, ratio, shaped_like
+from ..grading.questions import Case
 from .mistakes.cost import PENALISED, SQUARES
 from .mistakes.factors import mistakes_in_factor
 from .mistakes.shapes import zeroed

@@ -11,6 +11,8 @@ import numpy as np
 import vectorized
 from vectorized.forward_propagation import Array
 
+STEEP = 16.0  # g(-16) is just above the 1e-7 at which people clip h
+
 
 class Network(NamedTuple):
     thetas: list[Array]
@@ -32,6 +34,9 @@ class Recipe:
     column: bool = False  # y is a column, where the exercise allows that
     z: float | tuple[float, ...] | None = None  # the input of the sigmoid
     tolerance: float = 0  # above 0, the case also forgives an overflow
+    in_place: bool = False  # it reuses the lists or arrays of the case before
+    large: bool = False  # slow code that is right may be stopped here
+    engine: str = ""  # the only engine that it is for
 
 
 @cache
@@ -96,6 +101,14 @@ def high_outputs(net: Network) -> Network:
     return shifted(net, -output_z(net.thetas, net.X).min() + 0.1)
 
 
+def near_zero(net: Network) -> Network:
+    return shifted(net, -STEEP - output_z(net.thetas, net.X).min())
+
+
+def near_one(net: Network) -> Network:
+    return shifted(net, STEEP - output_z(net.thetas, net.X).max())
+
+
 def shifted(net: Network, shift: float) -> Network:
     last = net.thetas[-1].copy()
     last[:, 0] = (last[:, 0] + shift).round(3)
@@ -112,6 +125,32 @@ def large_weights(net: Network) -> Network:
 
 def no_bias_column(net: Network) -> Network:
     return net._replace(thetas=[theta[:, 1:] for theta in net.thetas])
+
+
+def other_labels(net: Network) -> Network:
+    return net._replace(y=np.roll(net.y, 1))
+
+
+def other_inputs(net: Network) -> Network:
+    return net._replace(X=net.X[::-1])
+
+
+def other_first_weights(net: Network) -> Network:
+    return net._replace(thetas=[net.thetas[0][::-1], *net.thetas[1:]])
+
+
+def other_last_weights(net: Network) -> Network:
+    return net._replace(thetas=[*net.thetas[:-1], net.thetas[-1][::-1] * 2])
+
+
+def again(*changes: Callable[[Network], Network]) -> list[Recipe]:
+    """One network, changed in place as training changes it.
+
+    Code that remembers a result, by value or by identity, fails on these.
+    """
+    first = Recipe((2, 3, 4), 5, lam=0.4)
+    same = replace(first, in_place=True, lam=0.9)
+    return [first, *(replace(same, change=change) for change in changes)]
 
 
 TINY = Recipe((2, 3, 2), 2, decimals=1)  # small enough to show
@@ -136,6 +175,13 @@ NETWORKS = [
     Recipe((3, 5, 4), 12, change=first_input_is_one),
     Recipe((3, 3, 3, 5), 12, change=repeated_weights),
 ]
+# More than a byte can count, and a few more than a batch of 1,000 or 1,024.
+LONG = [
+    Recipe((1, 2), 1031, large=True, engine="scalar"),
+    Recipe((2, 3, 2), 2053, large=True, engine="vectorized"),
+]
+WIDE = Recipe((410, 1, 260), 2, large=True)
+DEEP = Recipe((2, 2, 3, 2, 2, 2, 2, 2, 2, 2, 3), 1)
 
 # These cost no marks. Code that mixes up rows and columns raises an error on
 # most sizes. On these it returns numbers, which show what the mistake is.

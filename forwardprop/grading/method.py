@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+import vectorized
 from vectorized.forward_propagation import Array
 
 Values = dict[str, Any]  # by name, such as z2, a2 or theta1
@@ -51,6 +52,8 @@ SHARE = Rule("accuracy", "accuracy", lambda p, y: np.mean(p == y.ravel()))
 TARGET = Rule("target", "target", lambda y, K: one_hot(y - 1, K))
 LOSS = Rule("loss", "loss", log_loss)
 MEAN_LOSS = Rule("loss", "cost", lambda terms, m: terms.sum() / m)
+TOTAL = Rule("loss", "loss", lambda terms: terms.sum(axis=0))
+PENALTY = Rule("penalty", "penalty", vectorized.penalty)
 ERROR = Rule("output-error", "errors", lambda h, t: h - t)
 SEND_BACK = Rule(
     "hidden-error", "hidden_errors", lambda W, d, raw: W[:, 1:].T @ d
@@ -111,3 +114,15 @@ def gradients(L: int) -> list[Stage]:
         Stage(GRADIENT, f"grad{l}", f"delta{l + 1} a{l} m", l)
         for l in range(1, L)
     ]
+
+
+def loss_terms() -> list[Stage]:
+    return [
+        Stage(SIGMOID, "h", "z", stored=False),
+        Stage(LOSS, "loss", "h t", stored=False),
+    ]
+
+
+def one_back() -> tuple[list[Stage], list[Stage]]:
+    back = Stage(SEND_BACK, "back", "theta next_delta next_delta", stored=False)
+    return [back], [Stage(SLOPE, "delta", "back a a")]

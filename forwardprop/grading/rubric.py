@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from .. import ENGINES, InputError
+from .. import InputError
 from ..faults.findings import Result
-from .exercises import FUNCTIONS, exercises
+from ..messages import say
+from .exercises import FUNCTIONS, STEPS, exercises
 
 MAX_POINTS = 1_000_000
 
@@ -31,29 +32,32 @@ class Rubric:
     def read(cls, path: Path) -> Self:
         try:
             settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-            if unknown := sorted(set(settings) - {"title", "allow", "points"}):
-                raise ValueError(
-                    f"{unknown[0]} is not a setting. A rubric has title and "
-                    "allow, and then the exercises under a line [points]"
-                )
+            for name in sorted(set(settings) - {"title", "allow", "points"}):
+                raise ValueError(say("rubric.unknown-setting", name=name))
             title = settings.get("title", "forwardprop")
             if not isinstance(title, str) or not title.strip():
-                raise ValueError('title must be text, as in title = "Lab 3"')
-            return cls(
-                " ".join(title.split()),
-                modules_in(settings.get("allow", [])),
-                points_in(settings.get("points")),
-            )
+                raise ValueError(say("rubric.title"))
+            allow = modules_in(settings.get("allow", []))
+            points = points_in(settings.get("points"))
+            return cls(" ".join(title.split()), allow, points)
         except UnicodeError:
-            raise InputError(f"{path}: save the rubric as UTF-8.") from None
+            why = say("rubric.encoding")
         except tomllib.TOMLDecodeError as error:
-            raise InputError(
-                f"{path} is not a rubric: {error}. Each line must look like "
-                'title = "Lab 3" or "scalar.sigmoid" = 2.5, with straight '
-                "quotes, and no name may be repeated."
-            ) from None
+            why = say("rubric.not-toml", error=error)
         except ValueError as error:
-            raise InputError(f"{path} is not a rubric: {error}.") from None
+            why = str(error)
+        raise InputError(say("rubric.refused", path=path, why=why))
+
+    @property
+    def offered(self) -> list[str]:
+        """The exercises that are set, and the steps that lead to them."""
+
+        def is_offered(name: str) -> bool:
+            engine, function = name.split(".")
+            goals = function, *STEPS.get(function, ())
+            return any(f"{engine}.{goal}" in self.points for goal in goals)
+
+        return list(filter(is_offered, exercises(steps=True)))
 
     @property
     def engines(self) -> list[str]:
@@ -90,14 +94,12 @@ def modules_in(allow: object) -> tuple[str, ...]:
         for name in allow
     ):
         return tuple(allow)
-    raise ValueError('allow must be a list of modules, as in allow = ["tqdm"]')
+    raise ValueError(say("rubric.allow"))
 
 
 def points_in(table: object) -> dict[str, float]:
     if not isinstance(table, dict):
-        raise ValueError(
-            'it needs a line [points], then lines like "scalar.sigmoid" = 2'
-        )
+        raise ValueError(say("rubric.no-points"))
     given: list[tuple[str, Any]] = []
     for key, value in table.items():
         if isinstance(value, dict):  # scalar.sigmoid, without the quotes
@@ -105,23 +107,19 @@ def points_in(table: object) -> dict[str, float]:
         else:
             given.append((key, value))
     points: dict[str, float] = {}
+    known = exercises(steps=True)
     for key, value in given:
         name = key.strip().lower().replace("vectorised", "vectorized")
         if name in ("title", "allow"):
-            raise ValueError(f"{key} must come before the line [points]")
-        if name not in exercises():
-            raise ValueError(
-                f"{key} is not an exercise. Write {' or '.join(ENGINES)}, "
-                f"then a dot, then one of {', '.join(FUNCTIONS)}"
-            )
+            raise ValueError(say("rubric.too-late", name=key))
+        if name not in known:
+            functions = ", ".join([*FUNCTIONS, *STEPS])
+            raise ValueError(say("rubric.unknown", name=key, known=functions))
         if name in points:
-            raise ValueError(f"{name} is listed twice")
+            raise ValueError(say("rubric.twice", name=name))
         if type(value) not in (int, float) or not 0 <= value <= MAX_POINTS:
-            raise ValueError(
-                f"the points for {key} must be a number from 0 to "
-                f"{MAX_POINTS:,}, without quotes"
-            )
+            raise ValueError(say("rubric.number", name=key, most=MAX_POINTS))
         points[name] = tidy(value)
     if not any(points.values()):
-        raise ValueError("no exercise under [points] is worth any points")
-    return {name: points[name] for name in exercises() if name in points}
+        raise ValueError(say("rubric.all-zero"))
+    return {name: points[name] for name in known if name in points}

@@ -4,9 +4,10 @@ from itertools import chain
 
 from .. import InputError
 from ..files import load
-from ..grading.exercises import FUNCTIONS, listed
-from ..grading.grader import RemoteRunner
+from ..grading.exercises import FUNCTIONS
+from ..grading.grader import Grader
 from ..messages import say
+from ..running.runner import Request
 from .folder import Work
 from .on_digits import Digits, Fault, OwnEngine, race, train
 from .progress import raceable, trainable, unfinished_in
@@ -26,17 +27,14 @@ def run(work: Work) -> int:
     digits = Digits(problem.thetas, problem.X, problem.y)
 
     def own(e):
-        r = RemoteRunner(
-            e, work.answers[e], work.helpers, work.rubric.allow, True
+        g = Grader(
+            {e: work.answers[e]}, work.helpers, work.rubric.allow, timing=True
         )
-        r.load(
-            FUNCTIONS,
-            [f for f in FUNCTIONS if results[f"{e}.{f}"].status != "passed"],
+        ours = tuple(
+            f for f in FUNCTIONS if results[f"{e}.{f}"].status != "passed"
         )
         return OwnEngine(
-            e,
-            work.answers[e].name,
-            lambda f, a: r.call(f, {k: listed(v) for k, v in a.items()}),
+            e, work.answers[e].name, lambda f, a: g.call(e, Request(f, a, ours))
         )
 
     try:

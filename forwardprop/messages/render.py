@@ -18,24 +18,8 @@ from .excerpts import row, short, where
 def message(result: Result) -> str:
     engine, function = result.exercise.split(".")
     if result.status == "not-started":
-        return not_started(engine, function, result.unwritten)
+        return "\n".join([result.why, *excerpts.prints(result.printed)])
     return explanation(result.findings, engine, function)
-
-
-def not_started(engine: str, function: str, outcome: Outcome | None) -> str:
-    if outcome is None:
-        return say("not-started.no-file", engine=engine)
-    place = where(outcome.places[-1]) if outcome.places else ""
-    if outcome.error != "NotDefined":
-        key = "unwritten" if "raise" in outcome.places[-1].code else "empty"
-    elif place:
-        key = "indented"
-    else:
-        key = "misspelled" if outcome.text else "not-defined"
-    text = say(
-        f"not-started.{key}", function=function, place=place, name=outcome.text
-    )
-    return "\n".join([text, *excerpts.prints(outcome.printed)])
 
 
 def explanation(findings: list[Finding], engine: str, function: str) -> str:

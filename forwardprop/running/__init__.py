@@ -1,5 +1,6 @@
-"""Run learners' code in a guarded child process.
+"""The only place that runs users' code.
 
-parent.py starts and watches a child. child.py and guard.py run inside it.
-The two sides exchange lines of JSON, so nothing is ever unpickled.
+source.py, cells.py and statements.py read it. program.py loads it, and
+runner.py calls its functions, under limits.py and imports.py. parent.py moves
+that work into a process of its own, where child.py and guard.py run.
 """

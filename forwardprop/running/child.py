@@ -1,24 +1,30 @@
-"""The child process: it does what its parent asks, under the guard."""
+"""The child process: it does what its parent asks, under the guard.
+
+Each message is a pickle, after four bytes that give its length.
+"""
 
 import faulthandler
-import json
+import gc
 import os
+import pickle
+import signal
 import sys
 import threading
-import time
+import traceback
+from contextlib import suppress
 from importlib import import_module
 from time import sleep
 from typing import Any, NoReturn
 
 from . import guard
-from .limits import MAX_SECONDS, Stop
+from .limits import Stop
 
-STUCK = 8  # seconds in one call to compiled code, after which the child quits
+SPARE_SECONDS = 6  # after its parent's limit, a child ends itself
 FINISHED = 7  # the exit status when the parent needs nothing more
 
 
 class Server:
-    """Answers the requests that a parent.Child sends."""
+    """Answers the requests that a parent.Sandbox sends."""
 
     def __init__(self) -> None:
         """The pipes are moved, so that input() and print() cannot use them."""
@@ -26,66 +32,81 @@ class Server:
         self.replies = open(os.dup(1), "wb")  # noqa: SIM115
         for stream in 0, 1:
             os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-        self.lock = threading.Lock()
-        self.busy, self.slept = False, 0.0
+        self.lock, self.busy = threading.Lock(), False
 
-    def write(self, text: str) -> None:
+    def send(self, kind: str, value: object = None) -> None:
+        data = pickle.dumps((kind, value))
         try:
             with self.lock:
-                self.replies.write(text.encode() + b"\n")
+                self.replies.write(len(data).to_bytes(4) + data)
                 self.replies.flush()
         except OSError:  # the parent is gone
             os._exit(0)
 
-    def send(self, **message: Any) -> None:
-        self.write(json.dumps(message, default=vars))
-
     def receive(self) -> Any:
         self.busy = False
-        line = self.requests.readline()
-        if not line:  # the parent is gone
+        data = self.requests.read(int.from_bytes(self.requests.read(4)))
+        if not data:  # the parent is gone
             os._exit(0)
-        request = json.loads(line)
-        self.busy, self.slept = True, 0.0
-        return request
+        self.busy = True
+        return pickle.loads(data)
 
-    def heartbeat(self) -> NoReturn:
+    def heartbeat(self, seconds: float) -> NoReturn:
         """End this process if its parent is killed, whatever it is doing.
 
         Writing to a dead parent fails. Compiled code can keep this thread from
-        running at all, and then faulthandler's own timer ends the process.
+        running at all, and then a timer ends the process. That timer counts
+        processor time, or on Windows the time that the computer is awake.
         """
         while True:
-            faulthandler.dump_traceback_later(STUCK, exit=True, file=2)
+            if sys.platform == "win32":
+                faulthandler.dump_traceback_later(seconds, exit=True, file=2)
+            else:
+                signal.setitimer(signal.ITIMER_PROF, seconds)
             sleep(0.5)
             if self.busy:
-                self.write("")
+                self.send("alive")
 
-    def count_sleep(self, seconds: float) -> None:
-        """The time is counted, and nobody has to wait for it."""
-        self.slept += seconds
-        if self.slept > MAX_SECONDS:
-            raise Stop("time")
-
-    def serve(self, setup: dict[str, Any], readable: list[str]) -> NoReturn:
+    def serve(
+        self,
+        worker_name: str,
+        libraries: list[str],
+        copies: bool,
+        installed: list[str],
+    ) -> NoReturn:
         """Make the worker that the parent names, then call its methods."""
-        module, name = setup["worker"].split(":")
-        for library in [*setup["libraries"], module]:
-            import_module(library)
+        module, name = worker_name.split(":")
+        for library in libraries:
+            with suppress(Exception):  # the learner's own import will show it
+                import_module(library)
+        make_worker = getattr(import_module(module), name)
         if "numpy" in sys.modules:  # long prints are slow, and are cut anyway
             sys.modules["numpy"].set_printoptions(threshold=24, edgeitems=2)
-        if setup["copies"]:
+        if sys.platform != "win32":
+            import resource
+
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # no core dumps
+        if copies:
             fork_copies()
-        worker = getattr(sys.modules[module], name)(*self.receive())
-        worker.announce = lambda place: self.send(at=place)
-        time.sleep = self.count_sleep  # type: ignore[assignment]
-        threading.Thread(target=self.heartbeat, daemon=True).start()
-        guard.install(readable)
-        self.send(reply=os.getpid())  # it may not be the one that was started
+        args, fatal, seconds, readable, cwd = self.receive()
+        os.chdir(cwd)
+        worker = make_worker(*args)
+        worker.fatal = fatal
+        worker.announce = lambda statement: self.send("at", statement)
+        timer = [seconds + SPARE_SECONDS]
+        threading.Thread(target=self.heartbeat, args=timer, daemon=True).start()
+        Stop.listeners.append(lambda stop: None)  # here, all code is watched
+        guard.install(installed + readable)
+        self.send("reply", os.getpid())  # it may not be the one first started
         while request := self.receive():
             method, args = request
-            self.send(reply=getattr(worker, method)(*args))
-        self.send(reply=None)
+            try:
+                self.send("reply", getattr(worker, method)(*args))
+            except Exception as error:
+                lines = traceback.walk_tb(error.__traceback__)
+                calls = [f"{frame.f_code} line {n}" for frame, n in lines]
+                self.send("fault", "\n".join([*calls, repr(error)]))
+        self.send("reply")
         os._exit(FINISHED)
 
 
@@ -94,6 +115,7 @@ def fork_copies() -> None:
 
     This process never sees a learner's code, so every copy starts clean.
     """
+    gc.freeze()  # so that the copies share more memory
     if sys.platform == "linux":
         while copy := os.fork():
             if os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1]) != FINISHED:

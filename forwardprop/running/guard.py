@@ -15,7 +15,7 @@ from .limits import Stop
 
 # The first entry that an audit event starts with says what it would do.
 EVENTS = {
-    "": "os.putenv os.unsetenv",  # harmless
+    "": "os.putenv os.unsetenv os.chdir os.walk",  # harmless
     "process": "subprocess. os.system os.exec os.fork os.posix_spawn os.spawn "
     "os.startfile os.kill signal. pty. webbrowser. _posixsubprocess "
     "_winapi.CreateProcess _winapi.OpenProcess",
@@ -43,8 +43,10 @@ def refuse(action: str, what: object) -> None:
     A library may look around the machine as it starts. numpy.testing, which
     `from numpy import *` loads, even starts a process.
     """
+    if not Stop.listeners:  # no learner's code is being watched
+        return
     for frame, _ in walk_stack(sys._getframe()):
-        if "__record__" in frame.f_builtins:  # only learners' code has this
+        if "__turn__" in frame.f_builtins:  # only learners' code has this
             break
         if frame.f_code.co_name == "_find_and_load":
             return
@@ -63,9 +65,9 @@ def real(path: Any) -> str:
     return os.path.normcase(os.path.realpath(os.fsdecode(path))) + os.sep
 
 
-def install(libraries: list[str]) -> None:
-    """From here on, files can only be read, and only in these folders."""
-    readable = tuple(map(real, libraries))
+def install(folders: list[str]) -> None:
+    """Watched code can now only read files, and only in these folders."""
+    readable = tuple(map(real, folders))
     kit = tuple(real(ROOT / name) for name in [*ENGINES, "forwardprop"])
     events = [(act, tuple(names.split())) for act, names in EVENTS.items()]
 
@@ -73,6 +75,8 @@ def install(libraries: list[str]) -> None:
         if isinstance(path, int):
             return False
         path = real(path or ".")
+        if path.startswith(real(ROOT / "forwardprop" / "messages")):
+            return True
         return path.startswith(readable) and not path.startswith(kit)
 
     def hook(event: str, args: tuple[Any, ...]) -> None:
@@ -96,8 +100,4 @@ def install(libraries: list[str]) -> None:
         for name in names.split():
             if function := getattr(sys.modules.get(module), name, None):
                 setattr(sys.modules[module], name, guarded(name, function))
-    if sys.platform != "win32":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # no core dumps
     sys.addaudithook(hook)

@@ -1,6 +1,8 @@
-"""What an answer may import. The rest costs only the code that uses it."""
+"""What an import can give in place of the real module."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
+from types import FunctionType, ModuleType
 from typing import Any, NoReturn
 
 from .limits import Stop
@@ -8,38 +10,108 @@ from .limits import Stop
 EVERYDAY = """__future__ abc array bisect builtins cmath collections contextlib
 copy dataclasses datetime decimal enum fractions functools heapq io itertools
 json logging math numbers operator os pathlib pprint random re statistics string
-struct sys textwrap time timeit traceback types typing warnings"""
+struct sys textwrap time timeit traceback types typing warnings""".split()  # noqa: SIM905
+PLOTTING = ["matplotlib", "pylab", "mpl_toolkits", "seaborn", "plotly", "tqdm"]
+# What people use after `from matplotlib.pyplot import *`.
+PLOT_NAMES = """axis bar cm colorbar contour contourf figure grid hist imshow
+legend plot savefig scatter show subplot subplots title xlabel ylabel""".split()  # noqa: SIM905
+NUMBER_METHODS = """add radd sub rsub mul rmul truediv rtruediv floordiv pow
+rpow matmul rmatmul mod neg abs lt le gt ge float int index len round"""
 
 
-def allowed(
-    engine: str, extra: Sequence[str], name: str, fromlist: Sequence[str]
-) -> bool:
-    modules = [*EVERYDAY.split(), *extra]
-    if engine == "vectorized":
-        modules += ["numpy", "scipy.special"]
-    wanted = [f"{name}.{item}." for item in fromlist or [""]]
-    starts = tuple(f"{module}." for module in modules)
-    if all(each.startswith(starts) for each in wanted):
-        return True
-    # `import scipy` only gives a way to write scipy.special.
-    return not fromlist and any(each.startswith(f"{name}.") for each in starts)
+def within(name: str, modules: Iterable[str]) -> bool:
+    return f"{name}.".startswith(tuple(f"{module}." for module in modules))
 
 
-class Forbidden:
-    """Stands for a module that is not allowed. Using it stops the code.
+class Fake:
+    """Stands for a module that is not run, and for all that comes from it.
 
-    The import itself is harmless, so it can get the `parts` that it names.
+    It does nothing, so no window opens and nothing is sent. It tells `used`
+    of each use, and stops code that takes it for a number.
     """
 
-    def __init__(self, name: str, parts: Sequence[str] = ()) -> None:
-        self.__name, self.__parts = name, parts
+    def __init__(
+        self, name: str, used: Callable[[str], object] | None = None
+    ) -> None:
+        self.__name, self.__used = name, used
+        self.__all__ = PLOT_NAMES if within(name, PLOTTING) else []
 
-    def __getattr__(self, name: str) -> Any:
-        if name not in self.__parts:
-            raise Stop("import", self.__name)
+    def __use(self, *args: object) -> "Fake":
+        if self.__used:
+            self.__used(self.__name)
         return self
 
-    def __call__(self, *args: Any, **options: Any) -> NoReturn:
-        raise Stop("import", self.__name)
+    __getitem__ = __setitem__ = __enter__ = __use
 
-    __float__ = __pow__ = __mul__ = __rmul__ = __call__  # for e and pi
+    def __getattr__(self, name: str) -> "Fake":
+        if name.startswith("__") and name != "__version__":
+            raise AttributeError(name)
+        return self.__use()
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        self.__use()
+        decorates = len(args) == 1 and isinstance(args[0], FunctionType)
+        shows_progress = args and within(self.__name, ["tqdm"])
+        if shows_progress and isinstance(args[0], int):
+            return range(*args)  # trange
+        return args[0] if decorates or shows_progress else self
+
+    def __iter__(self) -> Iterator["Fake"]:
+        return iter([self.__use()] * 2)  # as in fig, ax = plt.subplots()
+
+    def __exit__(self, *exception: object) -> None:
+        pass
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __repr__(self) -> str:
+        return self.__name
+
+    def __format__(self, style: str) -> str:
+        return self.__name
+
+
+def not_a_number(fake: Fake, *others: object) -> NoReturn:
+    raise Stop("import", repr(fake))
+
+
+for method in NUMBER_METHODS.split():
+    setattr(Fake, f"__{method}__", not_a_number)
+
+
+def module_with(real: ModuleType, /, **names: Any) -> ModuleType:
+    """A copy of a module, with some names replaced."""
+    copy = ModuleType(real.__name__)
+    vars(copy).update(vars(real), **names)
+    return copy
+
+
+def pylab(plots: Fake) -> ModuleType:
+    """numpy's names and matplotlib's, but Python's own max, min and so on."""
+    numpy = import_module("numpy")
+    own = {"abs", "bool", "max", "min", "pow", "round"}
+    more = dict.fromkeys([*PLOT_NAMES, "plt", "pyplot", "matplotlib"], plots)
+    names = {"np": numpy, "numpy": numpy, **more}
+    public = (set(numpy.__all__) & set(vars(numpy))) - own
+    return module_with(numpy, __all__=[*public, *names], **names)
+
+
+def small_scipy(name: str) -> ModuleType:
+    """scipy or scipy.special where they are not installed, as in a browser."""
+    import numpy as np
+
+    def logsumexp(z: Any, axis: Any = None, keepdims: bool = False) -> Any:
+        return np.logaddexp.reduce(1.0 * z, axis, keepdims=keepdims)
+
+    module = ModuleType(name)
+    vars(module).update(
+        special=module,
+        expit=lambda z: np.exp(-np.logaddexp(0, -np.asarray(z))),
+        log_expit=lambda z: -np.logaddexp(0, -np.asarray(z)),
+        xlogy=lambda x, y: x * np.log(np.where(x == 0, 1, y)),
+        xlog1py=lambda x, y: x * np.log1p(np.where(x == 0, 0, y)),
+        logsumexp=logsumexp,
+        softmax=lambda z, axis=None: np.exp(z - logsumexp(z, axis, True)),
+    )
+    return module

@@ -1,15 +1,17 @@
-"""Limits on running code: how much it may print, and how many lines it runs."""
+"""Limits on running code: how many turns it takes, and how much it prints.
 
+A turn is one pass through a loop, or one call of the code's own functions.
+Counting them stops a runaway at the same point on every machine.
+"""
+
+import ast
 import io
-import sys
-from collections import Counter
-from collections.abc import Callable, Container, Iterator
-from types import FrameType
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import ClassVar
 
-MAX_SECONDS = 2  # for one call, on the processor or asleep
+MAX_TURNS = 1_000_000  # in one top-level statement
+MAX_SECONDS = 2  # on the processor, for code that is slow without many turns
 MAX_MEMORY = 500_000_000  # bytes
-MAX_LINES = 300_000  # in one call on a small input
 MAX_PRINTED = 5_000_000  # characters in one call
 KEPT_PRINTS = 1000  # characters
 
@@ -31,13 +33,17 @@ STOPS = {
 class Stop(BaseException):
     """Stops code that breaks a rule. It counts even if the code catches it."""
 
-    raised: ClassVar[list["Stop"]] = []
+    listeners: ClassVar[list[Callable[["Stop"], None]]] = []
 
-    def __init__(self, reason: str, text: str = "") -> None:
+    def __init__(self, reason: str = "", text: str = "") -> None:
         super().__init__(text)
         self.reason = reason
-        if not self.raised:
-            self.raised.append(self)
+        if self.listeners:
+            self.listeners[-1](self)
+
+
+class Finished(Stop):
+    """Ends a whole program, because enough of it has been seen."""
 
 
 class Prints(io.StringIO):
@@ -52,72 +58,24 @@ class Prints(io.StringIO):
             raise Stop("prints")
         return len(text)
 
-    def reconfigure(self, **options: Any) -> None:
+    def reconfigure(self, **options: object) -> None:
         """Windows users call this on sys.stdout, to print in UTF-8."""
 
 
-class LineCounter:
-    """Counts how often each of the learner's lines runs.
+def add_turn(node: ast.AST) -> None:
+    """Make a loop or a function call __turn__(), which gives True or stops."""
 
-    map, np.vectorize and np.apply_along_axis are loops too. Each of their
-    turns counts for the line that started them.
-    """
+    def turn(beside: ast.AST) -> ast.expr:
+        name = ast.copy_location(ast.Name("__turn__", ast.Load()), beside)
+        call = ast.copy_location(ast.Call(name, [], []), beside)
+        return call
 
-    def __init__(self, files: Container[str]) -> None:
-        self.files = files
-        self.counts: Counter[tuple[str, int]] = Counter()
-        self.total, self.line = 0, ("", 0)
-
-    def __enter__(self) -> None:
-        self.before = sys.gettrace()
-        sys.settrace(self.enter_function)
-
-    def __exit__(self, *exception: object) -> None:
-        sys.settrace(self.before)
-
-    def enter_function(self, frame: FrameType, event: str, arg: Any) -> Any:
-        if frame.f_code.co_filename in self.files:
-            return self.own_line
-        if frame.f_code.co_name == "_vectorize_call":  # it loops in C
-            given = frame.f_locals.get("args", ())
-            self.add(sum(getattr(each, "size", 0) for each in given))
-        if frame.f_code.co_name in ("apply_along_axis", "counted_map"):
-            return self.hidden_line
-        return None
-
-    def own_line(self, frame: FrameType, event: str, arg: Any) -> Any:
-        self.line = frame.f_code.co_filename, frame.f_lineno
-        self.add(1)
-        return self.own_line
-
-    def hidden_line(self, frame: FrameType, event: str, arg: Any) -> Any:
-        self.add(1)
-        return self.hidden_line
-
-    def add(self, turns: int) -> None:
-        self.counts[self.line] += turns
-        self.total += 1
-        if self.total > MAX_LINES:
-            raise Stop("lines")
-
-
-class ChangeFinder(LineCounter):
-    """Finds the first line after which `changed` is true."""
-
-    def __init__(
-        self, files: Container[str], changed: Callable[[], bool]
-    ) -> None:
-        super().__init__(files)
-        self.changed = changed
-        self.found: tuple[str, int] | None = None
-
-    def own_line(self, frame: FrameType, event: str, arg: Any) -> Any:
-        if not self.found and self.line[0] and self.changed():
-            self.found = self.line
-        return super().own_line(frame, event, arg)
-
-
-def counted_map(*args: Any, **options: Any) -> Iterator[Any]:
-    """`map`, with a line of Python for LineCounter to see on each turn."""
-    for result in map(*args, **options):  # noqa: UP028
-        yield result
+    if isinstance(node, ast.For | ast.While | ast.FunctionDef):
+        is_function = isinstance(node, ast.FunctionDef)
+        first = 1 if is_function and ast.get_docstring(node) else 0  # type: ignore[arg-type]
+        node.body.insert(first, ast.copy_location(ast.Expr(turn(node)), node))
+    elif isinstance(node, ast.comprehension):
+        node.ifs.insert(0, turn(node.target))
+    elif isinstance(node, ast.Lambda):
+        both = ast.BoolOp(ast.And(), [turn(node), node.body])
+        node.body = ast.copy_location(both, node.body)

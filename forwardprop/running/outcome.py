@@ -1,12 +1,15 @@
-"""What a learner's code did when it ran. It is plain data, and fits in JSON."""
+"""What a learner's code did when it ran. It is plain data."""
 
+import os
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .source import Place
 
 MAX_VALUES = 100_000  # in one result
+STRICT = "FORWARDPROP_STRICT"
 
 
 class Site(NamedTuple):
@@ -35,11 +38,12 @@ class Outcome:
     calls: list[Call] = field(default_factory=list)  # the innermost is last
     lost: str = ""  # a name that the code needed, from a line that was skipped
     crash: Any = None  # what could be seen of the error: see failures.py
+    skipped: list["Outcome"] = field(default_factory=list)  # if it had to load
     printed: str = ""
     changed: bool = False  # it changed its arguments
     warned: bool = False  # numpy warned, for example of an overflow
     seconds: float = 0.0
-    lines: list[tuple[Place, int]] = field(default_factory=list)  # times run
+    lines: list[tuple[Place, int]] = field(default_factory=list)  # turns
     sites: list[Site] = field(default_factory=list)
     trace: list[tuple[int, list[float]]] = field(default_factory=list)
 
@@ -61,6 +65,9 @@ def plain(value: Any) -> Any:
         count += 1
         if count > MAX_VALUES:
             raise OverflowError(f"the result has over {MAX_VALUES:,} values")
+        if getattr(item, "dtype", None) == "f8" and item.size < MAX_VALUES:
+            count += item.size
+            return item.tolist()
         if hasattr(item, "tolist"):
             item = item.tolist()
         if item is None or type(item) in (float, bool):
@@ -76,3 +83,18 @@ def plain(value: Any) -> Any:
         return f"<{type(item).__name__}>"
 
     return walk(value)
+
+
+class Lost(Exception):
+    """A child process ended. `reason` is one of limits.STOPS."""
+
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+
+
+def own_faults() -> AbstractContextManager[None]:
+    """For a `with` block in which a fault of ours must not stop a mark.
+
+    The kit's tests set STRICT, so that they see every such fault.
+    """
+    return nullcontext() if os.environ.get(STRICT) else suppress(Exception)

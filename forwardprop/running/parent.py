@@ -1,38 +1,48 @@
-"""Start a child process, talk to it, and end it if it passes a limit."""
+"""Start a child process, talk to it, and end it if it passes a limit.
 
-import json
+Turns stop most runaways. This is for the rest: compiled code that takes too
+much processor time or memory, code that waits for ever, and crashes.
+"""
+
+import io
 import os
+import pickle
 import subprocess
 import sys
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, is_dataclass
 from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from time import monotonic
-from typing import Any
+from typing import Any, Self
 
 import psutil
 
 from .. import ROOT, InputError
-from .limits import MAX_MEMORY
-from .source import Place
+from ..messages import SETTING, say
+from .limits import MAX_MEMORY, MAX_SECONDS
+from .outcome import STRICT, Lost, own_faults
 
-START = """import json, sys
-_, setup, kit, *folders = sys.argv
-readable = sys.path + folders
+START = """import sys
+_, worker, libraries, copies, kit, *folders = sys.argv
+installed = sys.path + folders
 sys.path += [kit, *folders]
 from forwardprop.running.child import Server
-Server().serve(json.loads(setup), readable)"""
+Server().serve(worker, libraries.split(), copies == "True", installed)"""
+# What Python needs to start, and to read file names as this process does.
+NEEDED = "SYSTEMROOT LD_LIBRARY_PATH PYTHONHOME PYTHONUTF8 LANG LC_ALL LC_CTYPE"
 MAX_REPLY = 30_000_000  # bytes
-PATIENCE = 120  # seconds on the clock for one request, however busy the machine
+MAX_RESTARTS = 30
 POLL = 0.04  # seconds between two looks at a child
+IDLE_POLLS = 200  # a child that does no work for this long is waiting for ever
 
+Process = subprocess.Popen[bytes]
 cancelled = threading.Event()  # once it is set, every child is ended
-# Inside `reusing`: processes that are free, by the command that started them.
-spare: dict[tuple[str, ...], list[subprocess.Popen[bytes]]] | None = None
+spare: dict[object, list[Process]] | None = None  # free, by what they loaded
 
 
 @contextmanager
@@ -46,19 +56,10 @@ def reusing() -> Iterator[None]:
     try:
         yield
     finally:
-        free = list(spare.values()) if spare else []
-        spare = None
-        for processes in free:
+        free, spare = spare or {}, None
+        for processes in free.values():
             for process in processes:
                 process.communicate()  # closing its input ends it
-
-
-class Lost(Exception):
-    """The child ended. `reason` is one of limits.STOPS."""
-
-    def __init__(self, reason: str, place: Place | None) -> None:
-        self.reason = reason
-        self.place = place  # the last top-level statement that it started
 
 
 @cache
@@ -71,129 +72,184 @@ def folder_of(module: str) -> list[str]:
     return [str(Path(spec.origin).parents[depth])]
 
 
-def start(command: Sequence[str], threads: bool) -> subprocess.Popen[bytes]:
-    needed = "SYSTEMROOT", "LD_LIBRARY_PATH"  # for Python to start at all
-    env = {name: os.environ[name] for name in needed if name in os.environ}
-    env["PYTHONHASHSEED"] = "0"
-    if not threads:
-        env["OMP_NUM_THREADS"] = env["VECLIB_MAXIMUM_THREADS"] = "1"
-    return subprocess.Popen(
-        [sys.executable, "-SPc", START, *command],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        cwd=Path(sys.base_prefix).anchor,  # it needs no folder of its own
-        env=env,
-        start_new_session=True,  # Ctrl-C is for the parent to handle
-    )
+class Replies(pickle.Unpickler):
+    """A child is not trusted. It may send only data and the kit's records."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module.startswith("forwardprop.") and "__" not in module:
+            found = vars(import_module(module))[name]
+            is_record = is_dataclass(found) or hasattr(found, "_fields")
+            if is_record and found is not Sandbox:
+                return found
+        raise pickle.UnpicklingError(f"{module}.{name}")
 
 
-class Child:
-    """A process that holds one worker, such as a Runner."""
+@dataclass(eq=False)
+class Sandbox:
+    """A Program that works in a guarded child. Use it in a `with` block."""
 
-    def __init__(
-        self,
-        worker: str,
-        args: Sequence[Any],
-        libraries: Sequence[str],
-        seconds: float,
-        threads: bool = False,
-        modules: Sequence[str] = (),
-    ) -> None:
-        """A request may use `seconds` of processor time. `libraries` are loaded
-        before that clock starts. `threads` lets numpy use every core. The
-        child can find numpy, scipy and these `modules`."""
-        self.args, self.copies = args, spare is not None and not threads
-        setup = {
-            "worker": worker,
-            "libraries": libraries,
-            "copies": self.copies,
-        }
-        folders = [
-            f for m in ["numpy", "scipy", *modules] for f in folder_of(m)
-        ]
-        self.command = json.dumps(setup), str(ROOT), *dict.fromkeys(folders)
-        try:
-            self.process = (spare or {})[self.command].pop()
-        except (KeyError, IndexError):
-            self.process = start(self.command, threads)
-        self.seconds, self.reason = seconds, "crash"
+    worker: str  # its class, as "module:name"
+    args: Sequence[Any]
+    libraries: Sequence[str] = ()  # loaded before the guard and the limits
+    seconds: float = MAX_SECONDS  # on the processor, per request or statement
+    memory: int = MAX_MEMORY
+    threads: bool = False  # numpy may use every core
+    modules: Sequence[str] = ()  # the child finds these, and numpy and scipy
+    readable: Sequence[str | Path] = ()
+    cwd: str | Path = Path(sys.base_prefix).anchor
+
+    def __post_init__(self) -> None:
+        self.fatal: dict[object, str] = {}  # statements that ended a child
+        self.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def start(self) -> None:
+        self.copies = spare is not None and not self.threads
+        self.kind = self.worker, *self.libraries, None, *self.modules
+        self.reason = ""  # why the child was ended
         # The process that runs the code. It may be a child of self.process.
         self.python: psutil.Process | None = None
         self.task: object = None  # a new object for each request or statement
+        try:
+            self.process = (spare or {})[self.copies and self.kind].pop()
+        except (KeyError, IndexError):
+            self.process = self.new_process()
         self.ended = threading.Event()
         self.watcher = threading.Thread(target=self.watch, daemon=True)
         self.watcher.start()
 
-    def ask(self, method: str, *args: Any) -> Any:
-        """Call a method of the worker."""
-        if self.python is None:
-            try:
-                self.python = psutil.Process(self.exchange(self.args))
-            except Lost:
-                raise InputError(
-                    f"the grader could not start {sys.executable}. Install "
-                    "the kit again, in a new virtual environment."
-                ) from None
-        return self.exchange([method, args])
+    def new_process(self) -> Process:
+        kept = [*NEEDED.split(), SETTING, STRICT]
+        env = {name: os.environ[name] for name in kept if name in os.environ}
+        env["PYTHONHASHSEED"] = "0"
+        if not self.threads:
+            env["OMP_NUM_THREADS"] = env["VECLIB_MAXIMUM_THREADS"] = "1"
+        modules = "numpy", "scipy", *self.modules
+        folders = dict.fromkeys(f for m in modules for f in folder_of(m))
+        loads = self.worker, " ".join(self.libraries), str(self.copies)
+        return subprocess.Popen(
+            [sys.executable, "-SPc", START, *loads, ROOT, *folders],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=env,
+            start_new_session=True,  # Ctrl-C is for the parent to handle
+        )
 
-    def exchange(self, request: Any) -> Any:
-        assert self.process.stdin and self.process.stdout
-        self.task, place = object(), None
+    def ask(self, method: str, *args: Any) -> Any:
+        """Call a method of the worker. It raises Lost if the child ends.
+
+        If a top-level statement ends it, a new child skips that statement.
+        """
+        while True:
+            if self.ended.is_set():
+                self.start()
+            if self.python is None:
+                self.python = self.make_worker()
+            try:
+                return self.exchange((method, args))
+            except Lost as lost:
+                if not self.statement or len(self.fatal) >= MAX_RESTARTS:
+                    raise
+                if self.statement in self.fatal:
+                    raise
+                self.fatal[self.statement] = lost.reason
+
+    def make_worker(self) -> psutil.Process:
+        readable = [os.path.abspath(path) for path in self.readable]
+        setup = self.args, self.fatal, self.seconds, readable, str(self.cwd)
         try:
-            self.process.stdin.write(json.dumps(request).encode() + b"\n")
+            return psutil.Process(self.exchange(setup))
+        except Lost:
+            raise InputError(
+                say("running.no-child", python=sys.executable)
+            ) from None
+
+    def send(self, message: object) -> None:
+        assert self.process.stdin
+        data = pickle.dumps(message)
+        with suppress(OSError):  # it has ended, as the next read will show
+            self.process.stdin.write(len(data).to_bytes(4) + data)
             self.process.stdin.flush()
-            while line := self.process.stdout.readline(MAX_REPLY):
-                if line.strip():  # an empty line is the child's heartbeat
-                    message = json.loads(line)
-                    if "reply" in message:
-                        return message["reply"]
-                    self.task, place = object(), Place(*message["at"])
-        except (OSError, ValueError, TypeError, KeyError, RecursionError):
-            pass  # the child has ended, or has sent nonsense
-        finally:
-            self.task = None
-        self.end(self.reason)
+
+    def receive(self) -> tuple[str, Any]:
+        assert self.process.stdout
+        with suppress(Exception):  # it has ended, or has sent nonsense
+            size = int.from_bytes(self.process.stdout.read(4))
+            data = self.process.stdout.read(size if size < MAX_REPLY else 0)
+            kind, value = Replies(io.BytesIO(data)).load()
+            return kind, value
+        return "lost", None
+
+    def exchange(self, request: object) -> Any:
+        self.task, self.statement = object(), None
+        self.send(request)
+        kind, value = self.receive()
+        while kind in ("alive", "at"):
+            if kind == "at":
+                self.task, self.statement = object(), value
+            kind, value = self.receive()
+        self.task = None
+        if kind == "reply":
+            return value
+        self.end("crash")
         self.close()
         if cancelled.is_set():
             raise KeyboardInterrupt
-        raise Lost(self.reason, place)
+        if kind == "fault":
+            with own_faults():
+                raise RuntimeError(value)
+        raise Lost(self.reason)
 
     def watch(self) -> None:
-        """Only processor time counts, so a busy machine changes no mark."""
-        watched, clock_start, cpu_start = None, 0.0, 0.0
+        """No clock is read, so a busy or sleeping machine changes no mark."""
+        watched, at_start, before, idle = None, 0.0, 0.0, 0
         while not self.ended.wait(POLL):
             task, python = self.task, self.python
-            with suppress(psutil.Error):
-                used = sum(python.cpu_times()[:2]) if python else 0
-                if task is not watched or task is None:
-                    watched, clock_start, cpu_start = task, monotonic(), used
-                waited = monotonic() - clock_start
-                late = waited > PATIENCE or cancelled.is_set()
-                if python and python.memory_info().rss > MAX_MEMORY:
-                    self.end("memory")
-                elif late or used - cpu_start > self.seconds:
-                    self.end("time")
+            if cancelled.is_set():
+                self.end("time")
+            if not (task and python):
+                continue
+            try:
+                used = sum(python.cpu_times()[:2])
+                paused = python.status() == psutil.STATUS_STOPPED
+                memory = python.memory_info().rss
+            except psutil.Error:
+                self.end("crash")
+                return
+            if task is not watched:
+                watched, at_start, idle = task, used, 0
+            idle = idle + 1 if used == before and not paused else 0
+            before = used
+            if memory > self.memory:
+                self.end("memory")
+            elif used - at_start > self.seconds or idle > IDLE_POLLS:
+                self.end("time")
 
     def end(self, reason: str) -> None:
-        self.reason = reason
+        self.reason = self.reason or reason
         self.ended.set()
-        self.process.kill()
         if self.python:
             with suppress(psutil.Error):
                 self.python.kill()
+        self.process.kill()
 
     def close(self) -> None:
         """End the child. Inside `reusing`, a new copy takes its place."""
-        if self.copies and self.python and not self.ended.is_set():
-            with suppress(Lost):
-                self.exchange(None)
-                self.ended.set()
-                self.watcher.join()
-                if spare is not None and self.process.poll() is None:
-                    spare[self.command].append(self.process)
-                    return
-        self.end(self.reason)
+        if self.copies and self.python and not (self.reason or self.task):
+            self.copies = False
+            self.ended.set()
+            self.watcher.join()
+            self.send(None)
+            if self.receive()[0] == "reply" and spare is not None:
+                spare[self.kind].append(self.process)
+                return
+        self.end("crash")
         self.watcher.join()
         with suppress(OSError), self.process:  # waits, and closes the pipes
             pass

@@ -1,4 +1,4 @@
-"""Load a learner's files, a statement at a time.
+"""Load a learner's files as Python does: every statement, in order.
 
 A statement that fails is skipped, so it costs only the code that needs it.
 """
@@ -7,49 +7,71 @@ import __future__
 
 import ast
 import builtins
-import re
 import sys
+import time
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import (
+    contextmanager,
+    nullcontext,
+    redirect_stderr,
+    redirect_stdout,
+    suppress,
+)
+from itertools import chain, repeat
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
-from . import statements
 from .failures import describe
-from .limits import ChangeFinder, LineCounter, Prints, Stop, counted_map
-from .outcome import Call, Outcome
-from .source import Place, Source
-from .statements import Statement
+from .imports import Fake, module_with
+from .limits import MAX_SECONDS, MAX_TURNS, Finished, Prints, Stop, add_turn
+from .outcome import Call, Outcome, own_faults
+from .source import Source
+from .statements import Statement, in_scope, split
 from .tracing import Recorder
 
 # A type hint like np.ndarray is no use of np, so hints are never evaluated.
 LAZY_HINTS = __future__.annotations.compiler_flag
+CATCH_IMPORTS = "ImportError", "ModuleNotFoundError", "Exception"
+SECOND_TRY = 1000  # turns for a statement that has run away before
+
+Key = tuple[str, int]  # a statement: its module, and its position there
 
 
-def no_typing(*args: Any, **options: Any) -> str:
-    raise EOFError("nobody can type while the code is graded")
+def no_typing(*args: Any, **options: Any) -> NoReturn:
+    raise EOFError
+
+
+def too_many_turns() -> NoReturn:
+    raise Stop("lines")
 
 
 class Program:
-    """Subclasses say which statements run, and what an import gives."""
+    """A subclass can change the code, and say what an import gives."""
+
+    turns: int | None = MAX_TURNS  # with None, nothing is counted
 
     def __init__(self, sources: dict[str, Source]) -> None:
-        self.sources = sources  # by module name
-        self.files = {source.name: source for source in sources.values()}
+        self.sources = dict(sources)  # by module name
+        for source in sources.values():
+            self.sources |= source.written()
+        self.files = {source.name: source for source in self.sources.values()}
         self.recorder = Recorder()
-        self.parsed: dict[str, list[Statement]] = {}
-        self.plain: dict[Statement, CodeType] = {}
-        self.rewritten: dict[Statement, CodeType] = {}
-        # Statements that were stopped once, and are not run again.
-        self.stopped: dict[Place, Outcome] = {}
-        # The sandbox sets this, to tell its parent which line is starting.
-        self.announce: Callable[[Place], None] = lambda place: None
-        self.reset(traced=False)
+        self.parsed: dict[tuple[str, bool], list[Statement]] = {}
+        self.compiled: dict[Statement, CodeType] = {}
+        self.optional: set[tuple[str, int]] = set()  # imports that may fail
+        self.runaways: set[Key] = set()
+        self.loading: list[Key] = []  # the innermost statement is last
+        # In a sandbox: the statements that ended an earlier child, with the
+        # reason; and a way to tell the parent which statement is running.
+        self.fatal: dict[Key, str] = {}
+        self.announce: Callable[[Key | None], None] = lambda key: None
+        self.reset()
 
-    def reset(self, traced: bool) -> None:
+    def reset(self, traced: bool = False) -> None:
         """Forget what was loaded. `traced` code records its values."""
-        self.traced = traced
+        self.traced, self.finished = traced, False
         self.modules: dict[str, ModuleType] = {}
         self.skipped: list[Outcome] = []
         self.printed = ""  # by the top-level statements
@@ -57,28 +79,36 @@ class Program:
         self.builtins = vars(builtins) | {
             "__import__": self.import_,
             "__record__": self.recorder.record,
-            "map": counted_map,
+            "__turn__": repeat(True).__next__,
             "input": no_typing,
             "breakpoint": no_typing,
             "exit": sys.exit,
             "quit": sys.exit,
+            "get_ipython": Fake("IPython"),
+            "display": Fake("IPython"),
         }
 
-    def never_run(self, fatal: list[Any]) -> None:
-        """Skip these statements, given as (place, why it was stopped)."""
-        for parts, reason in fatal:
-            place = Place(*parts)
-            self.stopped[place] = Outcome(stop=reason, calls=[Call(place)])
-
-    def choose(self, found: list[Statement]) -> list[Statement]:
-        """The statements of a file that are to be run."""
-        return found
+    def transform(self, tree: ast.stmt, source: Source) -> list[ast.stmt]:
+        return self.recorder.rewrite(tree, source) if self.traced else [tree]
 
     def library(self, name: str, fromlist: Sequence[str]) -> Any:
+        """What `__import__` gives for a module that is not the learner's."""
+        if name == "time":
+            return module_with(time, sleep=self.sleep)
         return __import__(name, fromlist=fromlist)
+
+    def own_module(self, name: str, importer: str) -> str | None:
+        """Which of `sources` an import in the file `importer` means."""
+        return name if name in self.sources else None
 
     def after_statement(self, names: dict[str, Any]) -> None:
         """A chance to change a module's names while it loads."""
+
+    def sleep(self, seconds: float) -> None:
+        """Nobody waits, but the time counts against a function's limit."""
+        self.slept += 0 if self.loading else seconds
+        if self.slept > MAX_SECONDS:
+            raise Stop("time")
 
     def import_(
         self,
@@ -88,15 +118,32 @@ class Program:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> Any:
-        if name in self.sources:
-            return self.module(name)
-        return self.library(name, fromlist or ())
+        caller = sys._getframe(1)
+        importer, fromlist = caller.f_code.co_filename, fromlist or ()
+        if module := self.own(name, importer):
+            for part in fromlist:  # each could be a module too
+                self.own(f"{name}.{part}", importer)
+            return (
+                module if fromlist else self.own(name.split(".")[0], importer)
+            )
+        library = self.library(name, fromlist)
+        has_fallback = (importer, caller.f_lineno) in self.optional
+        if has_fallback and isinstance(library, Fake):
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        return library
 
-    def statements(self, name: str) -> list[Statement]:
-        if name not in self.parsed:
-            found = statements.split(self.sources[name])
-            self.parsed[name] = self.choose(found)
-        return self.parsed[name]
+    def own(self, name: str, importer: str) -> ModuleType | None:
+        """The learner's module or package of this name, if there is one."""
+        if key := self.own_module(name.lstrip("."), importer):
+            module = self.module(key)
+        elif not name or any(k.startswith(f"{name}.") for k in self.sources):
+            module = self.modules.setdefault(name, ModuleType(name))
+        else:
+            return None
+        package, dot, last = name.rpartition(".")
+        if dot and (parent := self.own(package, importer)):
+            vars(parent).setdefault(last, module)
+        return module
 
     def module(self, name: str, main: bool = False) -> ModuleType:
         if name not in self.modules:
@@ -105,106 +152,136 @@ class Program:
             self.modules[name], source = module, self.sources[name]
             names = vars(module)
             names.update(__builtins__=self.builtins, __file__=source.name)
-            for statement in self.statements(name):
-                self.run_statement(statement, source, names)
-                self.after_statement(names)
+            if (name, self.traced) not in self.parsed:
+                self.parsed[name, self.traced] = split(source)
+            for number, statement in enumerate(self.parsed[name, self.traced]):
+                if not self.finished:
+                    self.run(statement, (name, number), names)
+                    with suppress(Finished):
+                        self.after_statement(names)
+            self.announce(self.loading[-1] if self.loading else None)
         return self.modules[name]
 
-    def run_statement(
-        self, statement: Statement, source: Source, names: dict[str, Any]
+    def run(
+        self, statement: Statement, key: Key, names: dict[str, Any]
     ) -> None:
-        place = source.place(statement.line)
-        visible = self.builtins | names
-        functions = {
-            name: visible[name]
-            for name in statement.binds
-            if callable(visible.get(name)) and self.is_called(name)
-        }
-        outcome = self.stopped.get(place)
-        if outcome is None:
-            quick = isinstance(statement.tree, ast.FunctionDef)
-            if not quick:  # it could run for ever, so say where it is
-                self.announce(place)
-            with self.watch(count=not (quick or statement.imports)) as outcome:
-                exec(self.code(statement, source), names)
-            self.printed += outcome.printed
-            outcome.calls = outcome.calls or [Call(place)]
-            if outcome.stop and not statement.error:
-                self.stopped[place] = outcome
+        source = self.sources[key[0]]
+        self.loading.append(key)
+        self.announce(key)
+        turns = SECOND_TRY if key in self.runaways else self.turns
+        with self.watch(turns) as outcome:
+            if key in self.fatal:
+                raise Stop(self.fatal[key])
+            exec(self.code(statement, source), names)
+        self.printed = (self.printed + outcome.printed)[:MAX_TURNS]
         if not outcome.returned:
+            outcome.calls = outcome.calls or [
+                Call(source.place(statement.line))
+            ]
             self.skipped.append(outcome)
             self.missing |= dict.fromkeys(statement.binds, outcome)
-        for name, function in functions.items():
-            if statement.error:  # the last definition wins, even a broken one
+        if outcome.stop in ("lines", "prints"):
+            self.runaways.add(key)
+        if statement.error or (statement.defines and outcome.stop == "syntax"):
+            for name in statement.binds:  # the last try wins, even a broken one
                 names.pop(name, None)
-            elif not callable(names.get(name)):  # as in cost = cost(...)
-                names[name] = function
+        if isinstance(statement.tree, ast.Try) or not outcome.returned:
+            self.finish_imports(statement, names)
+        self.loading.pop()
 
-    def is_called(self, name: str) -> bool:
-        return any(
-            re.search(rf"(?<![\w.]){name}\s*\(", source.text)
-            for source in self.sources.values()
-        )
+    def finish_imports(
+        self, statement: Statement, names: dict[str, Any]
+    ) -> None:
+        """An import is kept, even if a line before it in its block failed."""
+        for node in in_scope(statement.tree):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                unset = Statement(0, node).binds - set(names) - {"*"}
+                if unset and node is not statement.tree:
+                    with self.watch(self.turns):
+                        exec(ast.unparse(node), names)
 
     def code(self, statement: Statement, source: Source) -> CodeType:
-        def compiled(body: list[ast.stmt]) -> CodeType:
-            return compile(
-                ast.Module(body, []), source.name, "exec", LAZY_HINTS
-            )
-
         if statement.error:
-            raise Stop("syntax", statement.error.msg)
-        if statement not in self.plain:  # first, as rewriting changes the tree
-            self.plain[statement] = compiled([statement.tree])
-        if self.traced and statement not in self.rewritten:
-            body = self.recorder.rewrite(statement.tree, source)
-            self.rewritten[statement] = compiled(body)
-        return (self.rewritten if self.traced else self.plain)[statement]
+            raise statement.error
+        if statement not in self.compiled:
+            tree = ast.Module(self.transform(statement.tree, source), [])
+            for node in list(ast.walk(tree)):
+                if self.turns:
+                    add_turn(node)
+                if isinstance(node, ast.Try) and catches_imports(node):
+                    lines = range(node.lineno, node.handlers[0].lineno)
+                    self.optional.update((source.name, n) for n in lines)
+            code = compile(tree, source.name, "exec", LAZY_HINTS)
+            self.compiled[statement] = code
+        return self.compiled[statement]
 
     @contextmanager
-    def watch(self, count: bool = False) -> Iterator[Outcome]:
+    def watch(
+        self, turns: int | None = MAX_TURNS, count: bool = False
+    ) -> Iterator[Outcome]:
         """Run the learner's code in a `with` block, and note what it does.
 
-        `count` counts the lines that run, and stops the code after too many.
+        With `count`, which is slower, the outcome has the turns of each line.
         """
-        outcome, prints, counter = Outcome(), Prints(), LineCounter(self.files)
-        failure: BaseException | None = None
-        outer, Stop.raised = Stop.raised, []
+        outcome, prints = Outcome(), Prints()
+        failures: list[BaseException] = []
+        counts: Counter[tuple[str, int]] = Counter()
+        allowed = repeat(True, turns) if turns else repeat(True)
+        turn = chain(allowed, iter(too_many_turns, None)).__next__
+
+        def counted_turn() -> bool:
+            frame: Any = sys._getframe(1)
+            while frame and frame.f_code.co_filename not in self.files:
+                frame = frame.f_back
+            if frame:
+                counts[frame.f_code.co_filename, frame.f_lineno] += 1
+            return turn()
+
+        def stopped(stop: Stop) -> None:
+            """If the code catches it, it is stopped again at its next turn."""
+            failures.append(stop)
+            self.builtins["__turn__"] = too_many_turns
+
+        outer, self.slept = self.builtins["__turn__"], 0.0
+        self.builtins["__turn__"] = counted_turn if count else turn
+        Stop.listeners.append(stopped)
+        numpy = sys.modules.get("numpy")
         with (
             redirect_stdout(prints),
             redirect_stderr(prints),
             warnings.catch_warnings(record=True, action="always") as warned,
+            numpy.errstate(all="warn", under="ignore")
+            if numpy
+            else nullcontext(),
         ):
             try:
-                if count:
-                    with counter:
-                        yield outcome
-                else:
-                    yield outcome
+                yield outcome
             except BaseException as error:
-                failure = error
-        stops, Stop.raised = Stop.raised, outer
-        if stops:  # a Stop counts, even if the code caught it
-            failure = stops[0]
-        if failure:
-            failed = describe(failure, self.files, self.missing)
-            vars(outcome).update(vars(failed))
-        outcome.printed = prints.getvalue()
+                failures.append(error)
+            if failures:
+                self.note(failures[0], outcome)
+        Stop.listeners.pop()
+        self.builtins["__turn__"] = outer
+        outcome.printed = prints.getvalue() if not prints.closed else ""
         outcome.warned = any(w.category is RuntimeWarning for w in warned or [])
         outcome.lines = [
             (self.files[file].place(line), times)
-            for (file, line), times in counter.counts.items()
-            if file in self.files
+            for (file, line), times in counts.items()
         ]
 
-    def line_that_changes(
-        self, action: Callable[[], Any], changed: Callable[[], bool]
-    ) -> Place | None:
-        """Run `action`, and find the line after which `changed` is true."""
-        finder = ChangeFinder(self.files, changed)
-        with self.watch(), finder:
-            action()
-        if finder.found is None:
-            return None
-        file, line = finder.found
-        return self.files[file].place(line)
+    def note(self, error: BaseException, outcome: Outcome) -> None:
+        if isinstance(error, Finished):
+            self.finished = True
+            return
+        outcome.error = type(error).__name__
+        with own_faults(), suppress(Stop):
+            vars(outcome).update(
+                vars(describe(error, self.files, self.missing))
+            )
+
+
+def catches_imports(node: ast.Try) -> bool:
+    caught = [
+        ast.unparse(h.type) if h.type else "Exception" for h in node.handlers
+    ]
+    return any(name in text for name in CATCH_IMPORTS for text in caught)

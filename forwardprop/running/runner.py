@@ -1,110 +1,182 @@
-"""Call the functions in an answer file, and say what they did.
+"""Call the functions in an answer file, under the exercises' rules.
 
-The same Runner works in this process, and in the sandbox's child process.
-It needs no numpy for my_scalar.py, so that child starts quickly.
+The same Runner works in this process and in a sandbox. It needs no numpy for
+my_scalar.py, so that sandbox starts quickly.
 """
 
 import re
-from collections.abc import Sequence
-from difflib import get_close_matches
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from importlib import import_module
+from importlib.util import find_spec
 from time import perf_counter
-from typing import Any, Protocol
+from types import FrameType, ModuleType
+from typing import Any, NamedTuple
 
-from . import imports, statements
+from . import imports
+from .imports import EVERYDAY, PLOTTING, Fake, module_with, within
+from .limits import MAX_TURNS, Stop
 from .outcome import Call, Outcome, plain
-from .program import Program
+from .program import Key, Program
 from .source import Source
 from .statements import Statement
 
+ANSWER = "__main__"  # it is run as a script, as its author runs it
+# These loop in compiled code, and call a function on each turn.
+LOOPS = {
+    "builtins": "map filter sorted max min",
+    "functools": "reduce",
+    "itertools": "starmap accumulate filterfalse takewhile dropwhile groupby",
+    "numpy": "vectorize frompyfunc apply_along_axis",
+}
 
-class AnyRunner(Protocol):
-    """What the grader needs from a Runner, in this process or in a child."""
 
-    def load(
-        self, functions: list[str], stand_ins: list[str], traced: bool = False
-    ) -> list[Outcome]: ...
+class Request(NamedTuple):
+    """One call. The file is loaded again only if that is needed."""
 
-    def call(
-        self,
-        function: str,
-        args: dict[str, Any],
-        count: bool = False,
-        repeat: int = 1,
-    ) -> Outcome: ...
+    function: str
+    args: dict[str, Any]  # as lists, or for `vectorized` as arrays too
+    stand_ins: tuple[str, ...] = ()  # right functions take the place of these
+    traced: bool = False
+    fresh: bool = False  # load again, so that nothing is remembered
+    in_place: bool = False  # put the numbers into the last call's arguments
+    turns: int = MAX_TURNS
+    count: bool = False  # count each line's turns, and find a line that changes
+    repeat: int = 1  # the time is the median of this many calls
 
 
 class Runner(Program):
-    """The answer file is the module with the empty name."""
-
     def __init__(
         self,
         engine: str,
         source: Source,
         helpers: dict[str, Source] | None = None,
         allow: Sequence[str] = (),
+        timing: bool = False,
     ) -> None:
         """`helpers` are the learner's own modules, and `allow` adds others."""
-        super().__init__({**(helpers or {}), "": source})
-        self.engine, self.allow = engine, allow
-        self.reference = import_module(engine)
-        self.wanted: set[str] = set()
+        super().__init__({**(helpers or {}), ANSWER: source})
+        self.engine, self.reference = engine, import_module(engine)
+        self.allowed = [*EVERYDAY, *allow]
+        if engine == "vectorized":
+            self.allowed += ["numpy", "scipy.special"]
+        self.counts_loops = engine == "vectorized" and not timing
+        self.turns = None if timing else MAX_TURNS
         self.stand_ins: dict[str, Any] = {}
+        self.values: list[Any] = []  # the arguments of the last call
 
-    def load(
-        self, functions: list[str], stand_ins: list[str], traced: bool = False
-    ) -> list[Outcome]:
-        """Run what `functions` need from the file, and nothing else.
+    def ask(self, method: str, *args: Any) -> Any:
+        """As a sandbox does."""
+        return getattr(self, method)(*args)
 
-        Right functions take the place of `stand_ins`. The result says why
-        each skipped statement was skipped.
-        """
+    def load(self, stand_ins: Sequence[str], traced: bool) -> None:
         self.reset(traced)
-        self.wanted.update(functions)
         self.stand_ins = {f: getattr(self.reference, f) for f in stand_ins}
-        self.after_statement(vars(self.module("")))
-        return self.skipped
+        self.builtins |= self.counted_loops(import_module("builtins"))
+        self.hidden: dict[str, Any] = {}
+        names = vars(self.module(ANSWER, main=True))
+        # After `cost = cost(...)` or `sum = 0`, the function is still wanted.
+        for name, function in self.hidden.items():
+            called = rf"(?<![\w.])(?<!def ){name}\s*\("
+            now = names.get(name, self.builtins.get(name))
+            if name in self.reference.__all__:
+                is_lost = not callable(now) or isinstance(now, Fake)
+            else:
+                text = self.sources[ANSWER].text
+                is_lost = not callable(now) and bool(re.search(called, text))
+            if is_lost:
+                names[name] = function
+        self.after_statement(names)
 
-    def choose(self, found: list[Statement]) -> list[Statement]:
-        needed = statements.needed(found, self.wanted)
-        return [s for s in found if s in needed or s.error]
-
-    def library(self, name: str, fromlist: Sequence[str]) -> Any:
-        if imports.allowed(self.engine, self.allow, name, fromlist):
-            return super().library(name, fromlist)
-        return imports.Forbidden(name, [*name.split("."), *fromlist])
+    def run(
+        self, statement: Statement, key: Key, names: dict[str, Any]
+    ) -> None:
+        for name in statement.binds if key[0] == ANSWER else []:
+            before = names.get(name, self.builtins.get(name))
+            if statement.defines or statement.error:
+                self.hidden.pop(name, None)
+            elif callable(before) and not isinstance(before, Fake):
+                self.hidden[name] = before
+        super().run(statement, key, names)
 
     def after_statement(self, names: dict[str, Any]) -> None:
         names |= self.stand_ins  # at once, so that `g = sigmoid` gets one too
 
-    def call(
-        self,
-        function: str,
-        args: dict[str, Any],
-        count: bool = False,
-        repeat: int = 1,
-    ) -> Outcome:
-        """`count` counts the lines, which is slow. The time is a median."""
-        names = vars(self.modules[""])
-        if function not in names:
+    def library(self, name: str, fromlist: Sequence[str]) -> Any:
+        """A module that is not allowed costs only the functions that use it."""
+        wanted = [f"{name}.{part}" for part in fromlist] or [name]
+        is_way_in = not fromlist and any(
+            within(m, [name]) for m in self.allowed
+        )
+        if is_way_in or all(within(each, self.allowed) for each in wanted):
+            if within(name, ["scipy"]) and not find_spec("scipy"):
+                return imports.small_scipy(name)
+            module = super().library(name, fromlist)
+            loops = self.counted_loops(module)
+            return module_with(module, **loops) if loops else module
+        if name == "pylab" and "numpy" in self.allowed:
+            module = imports.pylab(Fake("matplotlib", self.forbid))
+            return module_with(module, **self.counted_loops(module))
+        if "*" in fromlist and not within(name, set(PLOTTING) - {"pylab"}):
+            raise Stop("import", name)  # which names it sets is not known
+        return Fake(name, self.forbid)
+
+    def forbid(self, module: str) -> None:
+        if not self.loading:
+            raise Stop("import", module)
+
+    def counted_loops(self, module: ModuleType) -> dict[str, Any]:
+        """The module's LOOPS, changed so that each of their turns counts."""
+
+        def turning(function: Any) -> Any:
+            def one_turn(*args: Any, **options: Any) -> Any:
+                return self.builtins["__turn__"]() and function(
+                    *args, **options
+                )
+
+            return one_turn if callable(function) else function
+
+        def counted(loop: Callable[..., Any]) -> Callable[..., Any]:
+            return lambda *args, **options: loop(
+                *map(turning, args),
+                **{key: turning(value) for key, value in options.items()},
+            )
+
+        names = LOOPS.get(module.__name__, "") if self.counts_loops else ""
+        return {name: counted(getattr(module, name)) for name in names.split()}
+
+    def call(self, request: Request) -> Outcome:
+        setting = tuple(self.stand_ins), self.traced
+        changes = setting != (request.stand_ins, request.traced)
+        if not (request.fresh or changes or not self.modules):
+            return self.call_loaded(request)
+        self.load(request.stand_ins, request.traced)
+        return replace(self.call_loaded(request), skipped=self.skipped)
+
+    def call_loaded(self, request: Request) -> Outcome:
+        function, args = request.function, request.args
+        names = vars(self.modules[ANSWER])
+        if not callable(names.get(function)):
             return self.absent(function)
-        values, times = self.arguments(args), []
+        given = self.arguments(args)
+        if request.in_place and self.values:
+            values = refill(self.values, self.arguments(args))
+        else:
+            values = self.arguments(args)
         self.recorder.clear()
-        with self.watch(count) as outcome:
-            for _ in range(repeat):
+        with self.watch(self.turns and request.turns, request.count) as outcome:
+            times = []
+            for _ in range(request.repeat):
                 start = perf_counter()
                 result = names[function](*values)
                 times.append(perf_counter() - start)
             outcome.value = plain(result)  # a generator only runs here
-            outcome.seconds = sorted(times)[repeat // 2]
-        outcome.changed = not unchanged(values, list(args.values()))
-        if outcome.changed and outcome.returned and count:
-            values = self.arguments(args)
-            place = self.line_that_changes(
-                lambda: plain(names[function](*values)),
-                lambda: not unchanged(values, list(args.values())),
-            )
-            outcome.calls = [Call(place)] if place else []
+            outcome.seconds = sorted(times)[request.repeat // 2]
+        outcome.changed = not equal(values, given)
+        self.values = [] if outcome.changed else values
+        if outcome.changed and outcome.returned and request.count:
+            outcome.calls = self.line_that_changes(names[function], args)
         if self.traced:
             outcome.sites = self.recorder.sites
             outcome.trace = self.recorder.trace
@@ -112,18 +184,33 @@ class Runner(Program):
 
     def absent(self, function: str) -> Outcome:
         """Why the file gave no function of this name."""
-        if function in self.missing:
-            return self.missing[function]
-        star, source = self.missing.get("*"), self.sources[""]
-        if star and star.text.split(".")[0] in ("scalar", "vectorized"):
+        star = self.missing.get("*")
+        if star and within(star.text, ["scalar", "vectorized"]):
             return star
-        for number, line in enumerate(source.lines, start=1):
-            if re.match(rf"\s+def {function}\(", line):
-                indented = Call(source.place(number))
-                return Outcome(error="NotDefined", calls=[indented])
-        defined = re.findall(r"^def (\w+)", source.text, re.MULTILINE)
-        alike = get_close_matches(function, set(defined) - self.wanted, 1, 0.8)
-        return Outcome(error="NotDefined", text="".join(alike))
+        return self.missing.get(function, Outcome(error="NotDefined"))
+
+    def line_that_changes(
+        self, function: Any, args: dict[str, Any]
+    ) -> list[Call]:
+        """The last line that started while the arguments were as given."""
+        given, values = self.arguments(args), self.arguments(args)
+        lines: list[Call] = []
+
+        def look(frame: FrameType, event: str, arg: Any) -> Any:
+            source = self.files.get(frame.f_code.co_filename)
+            if source and equal(values, given):
+                lines[:] = [Call(source.place(frame.f_lineno))]
+                return look
+            return None
+
+        before = sys.gettrace()
+        with self.watch():
+            sys.settrace(look)
+            try:
+                plain(function(*values))
+            finally:
+                sys.settrace(before)
+        return lines
 
     def arguments(self, args: dict[str, Any]) -> list[Any]:
         """New copies of the arguments, in the form that the engine takes."""
@@ -134,34 +221,38 @@ class Runner(Program):
         values = dict(args)
         for name, value in args.items():
             if name == "thetas":
-                values[name] = [array(theta) for theta in value]
-            elif isinstance(value, list):
-                values[name] = array(value)
+                values[name] = [array(theta, order="C") for theta in value]
+            elif isinstance(value, list) or getattr(value, "ndim", 0):
+                values[name] = array(value, order="C")
         return list(values.values())
 
 
-def from_json(
-    engine: str, sources: dict[str, Any], allow: list[str], fatal: list[Any]
-) -> Runner:
-    """A Runner for the sandbox. `fatal` statements ended an earlier child."""
-    helpers = {name: Source(*parts) for name, parts in sources.items()}
-    runner = Runner(engine, helpers.pop(""), helpers, allow)
-    runner.never_run(fatal)
-    return runner
+def is_nested(value: Any) -> bool:
+    """Is it a list that holds lists or arrays?"""
+    return type(value) is list and any(hasattr(v, "copy") for v in value[:1])
 
 
 def copy_of(value: Any) -> Any:
-    if not isinstance(value, list):
-        return value
-    if value and isinstance(value[0], list):
+    if is_nested(value):
         return [copy_of(part) for part in value]
-    return value.copy()
-
-
-def unchanged(value: Any, before: Any) -> bool:
     if hasattr(value, "tolist"):
-        return value.tolist() == before
-    is_list = isinstance(value, list)
-    if is_list and value and not isinstance(value[0], float | int):
-        return len(value) == len(before) and all(map(unchanged, value, before))
-    return value == before
+        return value.tolist()
+    return value.copy() if isinstance(value, list) else value
+
+
+def refill(old: Any, new: Any) -> Any:
+    """`old`, with the numbers of `new`, which has the same shape."""
+    if isinstance(new, int | float):
+        return new
+    old[:] = list(map(refill, old, new)) if is_nested(new) else new
+    return old
+
+
+def equal(value: Any, given: Any) -> bool:
+    if hasattr(given, "shape"):
+        fits = getattr(value, "shape", None) == given.shape
+        return fits and bool((value == given).all())
+    try:
+        return bool(value == given)
+    except ValueError:  # arrays are inside
+        return len(value) == len(given) and all(map(equal, value, given))

@@ -1,13 +1,16 @@
 """A learner's code as text, from a .py file or a notebook."""
 
+import io
 import json
 import re
-import textwrap
-from dataclasses import dataclass
+import tokenize
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Self
 
 from .. import InputError
+from ..messages import say
+from .cells import as_python, module_written
 
 
 class Place(NamedTuple):
@@ -28,17 +31,25 @@ class Place(NamedTuple):
 @dataclass(frozen=True)
 class Source:
     name: str
-    text: str
+    text: str  # plain Python
     cells: tuple[tuple[int, int], ...] = ()  # (number, lines before it)
+    # A notebook's cells as they were typed, text cells too, by their numbers.
+    typed: dict[int, str] = field(default_factory=dict, compare=False)
 
     @classmethod
-    def of_cells(cls, name: str, cells: dict[int, str]) -> Self:
+    def of_cells(
+        cls,
+        name: str,
+        code: dict[int, str],
+        prose: dict[int, str] | None = None,
+    ) -> Self:
         """Join a notebook's code cells, given by their numbers."""
+        code = {number: unix_lines(cell) for number, cell in code.items()}
         text, starts = "", []
-        for number, code in cells.items():
+        for number, cell in code.items():
             starts.append((number, text.count("\n")))
-            text += textwrap.dedent(unix_lines(code)) + "\n"
-        return cls(name, text, tuple(starts))
+            text += as_python(cell) + "\n"
+        return cls(name, text, tuple(starts), code | (prose or {}))
 
     @cached_property
     def lines(self) -> list[str]:
@@ -52,29 +63,38 @@ class Source:
                 return Place(self.name, number, line - before, code)
         return Place(self.name, None, line, code)
 
+    def written(self) -> dict[str, "Source"]:
+        """The modules that a notebook makes with %%writefile."""
+        made = (module_written(self.typed[number]) for number, _ in self.cells)
+        return {name: Source(f"{name}.py", code) for name, code in made if name}
+
 
 def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def decode(data: bytes) -> str:
+    """As Python does, except that a comment in another encoding is harmless."""
+    readable = data.decode(errors="replace").encode()
+    encoding, _ = tokenize.detect_encoding(io.BytesIO(readable).readline)
+    return unix_lines(data.decode(encoding, errors="replace"))
+
+
 def read(name: str, data: bytes) -> Source:
-    """A comment in another encoding turns to noise, which does no harm."""
-    text = data.decode("utf-8-sig", errors="replace")
-    if "\0" in text:
-        raise InputError(
-            f"{name} is not plain text. Save it with the encoding UTF-8."
-        )
-    if not name.lower().endswith(".ipynb"):
-        return Source(name, unix_lines(text))
     try:
-        cells = {
-            number: "".join(cell["source"])
-            for number, cell in enumerate(json.loads(text)["cells"], start=1)
-            if cell["cell_type"] == "code"
-        }
+        text = decode(data)
+    except (SyntaxError, LookupError, ValueError):  # its coding line is wrong
+        text = unix_lines(data.decode("utf-8-sig", errors="replace"))
+    if "\0" in text:
+        raise InputError(say("running.not-text", name=name))
+    if not name.lower().endswith(".ipynb"):
+        return Source(name, text)
+    code: dict[int, str] = {}
+    prose: dict[int, str] = {}
+    try:
+        for number, cell in enumerate(json.loads(text)["cells"], start=1):
+            kind = code if cell["cell_type"] == "code" else prose
+            kind[number] = "".join(cell.get("source", ""))
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError(
-            f"{name} cannot be read as a notebook. Open it in Jupyter, and "
-            "save it again."
-        ) from None
-    return Source.of_cells(name, cells)
+        raise InputError(say("running.not-a-notebook", name=name)) from None
+    return Source.of_cells(name, code, prose)

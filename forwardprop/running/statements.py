@@ -7,16 +7,19 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
-from . import names
-from .source import Source
+from .source import Place, Source
 
 # A statement can start on a line that is not indented, and continues nothing.
 START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
-IMPORT = re.compile(r"\s*((from [\w.]+ )?import [\w., *]+)")
-DEFINES = re.compile(r"\s*(?:def|class)\s+(\w+)")
+DEFINES = re.compile(r"(\s*)(?:def|class)\s+(\w+)")
+IMPORT = re.compile(
+    r"(?:^|[:;])[ \t]*((?:from +([\w.]+) +)?import +\(?([\w., *]+))", re.M
+)
+SCOPES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
+UNREADABLE = SyntaxError, ValueError, RecursionError, MemoryError
 
 
 @dataclass(eq=False)
@@ -25,48 +28,61 @@ class Statement:
     tree: ast.stmt
     error: SyntaxError | None = None  # if Python cannot read the statement
 
-    @cached_property
-    def binds(self) -> set[str]:
-        return names.set_by(self.tree)
+    def __post_init__(self) -> None:
+        self.defines = isinstance(self.tree, SCOPES)
+        self.imports = isinstance(self.tree, ast.Import | ast.ImportFrom)
+        self.binds = set(names_set(self.tree))  # `import *` sets the name *
 
-    @cached_property
-    def reads(self) -> set[str]:
-        return names.read_by(self.tree)
 
-    @cached_property
-    def changes(self) -> set[str]:
-        return names.changed_by(self.tree)
+def in_scope(node: ast.AST) -> Iterator[ast.AST]:
+    """A node and its parts, but not the insides of functions and classes."""
+    yield node
+    if not isinstance(node, SCOPES):
+        for child in ast.iter_child_nodes(node):
+            yield from in_scope(child)
 
-    @property
-    def imports(self) -> bool:
-        return isinstance(self.tree, ast.Import | ast.ImportFrom)
 
-    @property
-    def defines(self) -> bool:
-        return isinstance(self.tree, ast.FunctionDef | ast.ClassDef)
+def names_set(tree: ast.AST) -> Iterator[str]:
+    for node in in_scope(tree):
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            yield node.id
+        elif isinstance(node, ast.alias):
+            yield node.asname or node.name.split(".")[0]
+        elif isinstance(node, SCOPES):
+            yield node.name
+        elif isinstance(node, ast.Global):
+            yield from node.names
 
 
 def split(source: Source) -> list[Statement]:
+    """As in IPython, no statement reaches from one cell into the next."""
+    edges = sorted({0, *(before for _, before in source.cells)})
+    found: list[Statement] = []
     with warnings.catch_warnings(action="ignore"):
-        try:
-            return parse(source.lines, 0, len(source.lines))
-        except SyntaxError:
-            return list(recover(source.lines))
+        for start, end in pairwise([*edges, len(source.lines)]):
+            try:
+                found += parse(source.lines, start, end)
+            except SyntaxError:
+                found += recover(source.lines[:end], start)
+    for statement in found:
+        if statement.error:
+            statement.error.filename = source.name
+            statement.error.lineno = statement.line
+    return found
 
 
 def parse(lines: list[str], start: int, end: int) -> list[Statement]:
     try:
         tree = ast.parse("\n" * start + "\n".join(lines[start:end]))
+        return [Statement(node.lineno, node) for node in tree.body]
     except (ValueError, RecursionError, MemoryError) as error:
         raise SyntaxError(str(error)) from None
-    return [Statement(node.lineno, node) for node in tree.body]
 
 
-def recover(lines: list[str]) -> Iterator[Statement]:
-    """Read a file that has syntax errors, a statement at a time."""
-    starts = {n for n, line in enumerate(lines) if START.match(line)}
-    edges = sorted({0, *starts, len(lines)})
-    done = 0  # the lines before this one have been read
+def recover(lines: list[str], done: int) -> Iterator[Statement]:
+    """Read code that has syntax errors, from the line after those `done`."""
+    starts = {n for n in range(done, len(lines)) if START.match(lines[n])}
+    edges = sorted({done, *starts, len(lines)})
     for start, next_start in pairwise(edges):
         if start < done:
             continue
@@ -81,10 +97,9 @@ def recover(lines: list[str]) -> Iterator[Statement]:
 
 
 def unfinished(lines: list[str]) -> bool:
-    try:
+    with suppress(*UNREADABLE):
         return codeop.compile_command("\n".join(lines), symbol="exec") is None
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
+    return False
 
 
 def damaged(lines: list[str], start: int, end: int) -> list[Statement]:
@@ -94,68 +109,90 @@ def damaged(lines: list[str], start: int, end: int) -> list[Statement]:
     except SyntaxError as raised:
         error = raised
     bad = min(max(error.lineno or 0, start + 1), end) - 1
-    try:  # A function that has already returned is whole without the rest.
+    with suppress(SyntaxError):  # a function that has returned is whole
         whole = parse(lines, start, bad)
-        if whole and isinstance(last_line(whole[-1].tree), ast.Return):
+        if whole and isinstance(body_of(whole[-1].tree)[-1], ast.Return):
             return whole + damaged(lines, bad, end)
-    except SyntaxError:
-        pass
-    try:  # A function with only comments in it has not been started.
+    with suppress(SyntaxError):  # one with only comments is not started
         blank = [*lines[:end], " raise NotImplementedError"]
-        return parse(blank, start, end + 1)
-    except SyntaxError:
-        pass
-    first = next((line for line in lines[start:end] if line.strip()), "")
-    if first.startswith("class ") and bad > start:  # keep the other methods
-        indent = lines[bad][: -len(lines[bad].lstrip())]
-        raising = f"{indent}raise SyntaxError({error.msg!r})"
-        if "raise SyntaxError" not in lines[bad]:
-            repaired = [*lines[:bad], raising, *lines[bad + 1 :]]
-            return damaged(repaired, start, end)
-    if match := DEFINES.match(first):  # `global f` makes the statement bind f
-        return [Statement(bad + 1, ast.Global([match[1]]), error)]
+        stubs = parse(blank, start, end + 1)
+        for node in ast.walk(body_of(stubs[-1].tree)[-1]):
+            ast.copy_location(node, stubs[-1].tree)
+        return stubs
     broken = Statement(bad + 1, ast.Pass(), error)
-    return [broken, *imports_in(lines, start, end)]
+    headers = {
+        n: m for n in range(start, end) if (m := DEFINES.match(lines[n]))
+    }
+    if start not in headers:
+        return [broken, *imports_in(lines, start, end)]
+    method = max(n for n in headers if n <= bad)
+    if lines[start].startswith("class") and method > start:
+        after = min([n for n in headers if n > bad] + [end])
+        indent, name = headers[method].groups()
+        fails = f"{indent}def {name}(*args): raise SyntaxError({error.msg!r})"
+        mended = [*lines[:method], fails, *[""] * (after - method - 1)]
+        if lines[method] != fails:
+            return [broken, *damaged(mended + lines[after:], start, end)]
+    # `global f` makes the statement bind f.
+    return [Statement(bad + 1, ast.Global([headers[start][2]]), error)]
 
 
 def imports_in(lines: list[str], start: int, end: int) -> list[Statement]:
     """An import is kept, whatever error is around it."""
     found = []
-    for number in range(start, end):
-        if match := IMPORT.match(lines[number]):
+    for n in range(start, end):
+        for match in IMPORT.finditer(lines[n]):
             with suppress(SyntaxError):
-                found += parse([*lines[:number], match[1]], number, number + 1)
+                found += parse([*lines[:n], match[1]], n, n + 1)
     return found
 
 
-def last_line(tree: ast.stmt) -> ast.stmt:
-    return tree.body[-1] if isinstance(tree, ast.FunctionDef) else tree
+def body_of(tree: ast.stmt) -> list[ast.stmt]:
+    return tree.body if isinstance(tree, ast.FunctionDef) else [tree]
 
 
-def needed(statements: list[Statement], wanted: set[str]) -> set[Statement]:
-    """The statements that the `wanted` names depend on.
+def imported(source: Source) -> set[str]:
+    """What might be a module. `from a import b` gives a and a.b."""
+    found = set()
+    for _, package, names in IMPORT.findall(source.text):
+        found.add(package)
+        found.update(
+            f"{package}.{n}" for n in re.findall(r"(?:^|,) *([\w.]+)", names)
+        )
+    return {name.strip(".") for name in found} - {""}
 
-    The names that those statements read are added to `wanted`.
+
+class Definition(NamedTuple):
+    name: str
+    place: Place
+    parameters: tuple[str, ...] = ()
+    begun: bool = True  # it holds more than a docstring, `pass` and `raise`
+
+
+def definitions(source: Source) -> list[Definition]:
+    """The top-level functions in order, with those that have a syntax error.
+
+    `f = lambda ...` and `f = g` count, but a name that is given data does not.
     """
-    modules = {name for s in statements if s.imports for name in s.binds}
-    setters = {
-        name: names.changed_by_calling(s.tree) - modules
-        for s in statements
-        if s.defines
-        for name in s.binds
-    }
-    affects = {s: s.binds | (s.changes - modules) for s in statements}
-    for s in statements:
-        if isinstance(s.tree, ast.For):  # `for e in ...` is not meant to set e
-            affects[s] -= names.set_by(s.tree.target)
-        # It may call a function that sets a global name, as a decorator can.
-        called = s.reads
-        if isinstance(s.tree, ast.FunctionDef | ast.ClassDef):
-            called = set().union(*map(names.read_by, s.tree.decorator_list))
-        affects[s].update(*(setters.get(name, ()) for name in called))
-    chosen: set[Statement] = set()
-    wanted.add("*")
-    while more := {s for s in statements if affects[s] & wanted} - chosen:
-        chosen |= more
-        wanted.update(*(s.reads for s in more))
-    return chosen
+    found = []
+    for statement in split(source):
+        place = source.place(statement.line)
+        for node in in_scope(statement.tree):
+            match node:
+                case ast.FunctionDef(name=name, args=args, body=body):
+                    names = tuple(each.arg for each in args.args)
+                    begun = not all(map(is_filler, body))
+                    found.append(Definition(name, place, names, begun))
+                case ast.Global([name]) | ast.Assign(
+                    [ast.Name(name)],
+                    ast.Lambda() | ast.Name() | ast.Attribute(),
+                ):
+                    found.append(Definition(name, place))
+    return found
+
+
+def is_filler(line: ast.stmt) -> bool:
+    is_text = isinstance(line, ast.Expr) and isinstance(
+        line.value, ast.Constant
+    )
+    return is_text or isinstance(line, ast.Raise | ast.Pass)

@@ -1,0 +1,46 @@
+"""Why an exercise counts as not started, above all if work can be seen."""
+
+import re
+from difflib import get_close_matches
+
+from ..messages import say
+from ..messages.excerpts import where
+from ..running.outcome import Outcome
+from ..running.source import Source
+from ..running.statements import Definition
+from .questions import BY_FUNCTION
+
+
+def explained(reason: str, **values: object) -> tuple[str, str]:
+    return reason, say(f"unstarted.{reason}", **values)
+
+
+def why_unstarted(
+    function: str, source: Source, defined: list[Definition], outcome: Outcome
+) -> tuple[str, str]:
+    """The reason's id and its sentence. `outcome` is from calling it."""
+    tries = [each for each in defined if each.name == function]
+    begun = [each for each in tries if each.begun]
+    raised = outcome.calls[-1] if outcome.error != "NotDefined" else None
+    if raised and not (tries and not tries[-1].begun):
+        place, name = where(raised.place), raised.function
+        reason = "raise-left-in" if name == function else "calls-unwritten"
+        return explained(reason, name=name, place=place)
+    if raised and begun:
+        work, stub = where(begun[-1].place), where(tries[-1].place)
+        return explained("stub-below", function=function, work=work, stub=stub)
+    header = rf"def {function}\("
+    for cell, text in source.typed.items():
+        is_run = any(each.place.cell == cell for each in tries)
+        if not is_run and re.search(rf"(?ms)^\W*{header}.*\breturn\b", text):
+            return explained("text-cell", function=function, cell=cell)
+    if raised:
+        return explained("empty")
+    for number, line in enumerate(source.lines, start=1):
+        if re.match(rf"\s+{header}", line):
+            place = where(source.place(number))
+            return explained("indented", function=function, place=place)
+    others = {each.name for each in defined} - set(BY_FUNCTION)
+    for name in get_close_matches(function, others, 1, 0.8):
+        return explained("misspelled", function=function, name=name)
+    return explained("not-defined", function=function)
