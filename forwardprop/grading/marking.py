@@ -192,7 +192,7 @@ class Marker:
                 fresh=self.stale and not runs,
                 in_place=recipe.in_place,
                 turns=turns if runs else FIRST_TURNS,
-                count=number >= len(recipes),
+                by_line=number >= len(recipes),
             )
             runs.append(run)
             hopeless = run.outcome.stop or run.outcome.error == "NotDefined"
@@ -222,7 +222,7 @@ class Marker:
                     or found
                 )
         for run in attempt.changed[:1]:
-            closer = self.run(run.case, stand_ins, fresh=True, count=True)
+            closer = self.run(run.case, stand_ins, fresh=True, by_line=True)
             found.append(closer.finding("input-changed"))
         return [*found, attempt.loop] if attempt.loop else found
 

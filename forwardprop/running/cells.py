@@ -25,7 +25,7 @@ def as_python(cell: str) -> str:
 
     code = re.sub(r"\A\s*\n", "", cell)  # IPython drops these empty lines
     try:
-        python = TransformerManager().transform_cell(code)
+        python = TransformerManager().transform_cell(code)  # type: ignore[no-untyped-call]
         lines = [MAGIC.sub(code_of, line) for line in python.split("\n")]
     except (SyntaxError, ValueError, RuntimeError):
         return cell

@@ -101,7 +101,7 @@ def small_scipy(name: str) -> ModuleType:
     """scipy or scipy.special where they are not installed, as in a browser."""
     import numpy as np
 
-    def logsumexp(z: Any, axis: Any = None, keepdims: bool = False) -> Any:
+    def logsumexp(z: Any, axis: Any = None, keepdims: Any = False) -> Any:
         return np.logaddexp.reduce(1.0 * z, axis, keepdims=keepdims)
 
     module = ModuleType(name)

@@ -56,8 +56,9 @@ def reusing() -> Iterator[None]:
     try:
         yield
     finally:
-        free, spare = spare or {}, None
-        for processes in free.values():
+        free = list(spare.values()) if spare else []
+        spare = None
+        for processes in free:
             for process in processes:
                 process.communicate()  # closing its input ends it
 

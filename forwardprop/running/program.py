@@ -76,7 +76,7 @@ class Program:
         self.skipped: list[Outcome] = []
         self.printed = ""  # by the top-level statements
         self.missing: dict[str, Outcome] = {}  # name -> why it was never set
-        self.builtins = vars(builtins) | {
+        self.builtins: dict[str, Any] = vars(builtins) | {
             "__import__": self.import_,
             "__record__": self.recorder.record,
             "__turn__": repeat(True).__next__,

@@ -42,7 +42,7 @@ class Request(NamedTuple):
     fresh: bool = False  # load again, so that nothing is remembered
     in_place: bool = False  # put the numbers into the last call's arguments
     turns: int = MAX_TURNS
-    count: bool = False  # count each line's turns, and find a line that changes
+    by_line: bool = False  # count turns, and look for changes, line by line
     repeat: int = 1  # the time is the median of this many calls
 
 
@@ -165,7 +165,9 @@ class Runner(Program):
         else:
             values = self.arguments(args)
         self.recorder.clear()
-        with self.watch(self.turns and request.turns, request.count) as outcome:
+        with self.watch(
+            self.turns and request.turns, request.by_line
+        ) as outcome:
             times = []
             for _ in range(request.repeat):
                 start = perf_counter()
@@ -175,7 +177,7 @@ class Runner(Program):
             outcome.seconds = sorted(times)[request.repeat // 2]
         outcome.changed = not equal(values, given)
         self.values = [] if outcome.changed else values
-        if outcome.changed and outcome.returned and request.count:
+        if outcome.changed and outcome.returned and request.by_line:
             outcome.calls = self.line_that_changes(names[function], args)
         if self.traced:
             outcome.sites = self.recorder.sites
@@ -222,7 +224,7 @@ class Runner(Program):
         for name, value in args.items():
             if name == "thetas":
                 values[name] = [array(theta, order="C") for theta in value]
-            elif isinstance(value, list) or getattr(value, "ndim", 0):
+            elif isinstance(value, list) or getattr(value, "shape", None):
                 values[name] = array(value, order="C")
         return list(values.values())
 
