@@ -12,15 +12,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from . import ENGINES, InputError
-from .console import wrap
+from .console import table, wrap
 from .faults.findings import Result
 from .grading.grader import Grader
 from .grading.rubric import Rubric, modules_in, points_in, tidy
 from .learner.folder import helpers_in
 from .learner.hint import LEVELS, exercise_named, show_hints, usual_spelling
+from .learner.progress import Results, named
 from .learner.settings import prefer
 from .messages import render, report, say
 from .running import statements
@@ -37,13 +37,12 @@ def set_work(
     part: str = "all",
     lang: str = "en",
 ) -> None:
-    """Say what is set, as `start --rubric` or `start --part` does."""
+    """Say what is set, as the options of `start` do."""
     global rubric
     prefer(lang)
-    rubric = Rubric.of_part(part)
+    rubric = replace(Rubric.of_part(part), allow=modules_in(list(allow)))
     if points is not None:
         rubric = replace(rubric, points=points_in(dict(points)), percent=False)
-    rubric = replace(rubric, allow=modules_in(list(allow)))
 
 
 def check(exercise: str = "") -> None:
@@ -52,15 +51,12 @@ def check(exercise: str = "") -> None:
         names = exercises_named(exercise)
         engine = names[0].split(".")[0]
         source = Source.of_cells(say("notebook.name"), cells_run())
-        helpers = helpers_in(Path(), [source])
-        with Grader({engine: source}, helpers, rubric.allow) as grader:
-            results = [grader.grade(name) for name in names]
-        # The notebook has shown its own errors, and many are fixed by now.
-        results = [replace(result, skipped=[]) for result in results]
-        if usual_spelling(exercise) == engine:
-            print(overview(results))
-        else:
-            print(verdict(results[0]))
+        answers, helpers = {engine: source}, helpers_in(Path(), [source])
+        with Grader(answers, helpers, rubric.allow, rubric.points) as grader:
+            # The notebook has shown its own errors, and many are fixed by now.
+            results = {n: replace(grader.grade(n), skipped=[]) for n in names}
+        show = overview if usual_spelling(exercise) == engine else verdict
+        print("\n".join([*show(results), *report.notes(results)]))
 
 
 def hint(exercise: str = "", step: int = 1) -> None:
@@ -93,7 +89,7 @@ def exercises_named(name: str) -> list[str]:
     if isinstance(name, str) and usual_spelling(name) in ENGINES:
         names = [e for e in rubric.points if e.startswith(usual_spelling(name))]
     else:
-        names = [e for e in [one_exercise(name)] if e in rubric.points]
+        names = [e for e in [one_exercise(name)] if e in rubric.offered]
     if not names:
         known = wrap(", ".join(rubric.points), "  ")
         raise InputError(say("notebook.not-set", name=name, known=known))
@@ -114,61 +110,50 @@ def cells_run() -> dict[int, str]:
     cells: dict[int, str] = {}
     defined_later: set[str] = set()
     for number, code in reversed(list(enumerate(history))):
-        found = statements.split(Source.of_cells("", {number: code}))
-        tried = set().union(*(s.binds for s in found if s.defines or s.error))
-        if is_readable(shell, code) or tried - defined_later:
+        cell = Source.of_cells("", {number: code})
+        has_run = not any(s.error for s in statements.split(cell))
+        tried = {each.name for each in statements.definitions(cell)}
+        if has_run or tried - defined_later:
             cells[number] = code
-            defined_later.update(*(s.binds for s in found))
+            defined_later |= tried
     return dict(sorted(cells.items()))
 
 
-def is_readable(shell: Any, code: str) -> bool:
-    """Can Python read this cell, with IPython's own lines such as %time?"""
-    try:
-        python = shell.input_transformer_manager.transform_cell(code)
-    except (SyntaxError, RuntimeError):
-        return False
-    return not any(s.error for s in statements.split(Source("", python)))
+def verdict(results: Results) -> list[str]:
+    [result] = results.values()
+    line = say("notebook.verdict", exercise=result.exercise, how=how(result))
+    return [line] if result.status == "passed" else [line, *advice(result)]
 
 
-def verdict(result: Result) -> str:
-    lines = [say("notebook.verdict", exercise=result.exercise, how=how(result))]
-    if result.status != "passed":
-        lines += advice(result)
-    return "\n".join([*lines, *report.notes({result.exercise: result})])
+def overview(results: Results) -> list[str]:
+    """Every exercise of one engine, and the first one that needs work."""
+    lines = [table([[name, how(result)] for name, result in results.items()])]
+    passed = named(results, "passed")
+    if rubric.percent:
+        lines.append(say("notebook.passed", count=len(passed), of=len(results)))
+    else:
+        score = rubric.score(results)
+        most = tidy(sum(rubric.points[name] for name in results))
+        lines.append(say("notebook.score", score=score, most=most))
+    if unfinished := [name for name in results if name not in passed]:
+        lines += ["", say("notebook.next", exercise=unfinished[0])]
+        lines += advice(results[unfinished[0]])
+    return lines
 
 
 def how(result: Result) -> str:
-    """The status, and the points if the exercises have any."""
-    if rubric.percent:
-        return report.cell(result)
-    most = rubric.points[result.exercise]
+    """The status, and the points if the exercise has any."""
+    status, most = report.cell(result), rubric.points.get(result.exercise)
+    if rubric.percent or most is None:
+        return status
     score = most if result.status == "passed" else 0
-    status = report.cell(result)
     return say("notebook.with-points", status=status, score=score, most=most)
 
 
 def advice(result: Result) -> list[str]:
     lines = [render.message(result), ""]
-    if any(finding.spot for finding in result.findings):
+    if any(finding.places for finding in result.findings):
         lines.append(say("notebook.cell-numbers"))
     if result.status == "not-started":
         lines.append(say("notebook.run-first"))
     return [*lines, say("notebook.hint", exercise=result.exercise)]
-
-
-def overview(results: list[Result]) -> str:
-    """Every exercise of one engine, and the first one that needs work."""
-    lines = [f"{result.exercise:28}{how(result)}" for result in results]
-    unfinished = [result for result in results if result.status != "passed"]
-    if rubric.percent:
-        passed = len(results) - len(unfinished)
-        lines.append(say("notebook.passed", count=passed, of=len(results)))
-    else:
-        score = rubric.score({result.exercise: result for result in results})
-        most = tidy(sum(rubric.points[result.exercise] for result in results))
-        lines.append(say("notebook.score", score=score, most=most))
-    for result in unfinished[:1]:
-        lines += ["", say("notebook.next", exercise=result.exercise)]
-        lines += advice(result)
-    return "\n".join(lines)

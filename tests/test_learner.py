@@ -14,10 +14,10 @@ import pytest
 from conftest import ENGINES, HERE, PLAIN, WRONG_SIGN
 
 from forwardprop.grading.rubric import Rubric
-from forwardprop.learner import on_digits, start
-from forwardprop.learner.starters import notebook
+from forwardprop.learner import check_digits, on_digits, start
+from forwardprop.learner.starters import ipynb
 
-PYTEST = [sys.executable, "-Pm", "pytest"]
+PYTEST = [sys.executable, "-m", "pytest"]
 ALL = Rubric.of_part("all")
 
 
@@ -41,22 +41,22 @@ def folder(scratch):
     write(start.pytest_files("all") | start.answer_files(ALL, notebook=False))
 
 
-def run_pytest(*options):
+def run_pytest(*options, encoding="cp1252", command=PYTEST):
     result = subprocess.run(
-        [*PYTEST, *options],
+        [*command, *options],
         capture_output=True,
-        encoding="cp1252",
-        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        encoding=encoding,
+        env=os.environ | {"PYTHONIOENCODING": encoding},
     )
     assert "Traceback" not in result.stdout + result.stderr
-    assert len(result.stdout.splitlines()) <= 36
+    assert len(result.stdout.splitlines()) <= 44
     return result.returncode, result.stdout + result.stderr
 
 
 def test_a_blank_scores_0_and_says_where_to_begin():
     status, out = run_pytest()
     assert status == 1 and "Score: 0/100" in out and "FAILED" not in out
-    assert out.count("not started") == 14
+    assert out.count("not started") == 22
     assert "Next: write sigmoid in my_scalar.py." in out
 
 
@@ -75,7 +75,7 @@ def test_k_takes_a_files_name_and_a_path_gets_advice():
     solve()
     status, out = run_pytest("-k", "my_scalar")
     assert status == 0 and "7 passed" in out and "Score" not in out
-    write({"my_scalar.ipynb": notebook([])})
+    write({"my_scalar.ipynb": ipynb([])})
     status, out = run_pytest("my_scalar.ipynb", "my_scalar.py")
     assert status and "That picks no exercise" in out
 
@@ -86,10 +86,79 @@ def test_a_pytest_without_the_kit_says_so():
     assert result.returncode and "activate its environment" in result.stderr
 
 
-def test_a_folder_from_the_first_release_is_graded():
+def test_a_scratch_file_called_forwardprop_is_named():
+    write({"forwardprop.py": "1 / 0"})
+    status, out = run_pytest()
+    assert status and "Your file forwardprop.py has the same name" in out
+
+
+def as_released(part):
     """Learners' folders hold these files, so they must not be updated."""
     for path in (HERE / "files" / "released-folder").iterdir():
-        write({path.stem: path.read_text("utf-8").replace("{part}", "forward")})
+        write({path.stem: path.read_text("utf-8").replace("{part}", part)})
+
+
+def test_scratch_files_and_own_helpers_cost_a_released_folder_nothing():
+    as_released("all")
+    solve(scalar="\ndef penalty(thetas):\n    return 'my own meaning'")
+    write({f"{name}.py": "1 / 0" for name in [*ENGINES, "numpy"]})
+    status, out = run_pytest()
+    assert status == 0 and "Score: 100/100" in out and "14 passed in" in out
+    assert "Your file vectorized.py is not graded" in out
+    assert "Your file numpy.py has the same name" in out
+    write({f"{name}.py": "1 / 0" for name in ["random", "math", "json"]})
+    check = [sys.executable, "-m", "forwardprop", "check"]
+    status, out = run_pytest(command=check)
+    assert status == 0 and "Your file random.py has the same name" in out
+
+
+WRONG_STEP = "\ndef target(y, K):\n    return [j == y for j in range(K)]"
+
+
+def test_steps_without_points_change_neither_the_score_nor_the_status(run):
+    solve(scalar=WRONG_STEP)
+    for status, out in run_pytest(), run("check")[:2]:
+        assert status == 0 and "Score: 100/100" in out
+        assert "--- scalar.target" in out and "Next" not in out
+    status, out = run_pytest("-k", "scalar.target")
+    assert status == 1 and "Next: fix target" in out
+
+
+def test_a_step_comes_next_until_its_exercise_passes(run):
+    write({f"my_{e}.py": PLAIN[e].split("def cost")[0] for e in ENGINES})
+    result = run("check")
+    assert result.status == 1 and "Score: 71/100" in result.out
+    assert "Next: write target in my_scalar.py" in result.out
+
+
+def test_a_rubric_can_give_a_step_points_even_in_a_released_folder():
+    as_released("all")
+    set_only("scalar.target", "scalar.cost")
+    solve(scalar=WRONG_STEP)
+    status, out = run_pytest()
+    assert status == 1 and "Score: 2.5/5 points" in out
+    assert "1 failed, 1 passed in" in out
+
+
+def test_a_chinese_folder_stays_chinese_unless_told_otherwise(run, monkeypatch):
+    def afresh(*argv):
+        monkeypatch.setenv("FORWARDPROP_LANG", "")
+        return run(*argv).out
+
+    afresh("start", "我的 练习", "--lang", "zh")
+    assert "得分：0/100" in afresh("check", "我的 练习")
+    monkeypatch.chdir("我的 练习")
+    assert "model-translated" in Path("README.md").read_text("utf-8")
+    assert "提示 1" in afresh("hint", "loss")
+    assert "Hint 1" in afresh("hint", "loss", "--lang", "en")
+    assert "Score: 0/100" in afresh("check", "--lang", "en")
+    monkeypatch.setenv("FORWARDPROP_LANG", "")
+    status, out = run_pytest(encoding="gbk")
+    assert status == 1 and "下一步：编写 my_scalar.py 中的 sigmoid。" in out
+
+
+def test_a_released_folder_with_one_part_is_graded():
+    as_released("forward")
     write({f"my_{e}.py": PLAIN[e].split("def cost")[0] for e in ENGINES})
     status, out = run_pytest()
     assert status == 0 and "Score: 100/100" in out and "10 passed" in out
@@ -103,7 +172,7 @@ def sigmoid(z):
     return colorsys.ONE_THIRD * 3 / (1 + math.exp(-z))"""
     wrong = "def accuracy(p, y):\n    n = len(y)\n    return n / 0"
     cells = [("code", WRONG_SIGN), ("markdown", "Text"), ("code", right)]
-    write({"my_scalar.ipynb": notebook([*cells, ("code", wrong)])})
+    write({"my_scalar.ipynb": ipynb([*cells, ("code", wrong)])})
     status, out = run_pytest()
     assert status == 1 and "Score: 2.5/5 points" in out
     assert "1 failed, 1 passed in" in out
@@ -146,7 +215,7 @@ def test_check_and_grade_choose_the_same_file(
     Path("class/ann").mkdir(parents=True)
     for at in "", "class/ann/":
         write({f"{at}my_scalar.py": script})
-        write({f"{at}my_scalar.ipynb": notebook([("code", cell)])})
+        write({f"{at}my_scalar.ipynb": ipynb([("code", cell)])})
     result = run("check")
     assert f"Score: {score}/2.5 points" in result.out
     assert (f"Only {used} was graded" in result.text) == in_doubt
@@ -204,7 +273,7 @@ def test_a_looping_answer_ends_when_pytest_does(how):
     if not hasattr(signal, how):
         pytest.skip(f"this system has no {how}")
     set_only("scalar.sigmoid")
-    loop = "    while z < 0:\n        pass\n    return"
+    loop = "    sum(range(10**12))\n    return"
     write({"my_scalar.py": RIGHT.replace("    return", loop)})
     with psutil.Popen(PYTEST, stdout=subprocess.DEVNULL) as parent:
         while not any(c.cpu_times().user > 0.4 for c in parent.children()):
@@ -226,9 +295,8 @@ def test_a_looping_answer_ends_when_pytest_does(how):
 @pytest.fixture
 def few_digits(monkeypatch, digits):
     """Ten of each, and two steps of training."""
-    monkeypatch.setattr(on_digits, "load", lambda: digits.spread(100))
-    monkeypatch.setattr(on_digits, "HELD_OUT", 20)
-    monkeypatch.setattr(on_digits, "STEPS", 2)
+    monkeypatch.setattr(check_digits, "load", lambda: digits.spread(100))
+    monkeypatch.setattr(on_digits, "TRAINING_STEPS", 2)
 
 
 def test_digits_races_both_engines_once_part_1_passes(run, few_digits):
@@ -246,7 +314,7 @@ def test_digits_trains_a_network_with_the_learners_gradients(run):
     set_only("vectorized.gradients")
     solve()
     result = run("check", "--digits")
-    rows = re.findall(r"(?m)^ +\d+ +([\d.]+) +([\d.]+)%$", result.out)
+    rows = re.findall(r"cost ([\d.]+) +accuracy +([\d.]+)%", result.out)
     costs, shares = zip(*(map(float, row) for row in rows))
     assert result.status == 0 and len(rows) == 11
     assert costs[0] > 3 and costs[-1] < 1

@@ -6,14 +6,13 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from conftest import WRONG_SIGN
+from conftest import HERE, WRONG_SIGN
 from nbclient import NotebookClient
 
-from forwardprop import notebook
+from forwardprop import messages, notebook
 from forwardprop.grading.rubric import Rubric
-from forwardprop.learner.starters import Starter
+from forwardprop.learner import starters
 
-LAB = Rubric("Lab", ("colorsys",), {"scalar.sigmoid": 2, "scalar.predict": 8})
 CHECK = 'check("scalar.sigmoid")'
 RIGHT = "def sigmoid(z):\n    return 1 / (1 + math.exp(-z))"
 
@@ -37,7 +36,14 @@ SESSION = {
         "from mine import ONE\n" + RIGHT.replace("1 /", "ONE /"),
         'check("scalar")',
     ],
-    "names": ['check(sigmoid); check("scalar.sigmod"); check("scalar.cost")'],
+    "names": [
+        'check(sigmoid); check("scalar.sigmod"); check("scalar.predict")'
+    ],
+    "step": [
+        "def penalty(thetas):\n    return sum(\n"
+        "        w * w for t in thetas for row in t for w in row[1:])",
+        'check("scalar.penalty")',
+    ],
     "hint": ['hint("scalar.sigmoid", 2)'],
     "watch": [f'!"{sys.executable}" -m forwardprop check --watch folder'],
 }
@@ -45,11 +51,12 @@ SESSION = {
 
 @pytest.fixture(scope="module")
 def session(tmp_path_factory):
-    """The blank notebook's cells, and the last cell of each SESSION entry."""
+    """A notebook from 0.2.0, and the last cell of each SESSION entry."""
     place = tmp_path_factory.mktemp("notebook")
+    (place / "vectorized.py").write_text("1 / 0")  # a learner's scratch file
     (place / "folder").mkdir()
     (place / "folder" / "test_exercises.py").touch()
-    book = nbformat.reads(Starter("scalar", LAB).as_notebook(), 4)
+    book = nbformat.read(HERE / "files" / "released-notebook.ipynb", 4)
     cells = {"blank": list(book.cells)}
     for name, sources in SESSION.items():
         book.cells += map(nbformat.v4.new_code_cell, sources)
@@ -67,7 +74,7 @@ def shown(cell):
 
 def test_a_blank_notebook_runs_and_carries_its_rubric(session):
     text = "".join(shown(c) for c in session["blank"] if c.cell_type == "code")
-    assert "scalar.predict: not started (0/8 points)" in text
+    assert "scalar.cost: not started (0/8 points)" in text
     assert "Score for this notebook: 0/10 points" in text
 
 
@@ -105,7 +112,23 @@ def test_a_helper_module_and_an_allowed_module_can_be_used(session):
 def test_a_wrong_name_gets_words_and_no_traceback(session):
     text = shown(session["names"])
     assert "in quotes" in text and "no exercise scalar.sigmod" in text
-    assert "scalar.cost is not in your assignment" in text
+    assert "scalar.predict is not in your assignment" in text
+
+
+def test_a_step_is_graded_and_has_no_points(session):
+    assert shown(session["step"]) == "scalar.penalty: passed\n"
+
+
+def test_a_new_notebook_carries_its_language_and_its_rubric(monkeypatch):
+    messages.use("zh")
+    lab = Rubric("Lab", ("colorsys",), {"vectorized.cost": 2.5})
+    book = nbformat.reads(starters.notebook("vectorized", lab), 4)
+    messages.use("")
+    monkeypatch.setenv("IPYTHONDIR", str(Path("ipython").absolute()))
+    NotebookClient(book, timeout=120).execute()
+    text = "".join(shown(c) for c in book.cells if c.cell_type == "code")
+    assert "vectorized.loss：未开始" in text and "得分：0/2.5 分" in text
+    assert "注意" not in text
 
 
 def test_hints_are_in_the_notebook(session):

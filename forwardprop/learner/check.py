@@ -5,12 +5,11 @@ from pathlib import Path
 
 from .. import InputError, options
 from ..console import WIDTH, wrap
+from ..grading.exercises import exercises
 from ..messages import say
 from .folder import Work, work_in
 from .progress import to_do
-from .screen import screen
 from .settings import TESTS, use_language_of
-from .steps import ORDER
 
 
 def main(argv: list[str]) -> int:
@@ -30,9 +29,10 @@ def main(argv: list[str]) -> int:
     args = parser.parse_args(argv)
     folder = args.folder.parent if args.folder.is_file() else args.folder
     if not (folder / TESTS).is_file():
-        key = "one-exercise" if str(folder) in ORDER else "no-exercises"
-        where = {"exercise": folder, "folder": folder.resolve()}
-        raise InputError(say(f"learner.check.{key}", **where))
+        if str(folder) in exercises(steps=True):
+            raise InputError(say("learner.check.one-exercise", exercise=folder))
+        folder = folder.resolve()
+        raise InputError(say("learner.check.no-exercises", folder=folder))
     use_language_of(folder)
     if args.digits:
         from .check_digits import run  # it needs scipy, which loads slowly
@@ -48,6 +48,8 @@ def main(argv: list[str]) -> int:
 
 def show(work: Work) -> int:
     with work.grader() as grader:
+        from .screen import screen  # it loads numpy while the children start
+
         results = {name: grader.grade(name) for name in work.exercises}
     print(screen(work, results))
     return 1 if to_do(work.rubric, results) else 0

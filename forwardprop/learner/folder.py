@@ -6,16 +6,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import ENGINES, InputError
+from ..grading.exercises import FUNCTIONS
 from ..grading.grader import Grader
 from ..grading.rubric import Rubric
 from ..messages import say
 from ..running.source import Source, read
-from .answers import ANSWER_FILE, helpers_of, is_blank
+from ..running.statements import definitions, imported, split
 from .settings import RUBRIC, setting
-from .steps import offered
 
 # A learner's file with one of these names can hide the real module.
 MODULES = {"forwardprop", "numpy", "pytest", "scipy", *sys.stdlib_module_names}
+# One answer file cannot import the other.
+NOT_HELPERS = MODULES | {f"my_{engine}" for engine in ENGINES}
 
 
 @dataclass
@@ -27,8 +29,9 @@ class Work:
     unread: dict[str, str] = field(default_factory=dict)  # by engine: why
     notes: list[str] = field(default_factory=list)
 
-    def grader(self) -> Grader:
-        return Grader(self.answers, self.helpers, self.rubric.allow)
+    def grader(self, timing: bool = False) -> Grader:
+        allow, points = self.rubric.allow, self.rubric.points
+        return Grader(self.answers, self.helpers, allow, points, timing=timing)
 
 
 def rubric_in(folder: Path) -> Rubric:
@@ -42,7 +45,7 @@ def exercises_in(folder: Path) -> list[str]:
     """Without STEPS, a function such as `loss` is the learner's own affair."""
     rubric = rubric_in(folder)
     with_steps = setting(folder, "STEPS") == "True"
-    return offered(rubric) if with_steps else list(rubric.points)
+    return rubric.offered if with_steps else list(rubric.points)
 
 
 def work_in(folder: Path) -> Work:
@@ -82,20 +85,26 @@ def choose_answer(work: Work, engine: str, paths: list[Path]) -> None:
         work.notes.append(say("learner.folder.both", used=used, other=other))
 
 
+def is_blank(source: Source) -> bool:
+    """Is it empty, or a starter in which nothing has been begun?"""
+    if any(s.imports and s.binds & {"*", *FUNCTIONS} for s in split(source)):
+        return False
+    begun = {each.begun for each in definitions(source)}
+    return begun == {False} or not source.text.strip()
+
+
 def helpers_in(folder: Path, answers: list[Source]) -> dict[str, Source]:
-    """One answer file cannot import the other."""
-    beside = {
-        path.stem: path
-        for path in folder.glob("*.py")
-        if not ANSWER_FILE.fullmatch(path.name) and path.stem not in MODULES
-    }
-
-    def find(user: Source, module: str) -> Source | None:
-        with suppress(KeyError, OSError, InputError):
-            return read(beside[module].name, beside[module].read_bytes())
-        return None
-
-    return helpers_of(answers, find)
+    """The learner's own modules that the answers import, directly or not."""
+    beside = {path.stem: path for path in folder.glob("*.py")}
+    helpers: dict[str, Source] = {}
+    waiting = list(answers)
+    while waiting:
+        for module in sorted(imported(waiting.pop()) - NOT_HELPERS):
+            if path := beside.pop(module, None):
+                with suppress(OSError, InputError):
+                    helpers[module] = read(path.name, path.read_bytes())
+                    waiting.append(helpers[module])
+    return helpers
 
 
 def name_clashes(folder: Path) -> list[str]:

@@ -2,9 +2,9 @@
 
 from .. import InputError, options
 from ..console import wrap
+from ..grading.exercises import exercises
 from ..messages import say
 from .starters import hints
-from .steps import ORDER
 
 LEVELS = 1, 2, 3
 
@@ -18,8 +18,8 @@ def exercise_named(text: str) -> str:
     """With no engine in front, a function's name means the scalar one."""
     name = usual_spelling(text)
     name = name if "." in name else f"scalar.{name}"
-    if name not in ORDER:
-        known = wrap(", ".join(ORDER), "  ")
+    if name not in exercises(steps=True):
+        known = wrap(", ".join(exercises(steps=True)), "  ")
         raise InputError(say("learner.hint.unknown", name=text, known=known))
     return name
 

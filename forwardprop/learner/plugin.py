@@ -1,6 +1,7 @@
 """The pytest plugin behind a learner's test_exercises.py.
 
-Learners' folders use its `grade` fixture, so that name must stay.
+Learners' folders use its `grade` fixture, so that name must stay. Modules that
+need numpy are imported late, so that it loads while the children start.
 """
 
 import sys
@@ -13,10 +14,9 @@ import pytest
 from .. import InputError
 from ..console import printable
 from ..faults.findings import Result
-from ..messages import render, say
+from ..messages import say
 from .folder import Work, exercises_in, work_in
 from .progress import to_do
-from .screen import screen
 from .settings import TESTS, use_language_of
 
 WORK = pytest.StashKey[Work]()
@@ -45,6 +45,8 @@ def grade(request: pytest.FixtureRequest) -> Iterator[Callable[[str], None]]:
     results = request.config.stash.setdefault(RESULTS, {})
 
     def grade(exercise: str) -> None:
+        from ..messages import render
+
         result = results[exercise] = grader.grade(exercise)
         if result.status == "not-started":
             pytest.skip(say("report.not-started"))
@@ -98,6 +100,8 @@ def pytest_terminal_summary(
             terminalreporter.write_sep("-", error.nodeid)
             terminalreporter.write_line(error.longreprtext)
     if results:
+        from .screen import screen
+
         text = screen(config.stash[WORK], results)
         # pytest would escape the whole text if one character did not fit.
         encoding = sys.stdout.encoding or "ascii"

@@ -1,9 +1,25 @@
 """How far a learner has come, and what that lets them do next."""
 
+from collections.abc import Mapping
+
+from ..faults.findings import Result
+from ..grading.exercises import PARTS, STEPS
 from ..grading.rubric import Rubric
 from ..messages import say
-from ..messages.report import Results
-from .steps import goals, part_of
+
+Results = Mapping[str, Result]
+
+
+def part_of(exercise: str) -> str:
+    function = exercise.split(".")[1]
+    return "forward" if function in PARTS["forward"] else "learning"
+
+
+def goals(exercise: str, rubric: Rubric) -> list[str]:
+    """The exercises that are set, and that this small step prepares for."""
+    engine, function = exercise.split(".")
+    names = (f"{engine}.{goal}" for goal in STEPS.get(function, ()))
+    return [name for name in names if name in rubric.points]
 
 
 def named(results: Results, status: str) -> list[str]:

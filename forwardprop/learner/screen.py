@@ -2,10 +2,9 @@
 
 from ..console import wrap
 from ..faults.findings import Result
-from ..messages import render, report, say
-from ..messages.report import Results
+from ..messages import report, say
 from .folder import Work
-from .progress import all_ran, named, raceable, score, to_do, trainable
+from .progress import Results, all_ran, named, raceable, score, to_do, trainable
 
 
 def screen(work: Work, results: Results) -> str:
@@ -33,7 +32,7 @@ def screen(work: Work, results: Results) -> str:
 
 
 def printed(result: Result) -> bool:
-    return bool(result.unwritten and result.unwritten.printed)
+    return result.status == "not-started" and bool(result.printed)
 
 
 def next_step(work: Work, results: Results) -> list[str]:
@@ -55,5 +54,5 @@ def advice(work: Work, result: Result) -> list[str]:
     key = "fix" if result.status == "failed" else "write"
     lines = [say(f"learner.screen.{key}", function=function, file=result.file)]
     if result.status == "not-started" and not printed(result):
-        lines.append(render.message(result))
+        lines.append(wrap(result.why))
     return [*lines, say("learner.screen.hint", exercise=result.exercise)]

@@ -12,9 +12,10 @@ from pathlib import Path
 from textwrap import indent
 from typing import NamedTuple
 
+from ..grading.exercises import exercises
 from ..grading.rubric import Rubric
 from ..messages import language, say
-from .steps import GOALS, ORDER, goals, offered, part_of
+from .progress import goals, part_of
 
 STARTER = Path(__file__).parent / "starter"
 IMPORTS = {"scalar": "import math", "vectorized": "import numpy as np"}
@@ -47,7 +48,7 @@ def hints(exercise: str) -> list[str]:
 
 def stubs(rubric: Rubric) -> Iterator[Stub]:
     """What this rubric sets, with the small steps, in the order to do them."""
-    for exercise in offered(rubric):
+    for exercise in rubric.offered:
         engine, function = exercise.split(".")
         fixed = fixed_parts(engine)[function]
         optional = exercise not in rubric.points
@@ -78,12 +79,12 @@ def parts(engine: str, rubric: Rubric) -> dict[str, list[Stub]]:
 
 def supplied(engine: str, rubric: Rubric) -> list[str]:
     """A comment on each function that comes earlier, but is not set."""
-    own = [name for name in ORDER if name.startswith(engine)]
+    own = [name for name in exercises(steps=True) if name.startswith(engine)]
     last = max(own.index(name) for name in own if name in rubric.points)
     comments = []
     for exercise in own[:last]:
         function = exercise.split(".")[1]
-        if exercise not in rubric.points and function not in GOALS:
+        if exercise not in rubric.points and exercise in exercises():
             fixed = fixed_parts(engine)[function]
             call = f"{function}({fixed['parameters']})"
             about = f"{fixed['equations']}\n{say(f'exercise.about.{exercise}')}"

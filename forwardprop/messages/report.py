@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from .. import ENGINES
 from ..console import WIDTH, table, wrap
 from ..faults.findings import Result
-from ..grading.exercises import PARTS
+from ..grading.exercises import ORDER
 from . import render, say
 
 Results = Mapping[str, Result]
@@ -23,7 +23,7 @@ def progress(results: Results, optional: Sequence[str] = ()) -> list[str]:
     """A row for each function, and a column for each engine that is set."""
     engines = [e for e in ENGINES if any(n.startswith(e) for n in results)]
     rows: list[list[str]] = []
-    for part, functions in PARTS.items():
+    for part, functions in ORDER.items():
         files = ["" if rows else f"my_{engine}" for engine in engines]
         heading = [[say(f"report.{part}"), *files]]
         for function in functions:
