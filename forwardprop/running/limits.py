@@ -6,8 +6,9 @@ Counting them stops a runaway at the same point on every machine.
 
 import ast
 import io
+import sys
 from collections.abc import Callable
-from typing import ClassVar
+from typing import Any, ClassVar
 
 MAX_TURNS = 1_000_000  # in one top-level statement
 MAX_SECONDS = 2  # on the processor, for code that is slow without many turns
@@ -50,6 +51,7 @@ class Prints(io.StringIO):
     """Keeps the start of what is printed, and counts the rest."""
 
     count = 0
+    buffer = property(lambda self: io.BytesIO())  # type: ignore[assignment]
 
     def write(self, text: str) -> int:
         super().write(text[: KEPT_PRINTS - self.tell()])
@@ -62,17 +64,25 @@ class Prints(io.StringIO):
         """Windows users call this on sys.stdout, to print in UTF-8."""
 
 
+def quick_print(*values: object, **options: Any) -> None:
+    """`print`, but it does not turn into text what will not be kept."""
+    stream = options.get("file") or sys.stdout
+    if isinstance(stream, Prints) and stream.tell() == KEPT_PRINTS:
+        stream.write("")
+    else:
+        print(*values, **options)
+
+
 def add_turn(node: ast.AST) -> None:
     """Make a loop or a function call __turn__(), which gives True or stops."""
 
     def turn(beside: ast.AST) -> ast.expr:
         name = ast.copy_location(ast.Name("__turn__", ast.Load()), beside)
-        call = ast.copy_location(ast.Call(name, [], []), beside)
-        return call
+        return ast.copy_location(ast.Call(name, [], []), beside)
 
     if isinstance(node, ast.For | ast.While | ast.FunctionDef):
-        is_function = isinstance(node, ast.FunctionDef)
-        first = 1 if is_function and ast.get_docstring(node) else 0  # type: ignore[arg-type]
+        has_text = isinstance(node, ast.FunctionDef) and ast.get_docstring(node)
+        first = 1 if has_text else 0
         node.body.insert(first, ast.copy_location(ast.Expr(turn(node)), node))
     elif isinstance(node, ast.comprehension):
         node.ifs.insert(0, turn(node.target))

@@ -65,16 +65,17 @@ def plain(value: Any) -> Any:
         count += 1
         if count > MAX_VALUES:
             raise OverflowError(f"the result has over {MAX_VALUES:,} values")
-        if getattr(item, "dtype", None) == "f8" and item.size < MAX_VALUES:
-            count += item.size
-            return item.tolist()
-        if hasattr(item, "tolist"):
-            item = item.tolist()
-        if item is None or type(item) in (float, bool):
-            return item
-        if type(item) is list and set(map(type, item)) == {float}:
+        if type(item) is list and {*map(type, item)} <= {float, bool}:
             count += len(item)  # the usual case, and much quicker
             return item.copy()
+        if item is None or type(item) in (float, bool):
+            return item
+        if hasattr(item, "tolist"):
+            is_plain = getattr(item, "dtype", "") in ("f8", "i8")
+            if is_plain and count + item.size < MAX_VALUES:
+                count += item.size
+                return item.tolist()
+            return walk(item.tolist())
         if hasattr(item, "__float__"):
             small = isinstance(item, int) and abs(item) < 2**53
             return int(item) if small else float(item)

@@ -25,7 +25,15 @@ from typing import Any, NoReturn
 
 from .failures import describe
 from .imports import Fake, module_with
-from .limits import MAX_SECONDS, MAX_TURNS, Finished, Prints, Stop, add_turn
+from .limits import (
+    MAX_SECONDS,
+    MAX_TURNS,
+    Finished,
+    Prints,
+    Stop,
+    add_turn,
+    quick_print,
+)
 from .outcome import Call, Outcome, own_faults
 from .source import Source
 from .statements import Statement, in_scope, split
@@ -80,6 +88,7 @@ class Program:
             "__import__": self.import_,
             "__record__": self.recorder.record,
             "__turn__": repeat(True).__next__,
+            "print": quick_print,
             "input": no_typing,
             "breakpoint": no_typing,
             "exit": sys.exit,
@@ -173,7 +182,7 @@ class Program:
             if key in self.fatal:
                 raise Stop(self.fatal[key])
             exec(self.code(statement, source), names)
-        self.printed = (self.printed + outcome.printed)[:MAX_TURNS]
+        self.printed += outcome.printed
         if not outcome.returned:
             outcome.calls = outcome.calls or [
                 Call(source.place(statement.line))

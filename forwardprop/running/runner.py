@@ -4,6 +4,7 @@ The same Runner works in this process and in a sandbox. It needs no numpy for
 my_scalar.py, so that sandbox starts quickly.
 """
 
+import pickle
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -146,6 +147,15 @@ class Runner(Program):
         names = LOOPS.get(module.__name__, "") if self.counts_loops else ""
         return {name: counted(getattr(module, name)) for name in names.split()}
 
+    def call_all(self, requests: list[Request]) -> list[Outcome]:
+        """Up to the first call that is stopped, which could be slow."""
+        outcomes = []
+        for request in requests:
+            outcomes.append(self.call(request))
+            if outcomes[-1].stop:
+                break
+        return outcomes
+
     def call(self, request: Request) -> Outcome:
         setting = tuple(self.stand_ins), self.traced
         changes = setting != (request.stand_ins, request.traced)
@@ -160,10 +170,9 @@ class Runner(Program):
         if not callable(names.get(function)):
             return self.absent(function)
         given = self.arguments(args)
+        values = self.copy(given)
         if request.in_place and self.values:
-            values = refill(self.values, self.arguments(args))
-        else:
-            values = self.arguments(args)
+            values = refill(self.values, values)
         self.recorder.clear()
         with self.watch(
             self.turns and request.turns, request.by_line
@@ -178,7 +187,7 @@ class Runner(Program):
         outcome.changed = not equal(values, given)
         self.values = [] if outcome.changed else values
         if outcome.changed and outcome.returned and request.by_line:
-            outcome.calls = self.line_that_changes(names[function], args)
+            outcome.calls = self.line_that_changes(names[function], given)
         if self.traced:
             outcome.sites = self.recorder.sites
             outcome.trace = self.recorder.trace
@@ -191,14 +200,14 @@ class Runner(Program):
             return star
         return self.missing.get(function, Outcome(error="NotDefined"))
 
-    def line_that_changes(
-        self, function: Any, args: dict[str, Any]
-    ) -> list[Call]:
+    def line_that_changes(self, function: Any, given: list[Any]) -> list[Call]:
         """The last line that started while the arguments were as given."""
-        given, values = self.arguments(args), self.arguments(args)
+        values = self.copy(given)
         lines: list[Call] = []
 
         def look(frame: FrameType, event: str, arg: Any) -> Any:
+            if event == "return" and frame.f_back:  # the caller's line goes on
+                frame = frame.f_back
             source = self.files.get(frame.f_code.co_filename)
             if source and equal(values, given):
                 lines[:] = [Call(source.place(frame.f_lineno))]
@@ -215,38 +224,32 @@ class Runner(Program):
         return lines
 
     def arguments(self, args: dict[str, Any]) -> list[Any]:
-        """New copies of the arguments, in the form that the engine takes."""
+        """The arguments, in the form that the engine takes."""
+
+        def convert(value: Any) -> Any:
+            if self.engine == "scalar":
+                return value.tolist() if hasattr(value, "tolist") else value
+            is_number = isinstance(value, int | float)
+            return value if is_number else sys.modules["numpy"].asarray(value)
+
+        return [
+            list(map(convert, value)) if name == "thetas" else convert(value)
+            for name, value in args.items()
+        ]
+
+    def copy(self, value: Any) -> Any:
         if self.engine == "scalar":
-            return [copy_of(value) for value in args.values()]
-        from numpy import array
-
-        values = dict(args)
-        for name, value in args.items():
-            if name == "thetas":
-                values[name] = [array(theta, order="C") for theta in value]
-            elif isinstance(value, list) or getattr(value, "shape", None):
-                values[name] = array(value, order="C")
-        return list(values.values())
-
-
-def is_nested(value: Any) -> bool:
-    """Is it a list that holds lists or arrays?"""
-    return type(value) is list and any(hasattr(v, "copy") for v in value[:1])
-
-
-def copy_of(value: Any) -> Any:
-    if is_nested(value):
-        return [copy_of(part) for part in value]
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    return value.copy() if isinstance(value, list) else value
+            return pickle.loads(pickle.dumps(value))  # deepcopy is far slower
+        if isinstance(value, list):
+            return list(map(self.copy, value))
+        return value.copy() if hasattr(value, "copy") else value
 
 
 def refill(old: Any, new: Any) -> Any:
     """`old`, with the numbers of `new`, which has the same shape."""
     if isinstance(new, int | float):
         return new
-    old[:] = list(map(refill, old, new)) if is_nested(new) else new
+    old[:] = list(map(refill, old, new)) if isinstance(new, list) else new
     return old
 
 
