@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from . import ENGINES, InputError
-from .console import table, wrap
+from .console import wrap
 from .faults.findings import Result
 from .grading.grader import Grader
 from .grading.rubric import Rubric, modules_in, points_in, tidy
@@ -22,7 +22,7 @@ from .learner.folder import helpers_in
 from .learner.hint import LEVELS, exercise_named, show_hints, usual_spelling
 from .learner.progress import Results, named
 from .learner.settings import prefer
-from .messages import render, report, say
+from .messages import report, say
 from .running import statements
 from .running.source import Source
 
@@ -55,8 +55,12 @@ def check(exercise: str = "") -> None:
         with Grader(answers, helpers, rubric.allow, rubric.points) as grader:
             # The notebook has shown its own errors, and many are fixed by now.
             results = {n: replace(grader.grade(n), skipped=[]) for n in names}
-        show = overview if usual_spelling(exercise) == engine else verdict
-        print("\n".join([*show(results), *report.notes(results)]))
+        lines = [verdict(result) for result in results.values()]
+        if usual_spelling(exercise) == engine:
+            lines.append(total(results))
+        if unfinished := [r for r in results.values() if r.status != "passed"]:
+            lines += advice(unfinished[0])
+        print("\n".join(lines + report.notes(results)))
 
 
 def hint(exercise: str = "", step: int = 1) -> None:
@@ -119,41 +123,24 @@ def cells_run() -> dict[int, str]:
     return dict(sorted(cells.items()))
 
 
-def verdict(results: Results) -> list[str]:
-    [result] = results.values()
-    line = say("notebook.verdict", exercise=result.exercise, how=how(result))
-    return [line] if result.status == "passed" else [line, *advice(result)]
-
-
-def overview(results: Results) -> list[str]:
-    """Every exercise of one engine, and the first one that needs work."""
-    lines = [table([[name, how(result)] for name, result in results.items()])]
-    passed = named(results, "passed")
-    if rubric.percent:
-        lines.append(say("notebook.passed", count=len(passed), of=len(results)))
-    else:
-        score = rubric.score(results)
-        most = tidy(sum(rubric.points[name] for name in results))
-        lines.append(say("notebook.score", score=score, most=most))
-    if unfinished := [name for name in results if name not in passed]:
-        lines += ["", say("notebook.next", exercise=unfinished[0])]
-        lines += advice(results[unfinished[0]])
-    return lines
-
-
-def how(result: Result) -> str:
+def verdict(result: Result) -> str:
     """The status, and the points if the exercise has any."""
-    status, most = report.cell(result), rubric.points.get(result.exercise)
-    if rubric.percent or most is None:
-        return status
-    score = most if result.status == "passed" else 0
-    return say("notebook.with-points", status=status, score=score, most=most)
+    name, status = result.exercise, report.cell(result)
+    if rubric.percent or name not in rubric.points:
+        return say("notebook.verdict", name=name, status=status)
+    got, most = rubric.score({name: result}), rubric.points[name]
+    return say("notebook.points", name=name, status=status, got=got, most=most)
+
+
+def total(results: Results) -> str:
+    if rubric.percent:
+        count = len(named(results, "passed"))
+        return say("notebook.passed", count=count, of=len(results))
+    most = tidy(sum(rubric.points[name] for name in results))
+    return say("notebook.score", score=rubric.score(results), most=most)
 
 
 def advice(result: Result) -> list[str]:
-    lines = [render.message(result), ""]
-    if any(finding.places for finding in result.findings):
-        lines.append(say("notebook.cell-numbers"))
-    if result.status == "not-started":
-        lines.append(say("notebook.run-first"))
-    return [*lines, say("notebook.hint", exercise=result.exercise)]
+    key = "cell-numbers" if result.status == "failed" else "run-first"
+    hint = say("notebook.hint", exercise=result.exercise)
+    return [report.with_title(result), "", say(f"notebook.{key}"), hint]

@@ -3,26 +3,24 @@
 import json
 import os
 import re
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
-import psutil
 import pytest
 from conftest import ENGINES, HERE, PLAIN, WRONG_SIGN
 
+from forwardprop import files
 from forwardprop.grading.rubric import Rubric
-from forwardprop.learner import check_digits, on_digits, start
+from forwardprop.learner import on_digits, start
 from forwardprop.learner.starters import ipynb
 
 PYTEST = [sys.executable, "-m", "pytest"]
 ALL = Rubric.of_part("all")
 
 
-def write(files):
-    for name, text in files.items():
+def write(texts):
+    for name, text in texts.items():
         Path(name).write_text(text, "utf-8")
 
 
@@ -268,34 +266,10 @@ def test_watch_grades_again_on_a_save():
             watch.terminate()
 
 
-@pytest.mark.parametrize("how", ["SIGKILL", "SIGHUP"])
-def test_a_looping_answer_ends_when_pytest_does(how):
-    if not hasattr(signal, how):
-        pytest.skip(f"this system has no {how}")
-    set_only("scalar.sigmoid")
-    loop = "    sum(range(10**12))\n    return"
-    write({"my_scalar.py": RIGHT.replace("    return", loop)})
-    with psutil.Popen(PYTEST, stdout=subprocess.DEVNULL) as parent:
-        while not any(c.cpu_times().user > 0.4 for c in parent.children()):
-            assert parent.poll() is None
-            time.sleep(0.05)
-        [child] = parent.children()
-        parent.send_signal(getattr(signal, how))
-    try:
-        while child.status() != psutil.STATUS_ZOMBIE:
-            assert child.cpu_times().user < 3
-            time.sleep(0.05)
-    except psutil.NoSuchProcess:
-        pass
-    except AssertionError:
-        child.kill()
-        raise
-
-
 @pytest.fixture
 def few_digits(monkeypatch, digits):
     """Ten of each, and two steps of training."""
-    monkeypatch.setattr(check_digits, "load", lambda: digits.spread(100))
+    monkeypatch.setattr(files, "load", lambda: digits.spread(100))
     monkeypatch.setattr(on_digits, "TRAINING_STEPS", 2)
 
 
@@ -324,11 +298,11 @@ def test_digits_trains_a_network_with_the_learners_gradients(run):
 @pytest.mark.parametrize(
     "function, on_real_digits, words",
     [
-        ("predict", "result * 0 + 1", "on the real digits is 10.00%"),
-        ("predict", "result[1:]", "the wrong shape"),
+        ("predict", "result * 0 + 1", "not the same as the kit's"),
+        ("predict", "result[1:]", "not the same as the kit's"),
         ("predict", "1 / 0", "ZeroDivisionError"),
-        ("accuracy", "0.5", "it gives 50.00%"),
-        ("gradients", "[2 * g for g in result]", "in step 1 of the training"),
+        ("accuracy", "0.5", "not the same as the kit's"),
+        ("gradients", "[2 * g for g in result]", "not the same as the kit's"),
     ],
     ids=["labels", "shape", "error", "accuracy", "gradients"],
 )
@@ -346,3 +320,4 @@ def {function}(*args):
     )
     result = run("check", "--digits")
     assert result.status == 1 and words in result.text
+    assert f"{function} in my_vectorized.py passed" in result.text

@@ -8,7 +8,7 @@ from ..console import WIDTH, wrap
 from ..grading.exercises import exercises
 from ..messages import say
 from .folder import Work, work_in
-from .progress import to_do
+from .progress import raceable, to_do, trainable, unfinished_in
 from .settings import TESTS, use_language_of
 
 
@@ -35,9 +35,7 @@ def main(argv: list[str]) -> int:
         raise InputError(say("learner.check.no-exercises", folder=folder))
     use_language_of(folder)
     if args.digits:
-        from .check_digits import run  # it needs scipy, which loads slowly
-
-        return run(work_in(folder))
+        return run_on_digits(work_in(folder))
     if args.watch and not in_a_notebook():
         return watch(folder)
     status = show(work_in(folder))
@@ -53,6 +51,36 @@ def show(work: Work) -> int:
         results = {name: grader.grade(name) for name in work.exercises}
     print(screen(work, results))
     return 1 if to_do(work.rubric, results) else 0
+
+
+def run_on_digits(work: Work) -> int:
+    from threadpoolctl import threadpool_limits
+
+    from ..files import load  # these are slow to import
+    from .on_digits import Digits, Fault, OwnEngine, race, train
+
+    rubric, problem = work.rubric, load()
+    with work.grader() as grader:
+        results = {e: grader.grade(e) for e in [*exercises(), *rubric.points]}
+    if unfinished := unfinished_in("forward", rubric, results):
+        raise InputError(say("digits.forward-first", exercise=unfinished[0]))
+    racing, training = raceable(rubric, results), trainable(rubric, results)
+    if not (racing or training):
+        raise InputError(say("digits.nothing-to-run"))
+    assert problem.y is not None
+    digits = Digits(problem.thetas, problem.X, problem.y)
+    try:  # Our own threads would only get in the way of the learner's.
+        with work.grader(timing=True) as grader, threadpool_limits(1):
+            if racing:
+                race([OwnEngine(e, grader, results) for e in racing], digits)
+            if training:
+                train(OwnEngine(training, grader, results), digits)
+            elif any(name.endswith("gradients") for name in rubric.points):
+                print(wrap(say("digits.train-later")))
+    except Fault as fault:
+        print(fault)
+        return 1
+    return 0
 
 
 def in_a_notebook() -> bool:

@@ -4,12 +4,13 @@ Learners' folders use its `grade` fixture, so that name must stay. Modules that
 need numpy are imported late, so that it loads while the children start.
 """
 
+import gc
 import sys
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import pytest
+from pytest import ExitCode
 
 from .. import InputError
 from ..console import printable
@@ -19,6 +20,7 @@ from .folder import Work, exercises_in, work_in
 from .progress import to_do
 from .settings import TESTS, use_language_of
 
+NONE_PICKED = ExitCode.NO_TESTS_COLLECTED, ExitCode.USAGE_ERROR
 WORK = pytest.StashKey[Work]()
 RESULTS = pytest.StashKey[dict[str, Result]]()
 
@@ -59,20 +61,6 @@ def grade(request: pytest.FixtureRequest) -> Iterator[Callable[[str], None]]:
         yield grade
 
 
-class AnswerFile(pytest.File):
-    def collect(self) -> list[pytest.Item]:
-        return []
-
-
-def pytest_collect_file(
-    file_path: Path, parent: pytest.Collector
-) -> AnswerFile | None:
-    """Give `pytest my_scalar.ipynb` the advice that the .py file gets."""
-    if file_path.suffix == ".ipynb" and parent.session.isinitpath(file_path):
-        return AnswerFile.from_parent(parent, path=file_path)
-    return None
-
-
 def pytest_itemcollected(item: pytest.Item) -> None:
     """Let -k take the file's name too, as in -k my_scalar."""
     item.extra_keyword_matches.add(item.name.replace("[", "[my_"))
@@ -88,11 +76,14 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
     """Work that is not started is skipped, but pytest still exits with 1."""
     stash = session.config.stash
     if WORK in stash and to_do(stash[WORK].rubric, stash[RESULTS]):
-        session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+        session.exitstatus = session.exitstatus or ExitCode.TESTS_FAILED
+    if session.exitstatus in NONE_PICKED:
+        print(say("learner.check.none-picked"))
+    gc.freeze()  # or else pytest would search all of numpy for garbage
 
 
 def pytest_terminal_summary(
-    terminalreporter: Any, exitstatus: int, config: pytest.Config
+    terminalreporter: Any, config: pytest.Config
 ) -> None:
     results, stats = config.stash.get(RESULTS, {}), terminalreporter.stats
     for error in stats.get("error", []) + stats.get("failed", []):
@@ -107,5 +98,3 @@ def pytest_terminal_summary(
         encoding = sys.stdout.encoding or "ascii"
         fitted = text.encode(encoding, "backslashreplace").decode(encoding)
         terminalreporter.write_line(fitted)
-    elif exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
-        terminalreporter.write_line(say("learner.check.none-picked"))

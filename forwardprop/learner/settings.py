@@ -11,11 +11,9 @@ TESTS, RUBRIC = "test_exercises.py", "rubric.toml"
 
 def setting(folder: Path, name: str) -> str:
     """The word after `NAME =`, or nothing if there is no such line."""
-    if not (folder / TESTS).is_file():
-        return ""
-    text = (folder / TESTS).read_text(encoding="utf-8", errors="replace")
-    found = re.search(rf"(?m)^{name} *= *['\"]?(\w+)", text)
-    return found[1] if found else ""
+    text = (folder / TESTS).read_bytes() if (folder / TESTS).is_file() else b""
+    found = re.search(rf"(?m)^{name} *= *['\"]?(\w+)".encode(), text)
+    return found[1].decode() if found else ""
 
 
 def prefer(language: str) -> None:

@@ -12,7 +12,6 @@ from pathlib import Path
 from textwrap import indent
 from typing import NamedTuple
 
-from ..grading.exercises import exercises
 from ..grading.rubric import Rubric
 from ..messages import language, say
 from .progress import goals, part_of
@@ -46,9 +45,12 @@ def hints(exercise: str) -> list[str]:
     ]
 
 
-def stubs(rubric: Rubric) -> Iterator[Stub]:
-    """What this rubric sets, with the small steps, in the order to do them."""
-    for exercise in rubric.offered:
+def stubs(rubric: Rubric, only: str = "") -> Iterator[Stub]:
+    """What this rubric sets, with the small steps, in the order to do them.
+
+    `only` can name one engine.
+    """
+    for exercise in (e for e in rubric.offered if e.startswith(only)):
         engine, function = exercise.split(".")
         fixed = fixed_parts(engine)[function]
         optional = exercise not in rubric.points
@@ -68,28 +70,17 @@ def introduction(engine: str) -> str:
     return say("starter.introduction", engine=say(f"starter.{engine}"))
 
 
-def parts(engine: str, rubric: Rubric) -> dict[str, list[Stub]]:
-    """One engine's stubs, under each part's heading."""
-    own = (stub for stub in stubs(rubric) if stub.exercise.startswith(engine))
-    return {
-        say(f"starter.{part}"): list(group)
-        for part, group in groupby(own, lambda stub: stub.part)
-    }
-
-
 def supplied(engine: str, rubric: Rubric) -> list[str]:
     """A comment on each function that comes earlier, but is not set."""
-    own = [name for name in exercises(steps=True) if name.startswith(engine)]
-    last = max(own.index(name) for name in own if name in rubric.points)
-    comments = []
-    for exercise in own[:last]:
-        function = exercise.split(".")[1]
-        if exercise not in rubric.points and exercise in exercises():
-            fixed = fixed_parts(engine)[function]
-            call = f"{function}({fixed['parameters']})"
-            about = f"{fixed['equations']}\n{say(f'exercise.about.{exercise}')}"
-            text = f"{say('starter.supplied', call=call)}\n{indent(about, TAB)}"
-            comments.append(indent(text, "# "))
+    comments, earlier = list[str](), list[str]()
+    for stub in stubs(Rubric.of_part("all"), engine):
+        if stub.exercise in rubric.points:
+            comments = earlier.copy()
+        elif not stub.optional:
+            head, docstring, _ = stub.code.split('"""')
+            call = head.strip().removeprefix("def ").removesuffix(":")
+            text = f"{say('starter.supplied', call=call)}\n{TAB}{docstring}"
+            earlier.append(indent(text.rstrip(), "# ", lambda line: True))
     return comments
 
 
@@ -97,8 +88,8 @@ def script(engine: str, rubric: Rubric) -> str:
     """The text of a .py file."""
     top = f'"""{introduction(engine)}\n\n{say("starter.how-to-grade")}\n"""'
     blocks = []
-    for heading, group in parts(engine, rubric).items():
-        blocks += [f"# {heading}", *(stub.code for stub in group)]
+    for part, group in groupby(stubs(rubric, engine), lambda stub: stub.part):
+        blocks += ["# " + say(f"starter.{part}"), *(s.code for s in group)]
     functions = "\n\n\n".join(blocks) + "\n"
     comments = supplied(engine, rubric)
     return "\n\n".join([top, IMPORTS[engine], *comments, functions])
@@ -112,14 +103,13 @@ def notebook(engine: str, rubric: Rubric) -> str:
         ("code", f"{IMPORTS[engine]}\n\n{setup(rubric)}"),
         *(("code", comment) for comment in supplied(engine, rubric)),
     ]
-    for heading, group in parts(engine, rubric).items():
-        cells.append(("markdown", f"## {heading}"))
+    for part, group in groupby(stubs(rubric, engine), lambda stub: stub.part):
+        cells.append(("markdown", "## " + say(f"starter.{part}")))
         for stub in group:
             cells.append(("code", stub.code))
             cells.append(("code", f'check("{stub.exercise}")'))
     cells.append(("markdown", say("starter.notebook.hand-in", engine=engine)))
-    cells.append(("code", f'check("{engine}")'))
-    return ipynb(cells)
+    return ipynb([*cells, ("code", f'check("{engine}")')])
 
 
 def setup(rubric: Rubric) -> str:
@@ -145,23 +135,12 @@ def setup(rubric: Rubric) -> str:
 def ipynb(cells: list[tuple[str, str]]) -> str:
     """A notebook's JSON, from each cell's type and source."""
     not_run: dict[str, object] = {"execution_count": None, "outputs": []}
-    kernel = {"name": "python3", "display_name": "Python 3"}
-    content = {
-        "cells": [
-            {
-                "cell_type": kind,
-                "id": f"cell-{number}",
-                "metadata": {},
-                "source": source.splitlines(keepends=True),
-                **(not_run if kind == "code" else {}),
-            }
-            for number, (kind, source) in enumerate(cells, start=1)
-        ],
-        "metadata": {
-            "kernelspec": kernel | {"language": "python"},
-            "language_info": {"name": "python"},
-        },
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
+    entries = [
+        {"cell_type": kind, "metadata": {}, "source": source.splitlines(True)}
+        | (not_run if kind == "code" else {})
+        for kind, source in cells
+    ]
+    kernel = {"name": "python3", "display_name": "Python", "language": "python"}
+    content = {"nbformat": 4, "nbformat_minor": 4, "cells": entries}
+    content["metadata"] = {"kernelspec": kernel}
     return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
