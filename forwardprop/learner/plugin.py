@@ -7,6 +7,7 @@ need numpy are imported late, so that it loads while the children start.
 import gc
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import pytest
@@ -78,7 +79,9 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
     if WORK in stash and to_do(stash[WORK].rubric, stash[RESULTS]):
         session.exitstatus = session.exitstatus or ExitCode.TESTS_FAILED
     if session.exitstatus in NONE_PICKED:
-        print(say("learner.check.none-picked"))
+        with suppress(InputError):
+            first = exercises_in(session.config.rootpath)[0]
+            print(say("learner.check.none-picked", exercise=first))
     gc.freeze()  # or else pytest would search all of numpy for garbage
 
 

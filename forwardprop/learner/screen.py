@@ -13,7 +13,8 @@ def screen(work: Work, results: Results) -> str:
     if optional:
         lines.append(wrap(say("learner.screen.optional")))
     lines += [score(work.rubric, results), ""]
-    failed = named(results, "failed")
+    urgent = to_do(work.rubric, results)
+    failed = sorted(named(results, "failed"), key=lambda e: e not in urgent)
     # Printing the arguments is a good way to begin, so show those prints.
     begun = [name for name, result in results.items() if printed(result)]
     for name in failed[:1] + begun[:1]:
