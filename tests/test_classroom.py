@@ -17,6 +17,7 @@ from conftest import HERE, PLAIN, WRONG_SIGN
 from downloads import as_folder, as_zip, csv_rows, notebook
 
 from forwardprop import __version__
+from forwardprop.grading.grader import Grader
 from forwardprop.grading.rubric import Rubric
 from forwardprop.learner.starters import script
 
@@ -117,13 +118,33 @@ def test_only_the_instructors_rubric_counts(run):
             "lee_11_901_rubric.toml": '[points]\n"scalar.cost" = 99',
         }
     )
-    export = "Student,ID,Section,Quiz (1),Lab 3 (2)\nPoints Possible,,,1,10\n"
-    Path("export.csv").write_text(export + "Lee,11,,1,\n")
-    with_rubric(run, "grade", path, "--out", "out", "--gradebook", "export.csv")
+    with_rubric(run, "grade", path, "--out", "out")
     lee = students()["lee"]
     assert (lee["score"], lee["max_score"]) == (0.5, 2.5)
     assert list(lee["exercises"]) == ["scalar.sigmoid", "scalar.accuracy"]
-    assert Path("out/gradebook.csv").read_text() == export + "Lee,11,,1,2\n"
+
+
+def test_a_fault_of_ours_stops_nobody_else(run, monkeypatch):
+    def fail_for_ann(grader, exercise, grade=Grader.grade):
+        result = grade(grader, exercise)
+        return result if result.status == "passed" else 1 / 0
+
+    monkeypatch.setattr(Grader, "grade", fail_for_ann)
+    monkeypatch.setenv("FORWARDPROP_STRICT", "")
+    path = as_zip({"ann/my_scalar.py": S + WRONG_SIGN, "bo/my_scalar.py": S})
+    with_rubric(run, "grade", path, "--out", "out")
+    assert "fault in the kit" in students()["ann"]["review"][0]
+    assert students()["bo"]["score"] == 2.5 and not students()["bo"]["review"]
+
+
+def test_chinese_changes_no_header_and_no_cell_that_scripts_read(run):
+    path = as_zip({"li_11_900_my_scalar.py": S + WRONG_SIGN})
+    for lang in "en", "zh":
+        with_rubric(run, "grade", path, "--out", lang, "--lang", lang)
+    for name in "grades.csv", "canvas.csv":
+        assert Path("en", name).read_bytes() == Path("zh", name).read_bytes()
+    feedback = Path("zh", students("zh")["li"]["feedback"]).read_text("utf-8")
+    assert "得分：0.5/2.5" in feedback
 
 
 def test_helpers_count_and_unreadable_work_goes_to_review(run):
@@ -155,8 +176,7 @@ def test_helpers_count_and_unreadable_work_goes_to_review(run):
 def test_a_part_that_nobody_started_is_pointed_out(run):
     path = as_zip({"ann/my_scalar.py": S.split("def cost")[0]})
     text = run("grade", path, "--out", "out").text
-    assert "Nobody started cost or gradients" in text
-    assert "Nobody started my_vectorized.py" in text
+    assert "Nobody started cost, gradients; my_vectorized.py" in text
 
 
 def test_options_that_cannot_work_are_refused(run):
@@ -216,7 +236,7 @@ def is_alive(process):
 @POSIX_ONLY
 def test_gradescope_gives_the_same_marks_and_feedback(run):
     """This Python stands in for the one that setup.sh installs."""
-    assert with_rubric(run, "gradescope", "--out", "bundle.zip").status == 0
+    with_rubric(run, "gradescope", "--out", "bundle.zip", "--lang", "zh")
     with zipfile.ZipFile("bundle.zip") as bundle:
         bundle.extractall("autograder/source")
         for name in "setup.sh", "run_autograder":
@@ -230,7 +250,10 @@ def test_gradescope_gives_the_same_marks_and_feedback(run):
     shutil.copy("autograder/source/run_autograder", "autograder")
     work = {"hw/jo_my_scalar.py": S + WRONG_SIGN}
     as_folder(work, "autograder/submission")
-    subprocess.run(["bash", "autograder/run_autograder"], check=True)
+    english = os.environ | {"FORWARDPROP_LANG": "en"}
+    subprocess.run(
+        ["bash", "autograder/run_autograder"], check=True, env=english
+    )
 
     results = json.loads(Path("autograder/results/results.json").read_text())
     with_rubric(run, "grade", "autograder/submission", "--out", "out")
@@ -245,4 +268,4 @@ def test_gradescope_gives_the_same_marks_and_feedback(run):
     ]
     message = student["exercises"]["scalar.sigmoid"]["message"]
     assert message and results["tests"][0]["output"] == message
-    assert "Used hw/jo_my_scalar.py" in results["output"]
+    assert "已将 hw/jo_my_scalar.py" in results["output"]

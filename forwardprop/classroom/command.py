@@ -1,76 +1,51 @@
-"""Mark a student, a folder of students, or a download from Canvas, Moodle or
-Blackboard."""
+"""`forwardprop grade`: check every input first, then mark, then write."""
 
 import os
 from argparse import Namespace
 from pathlib import Path
 
 from .. import InputError, console, options, saving
-from . import outputs, settings, students
-from .answers import submissions_in
+from ..messages import say
+from . import by_hand, deadline, earlier, exports, imports, settings
 from .gradebook import Gradebook
-from .marks import mark_all
+from .marking import mark_all
+from .marks import Register
+from .students import Finder
 
 
 def parse(argv: list[str]) -> Namespace:
-    parser = options.command("grade", __doc__)
-    parser.add_argument(
-        "paths",
-        type=options.path,
-        nargs="+",
-        metavar="PATH",
-        help="a folder or a zip; give one for each section of the class",
-    )
-    parser.add_argument(
-        "--out",
-        type=options.path,
-        required=True,
-        metavar="DIR",
-        help="a new or empty folder for the marks",
-    )
+    parser = options.command("grade", say("grade.about"))
+    add, path = parser.add_argument, options.path
+    add("paths", type=path, nargs="*", metavar="PATH", help=say("grade.paths"))
+    add("--out", type=path, required=True, metavar="DIR", help=say("grade.out"))
     options.add_rubric(parser)
-    parser.add_argument(
-        "--gradebook",
-        type=options.path,
-        metavar="FILE",
-        help="the platform's export, to be written back with the marks",
-    )
-    parser.add_argument(
-        "--column",
-        metavar="NAME",
-        help="the column of --gradebook to fill in, if it has several",
-    )
-    parser.add_argument(
-        "--assignment",
-        metavar="NAME",
-        help="the column's name in canvas.csv (default: the rubric's title, "
-        "or forwardprop)",
-    )
-    parser.add_argument(
-        "--jobs",
-        type=options.number(int, 1, 64),
-        default=min(os.cpu_count() or 1, 8),
-        metavar="N",
-        help="submissions to mark at once (default: one per core, up to 8)",
-    )
+    for name, kind, metavar in (
+        ("gradebook", path, "FILE"),
+        ("column", str, "NAME"),
+        ("assignment", str, "NAME"),
+        ("deadline", deadline.deadline_of, "TIME"),
+        ("earlier", path, "DIR"),
+        ("by-hand", path, "FILE"),
+        ("jobs", options.number(int, 1, 64), "N"),
+    ):
+        add(f"--{name}", type=kind, metavar=metavar, help=say(f"grade.{name}"))
     args = parser.parse_intermixed_args(argv)
     if args.column and not args.gradebook:
-        parser.error("--column needs --gradebook FILE")
+        parser.error(say("grade.column-alone"))
+    if not (args.paths or args.earlier):
+        parser.error(say("grade.no-path"))
     return args
 
 
-def check_free(folder: Path) -> None:
+def check_free(folder: Path, earlier: Path | None) -> None:
     out = folder.resolve()
-    if out.exists() and (
-        out.is_file() or any(out.iterdir()) or out == Path.cwd()
-    ):
-        raise InputError(
-            f"{folder} is already in use, and earlier marks are never "
-            "replaced. Give --out a new folder."
-        )
+    in_use = out.exists() and (out.is_file() or any(out.iterdir()))
+    in_earlier = earlier and earlier.resolve() in out.parents
+    if in_use or in_earlier or out == Path.cwd():
+        raise InputError(say("grade.out-in-use", folder=folder))
     above = next(parent for parent in out.parents if parent.exists())
     if not (above.is_dir() and os.access(above, os.W_OK)):
-        raise InputError(f"{folder} cannot be made. Give --out another place.")
+        raise InputError(say("grade.out-impossible", folder=folder))
 
 
 def save(files: dict[str, bytes], out: Path) -> None:
@@ -87,29 +62,29 @@ def save(files: dict[str, bytes], out: Path) -> None:
 
 def main(argv: list[str]) -> int:
     args = parse(argv)
-    check_free(args.out)
+    check_free(args.out, args.earlier)
     rubric = settings.rubric_from(args)
-    assignment = args.assignment or rubric.title
-    if args.gradebook:
-        gradebook = Gradebook(args.gradebook, args.column, assignment)
-        user_ids = {person.id for person in gradebook.roster.people}
-        handed_in, notes = students.find(args.paths, user_ids)
-        gradebook.check([work.owner for work in handed_in])
-        assignment = args.assignment or gradebook.column.header
-    else:
-        gradebook = None
-        handed_in, notes = students.find(args.paths)
+    title = args.assignment or rubric.title
+    book = args.gradebook and Gradebook(args.gradebook, args.column, title)
+    register = Register(rubric, book)
+    if args.earlier:
+        earlier.read(args.earlier, register)
 
-    submissions = [
-        submission
-        for work in handed_in
-        for submission in submissions_in(work, rubric.engines)
-    ]
-    submissions.sort(key=lambda s: (s.name.casefold(), s.owner.id or ""))
-    marks = mark_all(submissions, rubric, args.jobs)
+    new = Finder(register).students_in(args.paths)
+    if book and not book.fits([s.owner for s in register.students + new]):
+        values = {"path": args.gradebook, "platform": book.platform}
+        raise InputError(say("grade.other-class", **values))
+    deadline.apply(args.deadline, register, new)
+    replaced = earlier.join(register, new)
+    imports.prepare(register, title)
+    if args.by_hand:
+        by_hand.apply(args.by_hand, register)
 
-    files = outputs.files_for(marks, notes, assignment, gradebook)
+    mark_all(list(replaced), args.jobs or min(os.cpu_count() or 1, 8))
+    if args.earlier:
+        earlier.compare(register, replaced)
+    files = exports.files_for(register, title)
     save(files, args.out.resolve())
     print(files["summary.txt"].decode())
-    print(console.printable(f"The marks and feedback are in {args.out}"))
+    print(console.printable(say("grade.done", folder=args.out)))
     return 0

@@ -5,72 +5,67 @@ import re
 import zipfile
 from collections import defaultdict
 
-from ..console import wrap
-from ..messages import report, say
-from .answers import Submission
-from .marks import Marked
+from ..console import WIDTH, table, wrap
+from ..messages import say
+from .marks import Register, Student
 from .platforms import CANVAS, MOODLE
 
+PLAIN = None, "no-file", "empty"  # reasons for "not started" that need no words
 
-def feedback(marked: Marked) -> str:
-    results, most = marked.results, marked.rubric.max_score
-    if marked.review:
-        score = say("feedback.review")
-    else:
-        score = say("feedback.score", score=marked.score, out_of=most)
+
+def feedback(student: Student) -> str:
+    most = student.rubric.max_score
+    first = [say("feedback.score", score=student.score, out_of=most)]
+    if student.review:
+        first = [say("feedback.no-score"), *student.review]
+    rows, faults, notes = [], [], []
+    for name, result in student.exercises.items():
+        rows.append([name, say(f"feedback.{student.status(name)}")])
+        notes += result["notes"]
+        if result["status"] == "failed" or result.get("reason") not in PLAIN:
+            faults.append(f"{f'--- {name} ':-<{WIDTH}}\n{result['message']}")
     paragraphs = [
-        f"{marked.title}\n{wrap(score)}",
-        "\n".join(map(wrap, marked.review)),
-        "\n".join(report.progress(results)),
-        "\n".join(map(wrap, marked.submission.notes)),
-        *report.failures(results),
-        *report.notes(results),
+        "\n".join(map(wrap, [student.title, *first, *set_by_hand(student)])),
+        table(rows),
+        "\n".join(map(wrap, student.notes)),
+        *faults,
+        *map(wrap, dict.fromkeys(notes)),
     ]
-    return "\n\n".join(filter(None, paragraphs))
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
-def canvas_name(submission: Submission) -> str | None:
-    """Canvas takes the first two numbers as the user and the attachment."""
-    owner = submission.owner
-    if attachment := max((file.upload for file in submission.files), default=0):
-        name = re.sub(r"^(?=\d*$)", "s", owner.name.replace("_", ""))
-        return f"{name}_{owner.id}_{attachment}_feedback.txt"
-    return None
-
-
-def moodle_name(submission: Submission) -> str | None:
-    """Moodle takes what follows the first _ as the participant or group."""
-    owner = submission.owner
-    name = re.sub(r"[\W_]+", " ", owner.name).strip() or "student"
-    if owner.id:
-        return f"{name}_{owner.id}_assignsubmission_file/feedback.txt"
-    return None
-
-
-def zips(marks: list[Marked]) -> tuple[dict[str, bytes], list[str]]:
-    """A zip for each platform in the download, and a note on who is in none."""
-    files, sent = {}, []
-    for platform, name_for in (CANVAS, canvas_name), (MOODLE, moodle_name):
-        texts = defaultdict(list)  # one student may have several rows
-        for marked in marks:
-            row = marked.submission
-            if row.owner.platform == platform and (name := name_for(row)):
-                texts[name].append(f"{feedback(marked)}\n")
-                sent.append(marked)
-        if texts:
-            files[f"{platform.lower()}-feedback.zip"] = as_zip(texts)
-    left_out = [marked.title for marked in marks if marked not in sent]
-    if not (files and left_out):
-        return files, []
-    return files, [
-        f"These are not in {' or '.join(files)}, so send their files in "
-        f"feedback/ by hand: {', '.join(left_out)}."
+def set_by_hand(student: Student) -> list[str]:
+    return [
+        say(f"feedback.set-{'exercise' if name else 'score'}", **hand._asdict())
+        for name, hand in student.by_hand.items()
     ]
 
 
-def as_zip(texts: dict[str, list[str]]) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as file:
-        for name, parts in texts.items():
-            file.writestr(name, "\n".join(parts).encode("utf-8", "replace"))
-    return content.getvalue()
+def name_in_zip(student: Student) -> str | None:
+    """Both platforms take the first number between two _ as the student's."""
+    name, id, platform = student.owner
+    if platform == CANVAS and student.attachment:
+        name = re.sub(r"^(?=\d*$)", "s", name.replace("_", ""))
+        return f"{name}_{id}_{student.attachment}_feedback.txt"
+    if platform == MOODLE and id:
+        name = re.sub(r"[\W_]+", " ", name).strip() or "student"
+        return f"{name}_{id}_assignsubmission_file/feedback.txt"
+    return None
+
+
+def zips(register: Register) -> dict[str, bytes]:
+    texts: dict[str, dict[str, str]] = defaultdict(lambda: defaultdict(str))
+    files, left_out = {}, []
+    for student in register.students:
+        zip_name = f"{student.owner.platform}-feedback.zip".lower()
+        if name := name_in_zip(student):
+            texts[zip_name][name] += feedback(student)
+        else:
+            left_out.append(student)
+    for zip_name, own in texts.items():
+        with zipfile.ZipFile(content := io.BytesIO(), "w") as file:
+            for name, text in own.items():
+                file.writestr(name, text.encode(errors="replace"))
+        files[zip_name] = content.getvalue()
+    register.note("no-feedback", left_out if files else [])
+    return files

@@ -1,161 +1,165 @@
-"""Fill in one column of the gradebook that a platform exported."""
+"""Read the gradebook that Canvas, Moodle or Blackboard exports."""
 
-import html
 import re
 from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from .. import InputError
-from ..grading.rubric import tidy
-from . import rosters
-from .feedback import feedback
-from .marks import Marked, review_if_several
-from .platforms import ANONYMOUS, BLACKBOARD, MOODLE, Owner
-from .rosters import NUMBER, Column, Person, words
+from ..messages import say
+from .platforms import BLACKBOARD, CANVAS, MOODLE, Owner
+from .tables import UNREADABLE, Table, as_id, letters, readings_of
 
-OUR_COMMENT = '<pre title="forwardprop">'
+NUMBER = re.compile(r"\d+([.,]\d+)*")
+CANVAS_IDS = ["ID", "SIS User ID", "SIS Login ID", "Section"]
+BLACKBOARD_COLUMN = re.compile(r"(.*?) ?(?:\[[^\[:]*: ?([^\[]*)\] ?)?\|\d+")
+MOODLE_DATE = re.compile(r"-|.{0,30}\d{4}.{3,20}")
+
+
+@dataclass(eq=False)
+class Person:
+    id: str
+    name: str
+    row: list[str]
+    cells: dict[str, str]  # those that the platform needs to find this row
+    login: str = ""  # a plain folder with this name is theirs
+    groups: tuple[str, ...] = ()
+
+
+class Column(NamedTuple):
+    number: int
+    title: str  # the header without its id
+    maximum: str | None  # as the export writes it; None if it takes no points
+
+
+Roster = tuple[list[Person], list[Column]]
+
+
+def canvas(table: Table) -> Roster:
+    """Student,ID,SIS Login ID,Section,Lab 3 (812), then Points Possible."""
+    places = {name: table.column(name) for name in CANVAS_IDS}
+    names = [table.column(n) for n in ("Student", "LastName", "FirstName")]
+    people, points = [], [""] * len(table.header)
+    for row in table.rows:
+        name = ", ".join(row[n] for n in names if n is not None)
+        ids = {h: "" if n is None else as_id(row[n]) for h, n in places.items()}
+        if ids["ID"].isdecimal():
+            cells, login = {"Student": name} | ids, ids["SIS Login ID"]
+            people.append(Person(ids["ID"], name, row, cells, login))
+        elif letters(name) == "pointspossible":
+            points = row
+    return people, [
+        Column(number, match[1], points[number])
+        for number, cell in enumerate(table.header)
+        if (match := re.fullmatch(r"(.*) \(\d+\)", cell))
+        and "read only" not in points[number]
+    ]
+
+
+def blackboard(table: Table) -> Roster:
+    """Last Name,First Name,Username,Lab 3 [Total Pts: 10 Score] |812"""
+    people, columns, header = [], [], table.header
+    for number, match in enumerate(map(BLACKBOARD_COLUMN.fullmatch, header)):
+        if match and not (match[2] or "").startswith("up to"):  # not a sum
+            points, _, display = (match[2] or "").partition(" ")
+            # 1,000 and 1.000 are a thousand, but 2.125 is a fraction.
+            points = re.sub(r"\s|,(?=\d{3}\b)|\.(?=\d\d0\b)", "", points)
+            is_text = re.match("Percent|Letter|Text|Complete", display)
+            maximum = None if is_text else points
+            columns.append(Column(number, match[1], maximum))
+    user = table.column("Username")
+    if user is None:  # the headers are translated
+        user = min(2, len(header) - 1)
+    names = [n for n in range(min(user, 2)) if "|" not in header[n]]
+    for row in table.rows:
+        if id := as_id(row[user]):
+            cells = {header[n]: row[n] for n in names}
+            name = ", ".join(cells.values()) or id
+            people.append(Person(id, name, row, cells | {header[user]: id}, id))
+    return people, columns
+
+
+def moodle(table: Table) -> Roster:
+    """Identifier,Full name,Status,Group,Grade,Maximum Grade,...
+
+    If the headers are translated, the cells say which column is which: the
+    first holds `Participant 700`, and the maximum is the same in every row.
+    """
+    header, first = table.header, table.column("Identifier") or 0
+    name, grade = table.column("Full name") or 1, table.column("Grade")
+    cells = dict(enumerate(map(set, zip(*table.rows))))
+    fixed = [n for n in cells if len(cells[n]) == 1 and n > 2]
+    fixed = [n for n in fixed if NUMBER.fullmatch(min(cells[n]))]
+    # Moodle wants its two dates back, to see which grades have changed since.
+    dates = [n for n in cells if "lastmodified" in letters(header[n])]
+    if not grade and fixed:
+        grade = fixed[-1] - 1
+        dates = [n for n in cells if all(map(MOODLE_DATE.fullmatch, cells[n]))]
+        dates = [n for n in dates if n > grade + 1][:2]
+    ids = [re.fullmatch(r"\D+(\d+)", row[first]) for row in table.rows]
+    if not (grade and all(ids)):
+        return [], []
+    people = []
+    for row, id in zip(table.rows, filter(None, ids)):
+        own = {header[n]: row[n] for n in (first, name, *dates)}
+        people.append(Person(id[1], row[name], row, own, "", (*row[2:grade],)))
+    most = table.column("Maximum Grade") or grade + 1
+    maximum = min(cells[most]) if most in fixed else None
+    return people, [Column(grade, header[grade], maximum)]
+
+
+READERS = {CANVAS: canvas, BLACKBOARD: blackboard, MOODLE: moodle}
+
+
+def read(path: Path) -> tuple[str, Table, Roster]:
+    for table in readings_of(path):
+        for platform, reader in READERS.items():
+            if all(roster := reader(table)):
+                return platform, table, roster
+    raise InputError(say("grade.unknown", path=path))
 
 
 class Gradebook:
-    def __init__(self, path: Path, column: str | None, title: str) -> None:
-        """`title` chooses the column if `column` does not."""
-        self.path = path
-        self.roster = rosters.read(path)
-        self.column = self.choose_column(column, title)
-        if self.column.problem:
-            raise InputError(
-                f'{path}: the column "{self.column.header}" cannot take '
-                f"points. {self.column.problem}"
-            )
-        self.notes: list[str] = []
-        self.missing: list[Person] = []  # they handed nothing in
-
-    def choose_column(self, wanted: str | None, title: str) -> Column:
-        columns = self.roster.columns
-        name = words(wanted or title)
-        found = [c for c in columns if name == words(c.header)]
-        found = found or [c for c in columns if name == words(c.title)]
+    def __init__(self, path: Path, wanted: str | None, title: str) -> None:
+        """The rubric's `title` chooses the column if none is `wanted`."""
+        self.platform, self.table, (self.people, columns) = read(path)
+        name, header = letters(wanted or title), self.table.header
+        found = [c for c in columns if name == letters(header[c.number])]
+        found = found or [c for c in columns if name == letters(c.title)]
         if wanted is None and len(columns) == 1:
             found = columns
-        if len(found) == 1:
-            return found[0]
-        if not columns:
-            raise InputError(
-                f"{self.path} has no column for an assignment's marks. Create "
-                f"the assignment in {self.roster.platform}, and export again."
-            )
-        choices = "".join(f'\n  --column "{c.header}"' for c in columns)
-        raise InputError(
-            f"{self.path}: say which column takes the marks, with one of"
-            + choices
-        )
+        if len(found) != 1:
+            flags = "\n".join(f'  --column "{header[n]}"' for n, *_ in columns)
+            raise InputError(say("grade.which", path=path, choices=flags))
+        self.column, self.title = found[0], header[found[0].number]
+        if self.column.maximum is None:
+            key = f"grade.no-points-{self.platform}"
+            raise InputError(say(key, path=path, column=self.title))
+        if self.platform == MOODLE and UNREADABLE in "".join(header):
+            raise InputError(say("grade.encoding", path=path))
+        self.by_id = {person.id.casefold(): person for person in self.people}
+        self.by_login = {p.login.casefold(): p for p in self.people if p.login}
+        self.groups: dict[str, list[Person]] = defaultdict(list)
+        for person in self.people:
+            for group in set(map(letters, person.groups)) - {""}:
+                self.groups[group].append(person)
+        self.in_groups = self.platform == MOODLE and "Group" in header
 
     def people_for(self, owner: Owner) -> list[Person]:
-        """The rows that get this owner's mark. A group has several."""
-        people = self.roster.people
-        if owner.platform is None:
-            name = owner.name.casefold()
-            return [p for p in people if p.login.casefold() == name]
-        if owner.platform != self.roster.platform:
+        """The rows that get this owner's mark. A Moodle group has several."""
+        if owner.platform not in (None, self.platform):
             return []
-        if owner.platform == BLACKBOARD:  # a username can have _ in it
-            label = owner.label.casefold()
-            fits = [p for p in people if label.endswith(f"_{p.id.casefold()}")]
-            fits = [p for p in fits if len(p.id) >= len(owner.id or "")]
-            return sorted(fits, key=lambda person: len(person.id))[-1:]
-        same_id = [person for person in people if person.id == owner.id]
-        if owner.platform != MOODLE:
-            return same_id
-        # A group's id can equal a participant's, so the name must agree too.
-        called = words(owner.label)
-        return (
-            [p for p in same_id if not called or called == words(p.name)]
-            or [p for p in people if called and called in map(words, p.groups)]
-            or [p for p in same_id if set(called) & set(words(p.name))]
-        )
+        index = self.by_id if owner.platform else self.by_login
+        person, called = index.get(owner.key[1]), letters(owner.name)
+        if not self.in_groups or (person and letters(person.name) == called):
+            return [person] if person else []
+        # A group's id can equal a participant's, so only its name can be used.
+        members = self.groups.get(called, [])
+        names = {g for p in members for g in p.groups if letters(g) == called}
+        return members if len(names) == 1 else []
 
-    def check(self, owners: list[Owner]) -> None:
-        """Refuse another class's gradebook before any time is spent."""
-        if any(map(self.people_for, owners)):
-            return
-        advice = "Give the download and the gradebook of one assignment."
-        if any(owner.platform == ANONYMOUS for owner in owners):
-            advice = "Turn anonymous grading off, and download the work again."
-        raise InputError(
-            f"No submission belongs to anyone in {self.path}, which is a "
-            f"{self.roster.platform} gradebook. {advice}"
-        )
-
-    def fill(self, marks: list[Marked]) -> None:
-        found: dict[Person, list[Marked]] = defaultdict(list)
-        strangers = []
-        for marked in marks:
-            people = self.people_for(marked.submission.owner)
-            for person in people:
-                found[person].append(marked)
-            if not people:
-                strangers.append(marked.title)
-        self.note(
-            "These match nobody in the gradebook, so enter their marks by hand",
-            strangers,
-        )
-        self.missing = [p for p in self.roster.people if p not in found]
-        for own in found.values():
-            review_if_several(own)
-        self.write({person: own[0] for person, own in found.items()})
-        self.notes.append(self.describe(marks[0].rubric.max_score))
-
-    def write(self, marks: dict[Person, Marked]) -> None:
-        kept, changed = [], []
-        for person, marked in marks.items():
-            old, new = person.row[self.column.index], self.cell_for(marked)
-            is_excused, has_mark = old.upper() == "EX", NUMBER.fullmatch(old)
-            if is_excused or (marked.review and has_mark):
-                kept.append(f"{person.name} ({old})")
-            elif not marked.review:
-                if has_mark and number(old) != number(new.strip("%")):
-                    changed.append(f"{person.name} ({old} to {new})")
-                self.roster.sheet.put(person.row, self.column.index, new)
-                self.add_comment(person, marked)
-        self.note("These marks in gradebook.csv are replaced", changed)
-        self.note("These are excused or need review, and keep their mark", kept)
-
-    def note(self, sentence: str, names: list[str]) -> None:
-        if names:
-            self.notes.append(f"{sentence}: {'; '.join(names)}.")
-
-    @property
-    def maximum(self) -> float:
-        """What the column is out of, or 0 if the export does not say."""
-        text = self.column.maximum
-        return number(text) if NUMBER.fullmatch(text) else 0
-
-    def cell_for(self, marked: Marked) -> str:
-        """The same share of the column's points as of the rubric's."""
-        if not self.column.maximum and self.roster.platform != BLACKBOARD:
-            return marked.percentage
-        out_of = self.maximum or marked.rubric.max_score
-        points = min(round(marked.share * out_of, 2), out_of)
-        comma = re.search(r",\d\d?$", self.column.maximum)
-        return str(tidy(points)).replace(".", "," if comma else ".")
-
-    def describe(self, max_score: float) -> str:
-        where = f'gradebook.csv has the marks under "{self.column.header}"'
-        if self.maximum in (0, max_score):
-            return f"{where}."
-        return f"{where}, scaled from {max_score} to its {self.maximum} points."
-
-    def add_comment(self, person: Person, marked: Marked) -> None:
-        """Blackboard reads this as HTML. A person's own comment stays."""
-        if self.column.feedback is not None:
-            own = person.row[self.column.feedback].partition(OUR_COMMENT)[0]
-            text = "<br>".join(html.escape(feedback(marked)).splitlines())
-            text = text.encode("ascii", "xmlcharrefreplace").decode()
-            comment = f"{own}{OUR_COMMENT}{text.expandtabs()}</pre>"
-            self.roster.sheet.put(person.row, self.column.feedback, comment)
-
-
-def number(text: str) -> float:
-    """7.5, 7,5 or 1,000.00. As in Canvas, the last mark is the decimal one."""
-    whole, fraction = re.findall(r"^(.*?)(?:[.,](\d+))?$", text)[0]
-    return tidy(float(f"{re.sub('[.,]', '', whole)}.{fraction}"))
+    def fits(self, owners: list[Owner]) -> bool:
+        """Is it this class's gradebook? The owners show if they are groups."""
+        self.in_groups |= any(letters(o.name) in self.groups for o in owners)
+        return any(map(self.people_for, owners))

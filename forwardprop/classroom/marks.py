@@ -1,122 +1,109 @@
-"""Run the grader on each submission."""
+"""The result for one student and for the class, from which all is written."""
 
-import sys
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
-from importlib.util import find_spec
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from .. import ENGINES
-from ..console import printable, progress
-from ..faults.findings import Result
-from ..grading.grader import Grader
 from ..grading.rubric import Rubric, engine_in, tidy
 from ..messages import say
-from ..running.parent import cancelled, reusing
-from .answers import Submission
+from .entries import Entry
+from .gradebook import Gradebook, Person
+from .platforms import Owner
+from .tables import one_line
+
+Cell = Person | tuple[str | None, str]  # a gradebook's row, or an owner's key
+
+
+class HandMark(NamedTuple):
+    exercise: str | None  # None for the whole work
+    mark: float
+    reason: str
 
 
 @dataclass(eq=False)
-class Marked:
-    submission: Submission
+class Student:
+    owner: Owner
     rubric: Rubric
-    results: dict[str, Result]
-    review: list[str]  # why a person should look; if any, no mark is given
-    unread: list[str]  # the engines whose answers could not be read
+    entries: list[Entry] = field(default_factory=list)  # their files, if new
+    doubts: list[str] = field(default_factory=list)  # why a person should look
+    by_hand: dict[str | None, HandMark] = field(default_factory=dict)
+    just_set: bool = False  # a person set a mark in this run
+    late: bool = False  # all the work came after the deadline
+    # These are stored in results.json as they are.
+    settled: list[str] = field(default_factory=list)  # doubts that were seen
+    notes: list[str] = field(default_factory=list)
+    files: dict[str, str] = field(default_factory=dict)  # each path's hash
+    unread: list[str] = field(default_factory=list)  # engines
+    attachment: int = 0  # the upload to which Canvas ties the feedback
+    exercises: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name in self.rubric.points:
+            blank = {"status": "not-started", "mistake": None, "message": ""}
+            stored = self.exercises.get(name, blank)
+            self.exercises[name] = {"findings": [], "notes": [], **stored}
+
+    @property
+    def review(self) -> list[str]:
+        """If it is not empty, no mark is given."""
+        if self.just_set or None in self.by_hand:
+            return []
+        doubts = dict.fromkeys(self.doubts)
+        return [doubt for doubt in doubts if doubt not in self.settled]
+
+    def status(self, exercise: str) -> str:
+        is_unread = engine_in(exercise) in self.unread
+        return "unread" if is_unread else self.exercises[exercise]["status"]
+
+    @property
+    def lost(self) -> list[str]:
+        """The exercises that are worth points, and did not pass."""
+        worth = [name for name, points in self.rubric.points.items() if points]
+        return [name for name in worth if self.status(name) != "passed"]
 
     @property
     def score(self) -> float:
-        return self.rubric.score(self.results)
+        if None in self.by_hand:
+            return self.by_hand[None].mark
+        points = self.rubric.points | dict.fromkeys(self.lost, 0)
+        points |= {name: h.mark for name, h in self.by_hand.items() if name}
+        total = sum(points.values())
+        return round(total) if self.rubric.percent else tidy(total)
 
     @property
-    def share(self) -> float:
-        return self.score / self.rubric.max_score
-
-    @property
-    def percentage(self) -> str:
-        return f"{tidy(round(100 * self.share, 4))}%"
+    def shown(self) -> str:
+        return "?" if self.review else str(self.score)
 
     @property
     def title(self) -> str:
-        name, id = self.submission.name, self.submission.owner.id
+        name, id, _ = self.owner
         return one_line(f"{name} ({id})" if id and id != name else name)
 
-    def status(self, exercise: str) -> str:
-        if engine_in(exercise) in self.unread:
-            return "unread"
-        return self.results[exercise].status
 
+@dataclass
+class Register:
+    rubric: Rubric
+    gradebook: Gradebook | None
+    students: list[Student] = field(default_factory=list)
+    absent: list[Student] = field(default_factory=list)  # handed nothing in
+    skipped: list[str] = field(default_factory=list)  # notes on the downloads
+    notes: list[str] = field(default_factory=list)  # on this run alone
+    deadline: str | None = None
 
-def one_line(text: str) -> str:
-    return " ".join(printable(text).split())
+    def note(self, key: str, names: Sequence[str | Student]) -> None:
+        titles = [n if isinstance(n, str) else n.title for n in names]
+        if titles:
+            self.notes.append(say(f"summary.{key}", names="; ".join(titles)))
 
+    def cells_of(self, owner: Owner) -> Sequence[Cell]:
+        """Where this owner's mark goes. It also says who is the same person."""
+        people = self.gradebook.people_for(owner) if self.gradebook else []
+        return people or [owner.key]
 
-def mark(submission: Submission, rubric: Rubric) -> Marked:
-    """One engine at a time, so that only one child process holds memory."""
-    marked = Marked(
-        submission,
-        rubric,
-        {name: Result(name, "not-started") for name in rubric.points},
-        list(submission.review),
-        list(submission.unread),
-    )
-    helpers = {m: f.source for m, f in submission.helpers.items() if f.source}
-    for engine, file in submission.answers.items():
-        assert file.source
-        names = [name for name in rubric.points if engine_in(name) == engine]
-        with Grader({engine: file.source}, helpers, rubric.allow) as grader:
-            results = {name: grader.grade(name) for name in names}
-        marked.results |= results
-        path = file.item.path
-        if not any(map(was_read, results.values())):
-            marked.unread.append(engine)
-            marked.review.append(say("review.no-code", path=path))
-        for module in absent_modules(results.values()):
-            marked.review.append(say("review.absent", path=path, module=module))
-    return marked
-
-
-def was_read(result: Result) -> bool:
-    """Did the grader find this exercise's function, as Python?"""
-    if result.unwritten:
-        return result.unwritten.error != "NotDefined"
-    return result.mistake != "syntax-error"
-
-
-def absent_modules(results: Iterable[Result]) -> list[str]:
-    """Modules that cost a mark, and may be the student's own missing files."""
-    modules = {
-        finding.example.outcome.text.partition(".")[0]
-        for result in results
-        for finding in result.findings
-        if finding.mistake == "forbidden-import" and finding.example
-    }
-    known = {*sys.modules, *(f"my_{engine}" for engine in ENGINES)}
-    return sorted(m for m in modules - known if m and not find_spec(m))
-
-
-def mark_all(
-    submissions: list[Submission], rubric: Rubric, jobs: int
-) -> list[Marked]:
-    """Threads are enough, as the answers run in child processes."""
-    cancelled.clear()
-    bar = progress(len(submissions), "Marking", "submissions")
-    with bar, reusing(), ThreadPoolExecutor(jobs) as pool:
-        try:
-            futures = [pool.submit(mark, each, rubric) for each in submissions]
-            for future in as_completed(futures):
-                future.result()
-                bar.update()
-        except BaseException:
-            cancelled.set()
-            pool.shutdown(cancel_futures=True)
-            raise
-    return [future.result() for future in futures]
-
-
-def review_if_several(marks: list[Marked]) -> None:
-    """These would all go into one cell of a gradebook."""
-    for marked in marks:
-        if len(marks) > 1 and not marked.review:
-            paths = marked.submission.answer_paths
-            marked.review.append(say("review.same-person", paths=paths))
+    def by_cell(self) -> dict[Cell, list[Student]]:
+        found = defaultdict(list)
+        for student in self.students:
+            for cell in self.cells_of(student.owner):
+                found[cell].append(student)
+        return found

@@ -1,132 +1,116 @@
 """Read whose a file is from the name that a teaching platform gave it."""
 
 import re
-from collections import defaultdict
-from collections.abc import Container
-from dataclasses import dataclass, replace
-
-from .download import Item
+from collections.abc import Collection, Container, Iterable
+from typing import NamedTuple
 
 CANVAS, MOODLE, BLACKBOARD = "Canvas", "Moodle", "Blackboard"
-ANONYMOUS = "Canvas, anonymous"  # its ids are not user ids
+ANONYMOUS = "Anonymous"  # Canvas with hidden names, whose ids are not user ids
 
 # The numbers in a name such as bo_2026_10_hw.zip are a date, and not ids.
 DATE = r"(20\d\d_\d\d?|\d\d?_\d\d?_20\d\d)[_.]"
-USER = rf"_(?!{DATE})(?P<id>[1-9]\d*)"
-UPLOAD = r"_(?P<upload>[1-9]\d*)_(?P<file>.*\..+)"
-TYPED = r"_(?P<file>(text|link)\.html)"  # an answer typed into Canvas
-
-# The first pattern that fits a name decides.
-PATTERNS = [
-    (
-        MOODLE,
-        r"(?P<name>.*?)(_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)",
-    ),
-    (
-        BLACKBOARD,
-        r"(?P<name>.+?_(?P<id>[^_]+))_attempt_(?P<upload>\d{4}(-\d\d){5})"
-        r"(_(?P<file>.*)|\.txt)",
-    ),
-    (ANONYMOUS, rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^\W_]+){UPLOAD}"),
-    (ANONYMOUS, rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^\W_]+){TYPED}"),
-    (CANVAS, rf"(?P<name>[\w-]*?)(?P<late>_LATE|[_-]late)?{USER}{TYPED}"),
-    (CANVAS, rf"(?P<name>[\w-]*?)(?P<late>_LATE|[_-]late){USER}{UPLOAD}"),
-    (CANVAS, rf"(?P<name>[\w-]*?){USER}{UPLOAD}"),
-]
+UPLOAD = r"(_(?P<upload>[1-9]\d*)|(?=_(text|link)\.html$))_(?P<file>.*\..+)"
+PATTERNS = {  # the first that fits a name decides
+    MOODLE: r"(?P<name>.*?)(_(?P<id>\d+))?_assignsubmission_[a-z]+"
+    r"_?(?P<file>.*)",
+    # The word before the time is "attempt" in the language of the course.
+    BLACKBOARD: r"(?P<name>.+?_(?P<id>[^_]+))_[^_\d]+"
+    r"_(?P<upload>\d{4}(-\d\d){5})(_(?P<file>.*)|\.txt)",
+    ANONYMOUS: rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^\W_]+){UPLOAD}",
+    CANVAS: r"(?P<name>[^\s.@]*?)(?P<late>_LATE|[_-]late)?"
+    rf"_(?!{DATE})(?P<id>[1-9]\d*){UPLOAD}",
+}
+SMALL = 100  # people number teams and homework below this, and Canvas above
 
 
-@dataclass(frozen=True)
-class Owner:
+class Owner(NamedTuple):
     name: str
     id: str | None = None
     platform: str | None = None
-    label: str = ""  # what the platform wrote for this owner, in full
+
+    @property
+    def key(self) -> tuple[str | None, str]:
+        """The same for one student in every run."""
+        return self.platform, (self.id or self.name.split("/")[0]).casefold()
 
 
-@dataclass(frozen=True)
-class Tag:
-    """What a platform wrote into the name of a file or a folder."""
-
+class Tag(NamedTuple):
     owner: Owner
-    file: str  # the name that the student gave it
     upload: int  # Canvas's attachment id, or the time of a Blackboard attempt
-    late: bool
+    file: str  # the name that the student gave it
+    late: bool  # by the platform's own due date
 
 
 def tag_of(name: str) -> Tag | None:
-    for platform, pattern in PATTERNS:
+    for platform, pattern in PATTERNS.items():
         if match := re.fullmatch(pattern, name):
-            field = {"upload": "", "late": ""} | match.groupdict("")
-            who = field["name"]
-            return Tag(
-                Owner(who or "unnamed", field["id"] or None, platform, who),
-                field["file"],
-                int(field["upload"].replace("-", "") or 0),
-                bool(field["late"]),
-            )
+            said = {"upload": "", "late": ""} | match.groupdict("")
+            owner = Owner(said["name"], said["id"] or None, platform)
+            upload = int(said["upload"].replace("-", "") or 0)
+            return Tag(owner, upload, said["file"], bool(said["late"]))
     return None
 
 
-def tags_in(folder: Item, user_ids: Container[str] = ()) -> dict[Item, Tag]:
-    """The children that a platform named. One owner's names are read together,
-    because a single name can fit its pattern in two ways.
+def tags_of(
+    names: Collection[str], work: Collection[str], ids: Container[str]
+) -> dict[str, Tag]:
+    """A folder's names as one platform's download, or nothing if it is none.
 
-    `user_ids` are those in the gradebook, if there is one.
+    People's own names, such as hw_3_1_my_scalar.py, can look like Canvas's. So
+    most of the names that hold `work` must fit that pattern.
     """
-    uploads: dict[Owner, dict[Item, Tag]] = defaultdict(dict)
-    for item in folder.children:
-        if tag := tag_of(item.name):
-            uploads[tag.owner][item] = tag
-    found: dict[Item, Tag] = {}
-    for owner, tags in uploads.items():
-        if is_numbered_group(list(tags.values()), user_ids):
-            tags = {item: as_numbered_group(tag) for item, tag in tags.items()}
-        elif owner.platform == BLACKBOARD:
-            named = from_receipt(owner, tags)
-            tags = {item: replace(t, owner=named) for item, t in tags.items()}
-        found |= tags
-    return found
+    tags = {name: tag for name in names if (tag := tag_of(name))}
+    for platform in MOODLE, BLACKBOARD, ANONYMOUS:
+        own = {n: t for n, t in tags.items() if t.owner.platform == platform}
+        if own:
+            return own
+    tags = {n: regrouped(tag, tags.values(), ids) for n, tag in tags.items()}
+    most_fit = not work or 2 * len(tags.keys() & work) > len(work)
+    for tag in tags.values():
+        is_real = tag.owner.id in ids or not 0 < tag.upload < SMALL
+        if tag.late or (most_fit and is_real):
+            return tags
+    return {}
 
 
-def is_numbered_group(tags: list[Tag], user_ids: Container[str]) -> bool:
-    """In team_1_4711_9100_my_scalar.py, is 1 the end of a group's name?
-
-    It could also be user 1, whose file is named 9100_my_scalar.py. The first
-    test that only one of the two readings passes decides.
-    """
-    if tags[0].owner.platform != CANVAS or any(
-        tag.late or not re.match(r"[1-9]\d*_", tag.file) for tag in tags
-    ):
-        return False
-    regrouped = [as_numbered_group(tag) for tag in tags]
-    if has_own_ids(regrouped) != has_own_ids(tags):
-        return has_own_ids(regrouped)
-    student, group = tags[0], regrouped[0]
-    if (group.owner.id in user_ids) != (student.owner.id in user_ids):
-        return group.owner.id in user_ids
-    return int(student.owner.id or 0) < 100 and student.upload < group.upload
-
-
-def has_own_ids(tags: list[Tag]) -> bool:
-    """Canvas never gives two files the same attachment id."""
-    return len({tag.upload for tag in tags}) == len(tags)
+def regrouped(tag: Tag, others: Collection[Tag], ids: Container[str]) -> Tag:
+    """team_1_4711_9100_my_scalar.py is user 4711's, in the group team_1, or is
+    user 1's file 9100_my_scalar.py. The first test that fits only one wins."""
+    match = re.fullmatch(r"([1-9]\d*)_(.+)", tag.file)
+    if not match or tag.late:
+        return tag
+    user, member = tag.owner.id or "0", str(tag.upload)
+    files = {other.file for other in others if other[:2] == tag[:2]}
+    if len(files) > 1:  # two files never have one attachment id
+        is_group = True
+    elif (user in ids) != (member in ids):
+        is_group = member in ids
+    else:
+        is_group = int(user) < SMALL and tag.upload < int(match[1])
+    group = Owner(f"{tag.owner.name}_{user}", member, CANVAS)
+    return Tag(group, int(match[1]), match[2], False) if is_group else tag
 
 
-def as_numbered_group(tag: Tag) -> Tag:
-    name = f"{tag.owner.name}_{tag.owner.id}"
-    upload, file = tag.file.split("_", 1)
-    owner = Owner(name, str(tag.upload), CANVAS, name)
-    return Tag(owner, file, int(upload), tag.late)
+def on_blackboard(owner: Owner, receipt: bytes, ids: Collection[str]) -> Owner:
+    """A username can have _ in it, so a file's name does not show its start.
+    The receipt does, with a first line like `Name: Ann Lee (a_lee)`."""
+    text = receipt[:500].decode(errors="replace")
+    match = re.match(r".+?: (.+) \((\S+)\)\s*$", text, re.M)
+    if match and owner.name.endswith(f"_{match[2]}"):
+        return Owner(match[1], match[2], BLACKBOARD)
+    fits = [id for id in ids if owner.name.casefold().endswith(f"_{id}")]
+    username = owner.name[-max(map(len, [owner.id or "", *fits])) :]
+    return Owner(username, username, BLACKBOARD)
 
 
-def from_receipt(owner: Owner, tags: dict[Item, Tag]) -> Owner:
-    """Blackboard's receipt starts with a line like `Name: Ann Lee (a_lee)`.
+def attachment_among(tags: Iterable[Tag | None]) -> int:
+    """Canvas renames feedback to an upload's name, so a text file's is best."""
+    uploads = {tag.upload: tag.file.lower() for tag in tags if tag}
+    texts = [n for n, file in uploads.items() if file.endswith((".py", ".txt"))]
+    return max(texts or uploads, default=0)
 
-    It gives the full name, and the whole of a username that has _ in it.
-    """
-    for item, tag in tags.items():
-        line = item.content.decode("utf-8", "replace").partition("\n")[0]
-        match = re.fullmatch(r".+?: (.+) \((\S+)\)", line.strip()[:500])
-        if match and not tag.file and owner.label.endswith(f"_{match[2]}"):
-            return replace(owner, name=match[1], id=match[2])
-    return replace(owner, name=owner.id or "")
+
+def tags_in_paths(paths: Iterable[str]) -> list[Tag]:
+    """The first name in each path that a platform wrote."""
+    found = ([*filter(None, map(tag_of, path.split("/")))] for path in paths)
+    return [tags[0] for tags in found if tags]

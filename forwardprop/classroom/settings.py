@@ -6,22 +6,18 @@ from importlib.util import find_spec
 
 from .. import InputError
 from ..grading.rubric import Rubric
+from ..messages import say
 
 
 def rubric_from(args: Namespace) -> Rubric:
     if args.rubric is None:
         return Rubric.of_part(args.part)
     if args.part != "all":
-        raise InputError(
-            "--rubric and --part both choose the exercises. Give only one."
-        )
+        raise InputError(say("grade.rubric-and-part"))
     rubric = Rubric.read(args.rubric)
     for module in extra_modules(rubric):
         if not find_spec(module):
-            raise InputError(
-                f"{args.rubric} allows {module}, which is not installed here, "
-                "so an answer that uses it would fail. Install it first."
-            )
+            raise InputError(say("grade.not-installed", module=module))
     return rubric
 
 

@@ -1,253 +1,193 @@
-"""Say whose each file is.
-
-A platform's file name says whose a file is. Failing that, each child of the
-class's folder is one student. A folder that only wraps the class is skipped.
-"""
+"""Say whose each file is. The layout is decided once for each PATH: it is one
+platform's download, one student, or a folder or loose files for each student.
+Whatever lies inside a student's folder or zip is theirs, under any name."""
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from .. import InputError
 from ..messages import say
-from .download import Download, Item
-from .names import CODE, NOT_WORK, author_in, engine_of
-from .platforms import CANVAS, Owner, Tag, has_own_ids, tag_of, tags_in
-from .work import File, Work
+from .download import Download
+from .entries import FROM_START, HISTORY, Entry
+from .marks import Register, Student
+from .platforms import BLACKBOARD, Owner, Tag, on_blackboard, tags_of
 
-OTHER_ARCHIVES = {".rar", ".7z", ".tar", ".gz", ".tgz"}
-OUR_OUTPUT = {"grades.csv", "results.json", "summary.txt"}
-
-
-def files_in(item: Item, path: str, tag: Tag | None = None) -> Iterator[File]:
-    if item.problem or not item.is_folder:
-        yield File(item, path, tag)
-    for child in item.children:
-        yield from files_in(child, f"{path}/{child.name}".lstrip("/"), tag)
-
-
-def find(
-    paths: list[Path], user_ids: Container[str] = ()
-) -> tuple[list[Work], list[str]]:
-    """Each student's work, and notes on how the folders were read."""
-    finder = Finder(user_ids)
-    single_files: dict[Path, Item] = {}  # by the folder that they lie in
-    for path in {path.resolve(): path for path in paths}.values():
-        top = Download(path).read(path.as_posix() if len(paths) > 1 else "")
-        if hidden := ", ".join(remove_hidden(top)):
-            finder.notes.append(say("handed-in.hidden", paths=hidden))
-        if top.is_folder and not is_upload(top):
-            finder.add_class(top)
-        else:
-            parent = path.resolve().parent
-            single_files.setdefault(parent, Item(parent.name, "", True))
-            single_files[parent].children.append(top)
-    for folder in single_files.values():
-        if is_upload(folder):  # the folder's name says whose these files are
-            folder = Item("", "", True, children=[folder])
-        finder.add_class(folder)
-    if not finder.work:
-        raise InputError(
-            f"{', '.join(map(str, paths))} holds no submissions. Give a "
-            "student's folder, a folder of those, or the zip from Canvas, "
-            "Moodle or Blackboard."
-        )
-    return list(finder.work.values()), finder.notes
-
-
-def remove_hidden(folder: Item) -> list[str]:
-    """A name that starts with a dot is a student's if it holds an answer.
-
-    Remove the others, and return the paths of those that could still be work.
-    """
-    removed = []
-    for item in list(folder.children):
-        if not item.name.startswith(".") or holds_answer(item):
-            removed += remove_hidden(item)
-        else:
-            folder.children.remove(item)
-            if item.is_folder or is_work(item):
-                removed.append(item.path)
-    return removed
-
-
-def holds_answer(item: Item) -> bool:
-    names = [item.name, *(file.name for file in item.files())]
-    return any(engine_of(name) or tag_of(name) for name in names)
+Folder = dict[str, list[Entry]]  # the entries under each name in it
+WORK = re.compile(r"(?i).*\.(py|ipynb|rar|7z|tar|t?gz)")
 
 
 class Finder:
-    def __init__(self, user_ids: Container[str]) -> None:
-        self.user_ids = user_ids
-        self.work: dict[tuple[Owner, Item | None], Work] = {}
-        self.notes: list[str] = []
+    def __init__(self, register: Register) -> None:
+        self.register = register
+        self.found: dict[tuple[Owner, Path | None], Student] = {}
+        # Ids and folder names that are known to be students', in lower case.
+        self.known = {student.owner.key[1] for student in register.students}
+        if book := register.gradebook:
+            self.known |= {*book.by_id, *book.by_login}
 
-    def work_of(self, owner: Owner, place: Item | None = None) -> Work:
+    def students_in(self, paths: list[Path]) -> list[Student]:
+        places: dict[Path, list[Entry]] = defaultdict(list)
+        for where, path in {path.resolve(): path for path in paths}.items():
+            shown_as = path.as_posix() if len(paths) > 1 else ""
+            entries = Download(path, shown_as).entries
+            is_file = [entry.parts for entry in entries] == [[path.name]]
+            places[where.parent if is_file else where] += entries
+        for where, entries in places.items():
+            self.add_path(where, entries)
+        if paths and not self.found:
+            raise InputError(say("grade.nobody", path=paths[0]))
+        for each in self.found.values():
+            if each.owner.platform == BLACKBOARD:
+                receipt = b"".join(
+                    e.content for e in each.entries if not e.name
+                )
+                each.owner = on_blackboard(each.owner, receipt, self.known)
+        return list(self.found.values())
+
+    def of(self, owner: Owner, place: Path | None = None) -> Student:
         """`place` keeps apart two students who have one name and no id."""
-        return self.work.setdefault((owner, place), Work(owner))
+        new = Student(owner, self.register.rubric)
+        return self.found.setdefault((owner, place), new)
 
-    def add_class(self, folder: Item) -> None:
-        if inner := wrapped_class(folder):
-            self.notes.append(f"The class was read from {inner.path}.")
-            for item in folder.children:
-                if item is not inner:
-                    self.skip(item)
-            self.add_class(inner)
-        elif is_one_student(folder):
-            names = (item.name for item in folder.children)
-            author = min(author_in(name) for name in names if engine_of(name))
-            work = self.work_of(Owner(author or title(folder)), folder)
-            work.files += files_in(folder, "")
+    def note(self, key: str, path: str) -> None:
+        if (note := say(key, path=path)) not in self.register.skipped:
+            self.register.skipped.append(note)
+
+    def add_path(self, where: Path, entries: list[Entry]) -> None:
+        folder = folder_of(entries)
+        work, title = work_in(folder), without_zip(where.name)
+        classmates = [
+            n for n in work if without_zip(n).casefold() in self.known
+        ]
+        if tag := tags_of([where.name], [], self.known).get(where.name):
+            self.add_upload(tag, entries)
+        elif title.casefold() in self.known and not classmates:
+            self.of(Owner(title), where).entries += entries
+        elif tags := tags_of(folder, work, self.known):
+            for name, tag in tags.items():
+                self.add_upload(tag, below(folder.pop(name)))
+            self.add_class(where, folder)
+        elif (author := only_author(folder)) is not None:
+            self.of(Owner(author or title), where).entries += entries
+        elif len(work) == 1 and self.is_class(folder[work[0]]):
+            self.add_path(where / work[0], below(folder.pop(work[0])))
+            self.note("summary.inside", work[0])
+            self.add_class(where, folder)
         else:
-            loose = []
-            tags = tags_in(folder, self.user_ids)
-            for item in self.take_uploads(folder, tags):
-                if item.is_folder and not is_marks(item):
-                    self.add_student(item)
-                elif is_work(item):
-                    loose.append(File(item, item.name))
-                else:
-                    self.skip(item)
-            self.add_loose_files(loose, folder)
+            self.add_class(where, folder)
 
-    def take_uploads(self, folder: Item, tags: dict[Item, Tag]) -> list[Item]:
-        """Give each tagged child to its owner, and return the others.
+    def is_class(self, entries: list[Entry]) -> bool:
+        """Does this one child of a PATH hold several students?"""
+        folder = folder_of(below(entries))
+        work = work_in(folder)
+        if tags := tags_of(folder, work, self.known):
+            owners = {tag.owner for tag in tags.values()}
+            return len(owners) > 1 or min(owners).id in self.known
+        if len(work) == 1:
+            return self.is_class(folder[work[0]])
+        return len(work) > 1 and only_author(folder) is None
 
-        Two students may each call a file lab_3_1_my_scalar.py. So a Canvas id
-        that is alone in its folder is not joined with the same id elsewhere.
-        """
-        alone = len({tag.owner for tag in tags.values()}) == 1
-        for item, tag in tags.items():
-            place = folder if alone and tag.owner.platform == CANVAS else None
-            work = self.work_of(tag.owner, place)
-            work.files += files_in(item, tag.file, tag)
-        return [item for item in folder.children if item not in tags]
+    def add_upload(self, tag: Tag, entries: list[Entry]) -> None:
+        for entry in entries:
+            parts = [tag.file, *entry.parts] if tag.file else entry.parts
+            own = replace(entry, parts=parts or [""], tag=tag)
+            self.of(tag.owner).entries.append(own)
 
-    def add_student(self, folder: Item) -> None:
-        files = list(self.own_files(folder, ""))
-        if files or not any(folder.files()):
-            self.work_of(Owner(title(folder)), folder).files += files
-        else:
-            self.notes.append(
-                f"{folder.path} is not a student, because a platform's names "
-                "say whose its files are."
-            )
+    def add_class(self, where: Path, folder: Folder) -> None:
+        work = work_in(folder)
+        files = [own[0] for own in folder.values() if len(own[0].parts) == 1]
+        answers = [file for file in files if file.engine and file.name in work]
+        for name, own in folder.items():
+            is_file = len(own[0].parts) == 1
+            authors = authors_of(own[0], answers) if is_file else set()
+            if is_file and (authors or name in work):
+                self.add_loose(
+                    own[0], authors or {own[0].author}, answers, where
+                )
+            elif name in work:
+                student = self.of(Owner(without_zip(name)), where / name)
+                student.entries += below(own)
+            elif not (
+                name.startswith(".") and is_file or HISTORY.search(f"{name}/")
+            ):
+                self.note("summary.not-used", own[0].path)
 
-    def own_files(self, item: Item, path: str) -> Iterator[File]:
-        """Like files_in, but a platform's files go to their own owners."""
-        if item.problem or not item.is_folder:
-            yield File(item, path)
-        for child in self.take_uploads(item, sure_tags_in(item, self.user_ids)):
-            yield from self.own_files(child, f"{path}/{child.name}".lstrip("/"))
-
-    def add_loose_files(self, files: list[File], folder: Item) -> None:
-        """Each goes to the student in its name, or to those who import it."""
-        importers = defaultdict(list)
-        for file in files:
-            for module in file.imports if engine_of(file.name) else []:
-                importers[module].append(file)
-        for file in files:
-            users = importers[file.module] or [file]
-            for author in {author_in(user.name) for user in users}:
-                work = self.work_of(Owner(author or title(folder)), folder)
-                work.files.append(file)
-                work.loose = True
-
-    def skip(self, item: Item) -> None:
-        self.notes.append(
-            f"Not used: {item.path}, which is in no student's folder."
-        )
+    def add_loose(
+        self, file: Entry, authors: set[str], answers: list[Entry], where: Path
+    ) -> None:
+        for author in authors:
+            student = self.of(Owner(author or without_zip(where.name)), where)
+            if len(authors) > 1:
+                student.doubts.append(say("review.shared", path=file.path))
+                continue
+            student.entries.append(file)
+            engines = {
+                a.engine for a in answers if author and a.author == author
+            }
+            if file.engine and not engines >= set(student.rubric.engines):
+                student.doubts.append(say("review.loose"))
 
 
-def title(folder: Item) -> str:
-    return re.sub(r"(?i)\.zip$", "", folder.name)
-
-
-def is_work(file: Item) -> bool:
-    """Could this file, on its own, be what a student handed in?"""
-    if NOT_WORK.fullmatch(file.name):
-        return False
-    if is_own_answer(file.name) and not file.problem:  # it may be the starter
-        read = File(file, file.name)
-        return bool(read.problem) or not read.is_blank
-    is_code = engine_of(file.name) or CODE.fullmatch(file.name)
-    return bool(is_code) or file.suffix in OTHER_ARCHIVES
-
-
-def is_marks(folder: Item) -> bool:
-    """Is it the --out folder of an earlier run?"""
-    names = {item.name for item in folder.children}
-    return names >= OUR_OUTPUT and not any(map(is_work, folder.files()))
-
-
-def sure_tags_in(
-    folder: Item, user_ids: Container[str] = ()
-) -> dict[Item, Tag]:
-    """People's own names, such as cs_229_3_hw.zip, can look like Canvas's.
-
-    In a student's folder they count only if they have several user ids, or if
-    one ends in an answer's name and each has its own attachment id.
-    """
-    tags = tags_in(folder, user_ids)
-    canvas = [
-        tag
-        for item, tag in tags.items()
-        if tag.owner.platform == CANVAS and (item.is_folder or is_work(item))
+def authors_of(entry: Entry, answers: list[Entry]) -> set[str]:
+    """Whose is a loose file that is no answer: ann_fixed.rar, or helpers.py?"""
+    if entry.engine:
+        return set()
+    named = [
+        answer.author
+        for answer in answers
+        if entry.name.startswith(tuple(answer.author + c for c in "_-. "))
     ]
-    several = len({tag.owner.id for tag in canvas}) > 1
-    has_answer = any(is_own_answer(tag.file) for tag in canvas)
-    if several or (has_answer and has_own_ids(canvas)):
-        return tags
-    return {i: tag for i, tag in tags.items() if tag.owner.platform != CANVAS}
+    if any(named):
+        return {max(named, key=len)}
+    module = entry.name.removesuffix(".py")
+    return {answer.author for answer in answers if module in answer.imports}
 
 
-def is_upload(folder: Item) -> bool:
-    """Did a platform name this folder or zip for one student?"""
-    return bool(tag_of(folder.name)) and not sure_tags_in(folder)
+def folder_of(entries: list[Entry]) -> Folder:
+    folder: Folder = defaultdict(list)
+    for entry in entries:
+        if any(entry.parts[:1]):
+            folder[entry.parts[0]].append(entry)
+    return folder
 
 
-def wrapped_class(folder: Item) -> Item | None:
-    """The folder's only subfolder, if the class lies somewhere inside it."""
-    inside = [
-        item
-        for item in folder.children
-        if (item.is_folder or is_work(item) or tag_of(item.name))
-        and not is_marks(item)
-    ]
-    if len(inside) != 1 or not inside[0].is_folder or is_upload(inside[0]):
+def below(entries: list[Entry]) -> list[Entry]:
+    return [replace(entry, parts=entry.parts[1:]) for entry in entries]
+
+
+def without_zip(name: str) -> str:
+    return re.sub(r"(?i)\.zip$", "", name)
+
+
+def work_in(folder: Folder) -> list[str]:
+    """The names that could be a student's work, each on its own."""
+    return [name for name, own in folder.items() if is_work(name, own)]
+
+
+def is_work(name: str, entries: list[Entry]) -> bool:
+    first = entries[0]
+    if len(first.parts) == 1:
+        if first.engine and not first.author:  # it may be the starter
+            return not first.is_blank or bool(first.problem)
+        is_code = first.engine or WORK.fullmatch(name)
+        return bool(is_code) and name not in FROM_START
+    is_marks = {"results.json", "grades.csv"} <= {e.name for e in entries}
+    if is_marks or name.startswith((".", "venv")):
+        return any(e.engine and not HISTORY.search(e.path) for e in entries)
+    return True
+
+
+def only_author(folder: Folder) -> str | None:
+    """If answers lie directly in it, and under at most one name, that name."""
+    entries = [entry for own in folder.values() for entry in own]
+    answers = [e for e in entries if e.engine and not HISTORY.search(e.path)]
+    authors = {answer.author for answer in answers}
+    if any(len(answer.parts) > 1 for answer in answers):
         return None
-    [only] = inside
-    if sure_tags_in(only) or wrapped_class(only):
-        return only
-    if any(is_own_answer(item.name) for item in only.children):
-        return None
-    students = {
-        item.name if item.is_folder else author_in(item.name)
-        for item in only.children
-        if item.is_folder or engine_of(item.name)
-    }
-    return only if len(students) > 1 else None
-
-
-def is_own_answer(name: str) -> bool:
-    """Is it an answer whose name, like my_scalar.py, names no student?"""
-    return bool(engine_of(name)) and not author_in(name)
-
-
-def is_one_student(folder: Item) -> bool:
-    """Does it hold answers only directly, and under at most one name?"""
-    answers = {file for file in folder.files() if engine_of(file.name)}
-    if not answers or answers - set(folder.children) or sure_tags_in(folder):
-        return False
-    tags = tags_in(folder)
-    if answers <= tags.keys() and has_own_ids(list(tags.values())):
-        return False  # these names give an id, which must not be lost
-    authors = {author_in(file.name) for file in answers}
     if "" in authors:
-        return len(authors) <= 2
+        return "" if len(authors) <= 2 else None
     # Beside ann_my_scalar.py, a folder or bo.py would be a classmate's.
-    others = set(folder.children) - answers
-    return len(authors) == 1 and not any(
-        item.is_folder or is_work(item) for item in others
-    )
+    is_alone = len(authors) == 1 and len(work_in(folder)) == len(answers)
+    return authors.pop() if is_alone else None

@@ -1,143 +1,111 @@
-"""The summary: who needs a look, the marks, and what to teach again."""
+"""The summary: who needs a look, the marks, what to teach again, what to do."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 
-from tabulate import tabulate
-
-from ..console import wrap
+from ..console import table, wrap
 from ..grading.exercises import exercises
-from ..messages import say
-from .marks import Marked, one_line
+from ..messages import say, say_first
+from .feedback import set_by_hand
+from .marks import Register, Student
+from .platforms import CANVAS
 
 STATUSES = ["passed", "failed", "not-started", "unread"]
 MAX_FAULTS = 3  # steps, and mistakes, for each exercise
-MAX_NOTES = 4  # for each student
 
 
-def text(
-    marks: list[Marked], notes: list[str], missing: list[dict[str, str]]
-) -> str:
-    absent = "; ".join(f"{who['name']} ({who['id']})" for who in missing)
+def text(register: Register, files: list[str]) -> str:
+    students, most = register.students, register.rubric.max_score
+    add_cautions(register)
+    given = [student.score for student in students if not student.review]
+    figures = {"count": len(students), "given": len(given), "most": most}
+    figures["mean"] = sum(given) / len(given) if given else 0
+    notes = [f"{s.title}: {' '.join(s.notes)}" for s in students if s.notes]
+    hand = [f"{s.title}: {line}" for s in students for line in set_by_hand(s)]
     sections = {
-        "Needs review, so the mark is left blank:": to_review(marks),
-        "Handed nothing in:": wrap(one_line(absent), "  "),
-        "Score  Student": scores(marks),
-        mean(marks): counts(marks),
-        "The most common faults, by number of students:": common_faults(marks),
-        "Notes:": all_notes(marks, notes),
+        "review": [line for s in students for line in reasons(s)],
+        "by-hand": indented(hand),
+        "absent": indented(["; ".join(s.title for s in register.absent)]),
+        "scores": [f"{s.shown:>5}  {s.title}" for s in students],
+        "counts": [counts(register)],
+        "faults": list(common_faults(register)),
+        "notes": indented(register.skipped + register.notes + notes),
+        "steps": indented(steps(register, files)),
     }
-    return "\n\n".join(f"{h}\n{body}" for h, body in sections.items() if body)
-
-
-def to_review(marks: list[Marked]) -> str:
-    lines = []
-    for marked in marks:
-        if marked.review:
-            so_far = f"{marked.score} of {marked.rubric.max_score} so far"
-            lines.append(f"  {marked.title}, with {so_far}")
-            lines += [wrap(one_line(why), "    ") for why in marked.review]
-    return "\n".join(lines)
-
-
-def scores(marks: list[Marked]) -> str:
     return "\n".join(
-        f"{'?' if marked.review else marked.score:>5}  {marked.title}"
-        for marked in marks
+        "\n".join([say(f"summary.{key}", **figures), *lines, ""])
+        for key, lines in sections.items()
+        if lines
     )
 
 
-def mean(marks: list[Marked]) -> str:
-    given = [marked.score for marked in marks if not marked.review]
-    line = f"{len(marks)} submission(s)"
-    if given:
-        average = sum(given) / len(given)
-        line += f", mean score {average:.1f} of {marks[0].rubric.max_score}"
-    if given and len(given) < len(marks):
-        line += f" for the {len(given)} that need no review"
-    return line
+def indented(paragraphs: list[str]) -> list[str]:
+    return [wrap(text, "    ")[2:] for text in paragraphs if text]
 
 
-def counts(marks: list[Marked]) -> str:
-    rows = []
-    for exercise in marks[0].results:
-        count = Counter(marked.status(exercise) for marked in marks)
-        rows.append([exercise, *(count[status] for status in STATUSES)])
-    headers = [status.replace("-", " ").capitalize() for status in STATUSES]
-    return tabulate(rows, ["Exercise", *headers])
+def reasons(student: Student) -> Iterator[str]:
+    if student.review:
+        so_far = {"score": student.score, "most": student.rubric.max_score}
+        yield "  " + say("summary.so-far", name=student.title, **so_far)
+        yield from (wrap(why, "    ") for why in student.review)
 
 
-def common_faults(marks: list[Marked]) -> str:
-    """For each exercise, how many students had each step and mistake wrong."""
-    rows = []
-    for exercise in marks[0].results:
-        steps: Counter[str] = Counter()
-        mistakes: Counter[str] = Counter()
-        for marked in marks:
-            if marked.status(exercise) == "failed":
-                found = marked.results[exercise].findings
-                steps.update(sorted({f.step for f in found if f.step}))
-                mistakes.update(sorted({f.mistake for f in found if f.mistake}))
-        own = [
-            f"{count:6}  Step: {say(f'step-title.{step}')}"
-            for step, count in steps.most_common(MAX_FAULTS)
-        ] + [
-            f"{count:6}  Mistake: {say(f'mistake-title.{id}')} ({id})"
-            for id, count in mistakes.most_common(MAX_FAULTS)
-        ]
-        rows += [f"  {exercise}", *own] if own else []
-    return "\n".join(rows)
+def counts(register: Register) -> str:
+    rows = [[say(f"summary.{word}") for word in ("exercise", *STATUSES)]]
+    for name in register.rubric.points:
+        count = Counter(student.status(name) for student in register.students)
+        rows.append([name, *(str(count[status]) for status in STATUSES)])
+    return table(rows, numbers=True)
 
 
-def mistakes(marks: list[Marked]) -> dict[str, int]:
-    """Each mistake, with how many students made it at least once."""
-    count = Counter(
-        mistake
-        for marked in marks
-        for mistake in {
-            finding.mistake
-            for result in marked.results.values()
-            for finding in result.findings
-        }
-        if mistake
-    )
+def tally(
+    students: list[Student], kind: str, names: Iterable[str]
+) -> dict[str, int]:
+    """Each step or mistake in these exercises, and how many students had it."""
+    count: Counter[str] = Counter()
+    for student in students:
+        findings = [f for n in names for f in student.exercises[n]["findings"]]
+        count.update({finding[kind] for finding in findings} - {None})
     return dict(sorted(count.items(), key=lambda item: (-item[1], item[0])))
 
 
-def all_notes(marks: list[Marked], notes: list[str]) -> str:
-    notes = list(notes)
-    for marked in marks:
-        own = marked.submission.notes[:MAX_NOTES]
-        if own != marked.submission.notes:
-            own.append("The feedback has more notes.")
-        stopped = [
-            exercise
-            for exercise, result in marked.results.items()
-            if result.mistake == "forbidden-action"
-        ]
-        if stopped:
-            own.append(f"A guard stopped {', '.join(stopped)}.")
-        if own:
-            notes.append(f"{marked.title}: {' '.join(own)}")
-    return "\n".join(wrap(one_line(note), "  ") for note in notes)
+def common_faults(register: Register) -> Iterator[str]:
+    for name in register.rubric.points:
+        lines = []
+        for kind in "step", "mistake":
+            found = tally(register.students, kind, [name])
+            for id in list(found)[:MAX_FAULTS]:
+                title = say_first(f"{kind}-title.{id}")
+                fault = say(f"summary.{kind}", id=id, title=title)
+                lines.append(f"{found[id]:6}  {fault}")
+        yield from [f"  {name}", *lines] if lines else []
 
 
-def cautions(marks: list[Marked]) -> list[str]:
+def add_cautions(register: Register) -> None:
     """Say so if the marks count a part that the whole class left out."""
-    names = list(marks[0].results)
-    parts = {
-        "cost or gradients": [n for n in names if n in exercises("learning")],
-        "my_scalar.py": [n for n in names if n.startswith("scalar.")],
-        "my_vectorized.py": [n for n in names if n.startswith("vectorized.")],
-    }
-    started = {
-        name
-        for marked in marks
-        for name, result in marked.results.items()
-        if result.status != "not-started"
-    }
-    return [
-        f"Nobody started {part}, and the marks count that work. If you did "
-        "not set it, mark again with --part forward or with a --rubric."
-        for part, own in parts.items()
-        if started and own and started.isdisjoint(own)
-    ]
+    students, names = register.students, set(register.rubric.points)
+    begun = {n for s in students for n in names if s.status(n) in STATUSES[:2]}
+    parts = {"cost, gradients": names & set(exercises("learning"))}
+    for engine in register.rubric.engines:
+        parts[f"my_{engine}.py"] = {n for n in names if n.startswith(engine)}
+    left = [part for part, own in parts.items() if own and not own & begun]
+    register.note("nobody-started", left if begun else [])
+    mistakes = {s: tally([s], "mistake", names) for s in students}
+    register.note(
+        "guard", [s for s in students if "forbidden-action" in mistakes[s]]
+    )
+
+
+def steps(register: Register, files: list[str]) -> list[str]:
+    """What to do next, in the order that works. The file to import is first."""
+    keys = ["review"] if "by-hand.csv" in files else []
+    if register.gradebook:
+        keys.append(f"import-{register.gradebook.platform}")
+    elif "canvas.csv" in files:
+        keys.append(f"import-{CANVAS}")
+    else:
+        platform = max(s.owner.platform or "" for s in register.students)
+        keys.append(f"export-{platform}" if platform else "plain")
+    keys += [name[:-4] for name in files if ".zip" in name] or ["feedback"]
+    texts = [say(f"summary.next.{key}", file=[*files, ""][0]) for key in keys]
+    return [f"{number}. {text}" for number, text in enumerate(texts, start=1)]

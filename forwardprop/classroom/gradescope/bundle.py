@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ... import ENGINES, ROOT, InputError, console, options, saving
 from ...grading.rubric import Rubric
+from ...messages import language, say
 from .. import settings
 
 HERE = Path(__file__).parent
@@ -40,22 +41,20 @@ def package_of(module: str) -> list[str]:
     have a stranger's package under it."""
     if packages := metadata.packages_distributions().get(module):
         return packages
-    raise InputError(
-        f"The rubric allows {module}, which pip did not install, so "
-        "Gradescope cannot install it either."
-    )
+    raise InputError(say("grade.not-from-pip", module=module))
 
 
 def add_script(bundle: zipfile.ZipFile, name: str, run_options: str) -> None:
     """Reading it as text gives Linux's line endings, also on Windows."""
     text = (HERE / name).read_text(encoding="utf-8")
+    text = text.replace("@OPTIONS@", run_options)
     info = zipfile.ZipInfo(name)
     info.create_system, info.external_attr = 3, 0o100755 << 16  # executable
-    bundle.writestr(info, text.replace("@OPTIONS@", run_options))
+    bundle.writestr(info, text.replace("@LANG@", language()))
 
 
 def main(argv: list[str]) -> int:
-    parser = options.command("gradescope", __doc__)
+    parser = options.command("gradescope", say("grade.gradescope"))
     options.add_out(parser, "autograder.zip")
     options.add_rubric(parser)
     args = parser.parse_args(argv)
@@ -77,11 +76,6 @@ def main(argv: list[str]) -> int:
         bundle.writestr("requirements.txt", lines)
         for path in kit_files():
             bundle.write(path, f"kit/{path.relative_to(ROOT).as_posix()}")
-    print(
-        console.wrap(
-            f"Wrote {args.out}. In Gradescope, make a Programming Assignment "
-            f"with {rubric.max_score} autograder points, and upload this file "
-            "under Configure Autograder."
-        )
-    )
+    done = say("grade.wrote", path=args.out, points=rubric.max_score)
+    print(console.wrap(done))
     return 0

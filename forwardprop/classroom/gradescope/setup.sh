@@ -3,15 +3,25 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-if ! python3 -c 'import ensurepip' 2>/dev/null; then
-  apt-get update
-  DEBIAN_FRONTEND=noninteractive apt-get install -y python3-venv ca-certificates
+has() { "$1" -c "import sys, ensurepip; sys.exit(sys.version_info < (3, $2))" 2>/dev/null; }
+
+# The installer of a newer Python needs 3.8, and Ubuntu 18.04 has only 3.6.
+python=python3
+if ! has python3 8; then
+  if python3 -c 'import sys; sys.exit(sys.version_info >= (3, 8))'; then
+    python=python3.8
+  fi
+  if command -v apt-get >/dev/null; then
+    apt-get update
+    DEBIAN_FRONTEND=noninteractive apt-get install -y "$python-venv" ca-certificates
+  else
+    dnf install -y "${python/./}"
+  fi
 fi
 
-python=python3
-if python3 -c 'import sys; sys.exit(sys.version_info >= (3, 11))'; then
+if ! has "$python" 11; then
   # Ubuntu 22.04 has Python 3.10, so get a newer one from conda-forge.
-  python3 -m venv installer
+  "$python" -m venv installer
   installer/bin/pip install --no-cache-dir --upgrade pip
   installer/bin/pip install --no-cache-dir py-rattler==0.25.0
   installer/bin/python - <<'PYTHON'
@@ -32,7 +42,8 @@ PYTHON
 fi
 
 "$python" -m venv venv
-venv/bin/pip install --no-cache-dir -r requirements.txt
+# An old system gets the newest versions that need no compiler there.
+venv/bin/pip install --no-cache-dir --prefer-binary -r requirements.txt
 
 # A kit that cannot start should fail now, and not on a student's work.
 PYTHONPATH=$PWD/kit venv/bin/python -c 'import forwardprop.classroom.gradescope.run'

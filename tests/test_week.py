@@ -1,0 +1,187 @@
+"""The week after marking: marks by hand, more work, and the deadline."""
+
+import json
+import shutil
+
+import pytest
+from conftest import HERE, PLAIN
+from downloads import (
+    ACCURACY,
+    ATTEMPT,
+    RIGHT,
+    TWO,
+    WRONG,
+    S,
+    as_folder,
+    as_zip,
+    csv_rows,
+    saved,
+)
+from downloads import grade as grade
+
+FILES = {
+    f"leeann_11_900_{S}": WRONG + ACCURACY,
+    "ngbo_12_901_work.rar": "",
+    f"wucy_13_902_{S}": RIGHT,
+}
+EXPORT = """Student,ID,SIS Login ID,Section,Lab 3 (8)
+Points Possible,,,,10
+"Lee, Ann",11,alee,,
+"Ng, Bo",12,bng,,
+"Wu, Cy",13,cwu,,
+"Li, Di",14,dli,,
+"""
+
+
+def by_hand(rows):
+    text = f"student,exercise,mark,reason\n{rows}"
+    return "--by-hand", saved("hand.csv", text)
+
+
+def contents(folder):
+    return {p: p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+@pytest.fixture
+def week(grade):
+    """Each run builds on the last, unless it is refused."""
+    runs = []
+
+    def week(*argv):
+        earlier = ["--earlier", runs[-1].folder] if runs else []
+        before = [contents(marks.folder) for marks in runs]
+        export = ["--gradebook", saved("export.csv", EXPORT)]
+        marks = grade(*argv, *earlier, *export, rubric=TWO)
+        assert before == [contents(marks.folder) for marks in runs]
+        if not isinstance(marks, str):
+            runs.append(marks)
+        return marks
+
+    return week
+
+
+def test_marks_set_by_hand_last(week):
+    first = week(as_zip(FILES))
+    assert first.rows == "leeann#11=4 ngbo#12? wucy#13=6"
+    form = first.read("by-hand.csv").replace(b",,,", b",,8,I ran it, at home.")
+    assert "ngbo#12=8" in week("--by-hand", saved("form.csv", form)).rows
+    marks = week(*by_hand("alee,scalar.sigmoid,50%,=Near\n14,,0,No work"))
+    rows = "leeann#11=7 Li, Di#14=0 ngbo#12=8 wucy#13=6"
+    assert marks.rows == rows
+    marks = week("class.zip")
+    assert marks.rows == rows and marks.json["missing"] == []
+    cells = [row["Lab 3 (8)"] for row in csv_rows(marks.read("gradebook.csv"))]
+    assert cells == ["7", "0", "8", "6"]
+    assert marks.students["leeann"]["by_hand"] == [
+        {"exercise": "scalar.sigmoid", "mark": 3, "reason": "=Near"}
+    ]
+    for text in marks.text, marks.feedback("ngbo"):
+        assert "score to 8. Reason: I ran it, at home." in text
+    assert "ngbo#12?" in week(*by_hand("12,,auto,")).rows
+
+
+def test_an_exercises_mark_ends_only_the_review_that_was_seen(week):
+    hand = by_hand("ngbo,scalar.sigmoid,6,Seen")
+    assert "ngbo#12=6" in week(as_zip(FILES), *hand).rows
+    assert "ngbo#12=6" in week("class.zip").rows
+    assert "ngbo#12?" in week(saved("ngbo_12_990_new.7z", ""), *hand).rows
+
+
+def test_the_file_of_marks_as_people_save_it(week):
+    week(as_zip(FILES))
+    for text in (
+        "\ufeffStudent;Exercise;Mark;Reason\r\n12.0;;7,5;很好\r\n;;;\r\n",
+        "Lab 3\n\nReason\tSTUDENT\tmark\n很好\tNg, Bo\t75 %\n",
+        'student, mark, reason\n"ngbo (12)", "7,5", 很好',
+    ):
+        marks = week("--by-hand", saved("hand.csv", text))
+        assert "7.5. Reason: 很好" in marks.feedback("ngbo")
+        week(*by_hand("12,,auto,"))
+    for words, rows in {
+        "no student is called": "99,,1,x",
+        "from 0 to 10": "11,,11,x",
+        "from 0 to 6": "11,scalar.sigmoid,-1,x",
+        "not one of the exercises": "11,scalar.cost,1,x",
+        "needs a reason": "11,,1,",
+        "decimal comma": "11,,7,5,x",
+        "two different rows": "11,,1,x\nleeann,,2,x",
+        "would change nothing": "11,,1,x\n11,scalar.sigmoid,2,x",
+    }.items():
+        assert words in week(*by_hand(rows))
+    assert "first row" in week("--by-hand", saved("hand.csv", "11,,1,x"))
+    gbk = "student,mark,reason\n11,1,很好".encode("gbk")
+    assert "CSV UTF-8" in week("--by-hand", saved("hand.csv", gbk))
+
+
+def test_more_work_gives_one_complete_result(week, grade):
+    week(as_zip(FILES))
+    late = {f"lidi_LATE_14_950_{S}": RIGHT, f"ngbo_12_951_{S}": WRONG}
+    marks = week(as_zip(late, "late.zip"))
+    assert marks.rows == "leeann#11=4 lidi#14=6 ngbo#12=0 wucy#13=6"
+    assert "wrong sign" in marks.feedback("leeann")
+    assert len(marks.names_in("canvas-feedback.zip")) == 4
+    assert marks.json["mistakes"] == {"sigmoid-sign": 2}
+    mailed = as_folder({f"hw/{S}": RIGHT + ACCURACY}, "cwu")
+    assert week(mailed).rows.startswith("cwu=10 leeann#11=4 lidi#14=6 ngbo")
+    assert "leeann#11?" in week(saved(f"leeann_11_960_{S}", RIGHT)).rows
+    assert "same --rubric" in grade("late.zip", "--earlier", marks.folder)
+    assert "no results.json" in grade("late.zip", "--earlier", mailed)
+
+
+def test_namesakes_are_told_apart_or_refused(grade):
+    a, b = (as_folder({f"ann/{S}": WRONG, "bo/a.csv": ""}, n) for n in "AB")
+    earlier = "--earlier", grade(a, b).folder
+    assert "several students" in grade(a / "ann", *earlier)
+    assert "could be any" in grade(*earlier, *by_hand("ann,,1,x"))
+    marks = grade(*earlier, *by_hand(f"B/ann/{S},,1,x"))
+    assert marks.rows.startswith("ann=0 ann=1")
+
+
+@pytest.mark.parametrize("version", ["", "-0.2"])
+def test_results_of_earlier_releases_can_be_added_to(grade, version):
+    """Those releases wrote these files, with canvas.csv beside them."""
+    saved("old/canvas.csv", "")
+    path = HERE / "files" / f"released-results{version}.json"
+    shutil.copy(path, "old/results.json")
+    new = as_zip({f"wu_12_901_{S}": PLAIN["scalar"]})
+    hand = by_hand("scan,,5,On paper")
+    marks = grade(new, "--earlier", "old", *hand, rubric=None)
+    for old in json.loads(path.read_bytes())["students"]:
+        kept = marks.students[old["name"]]
+        assert kept["score"] == (5 if old["name"] == "scan" else old["score"])
+        for name, exercise in old["exercises"].items():
+            assert kept["exercises"][name]["message"] == exercise["message"]
+    assert [row["ID"] for row in csv_rows(marks.read("canvas.csv"))] == [
+        "11",
+        "12",
+    ]
+
+
+def test_the_last_attempt_before_the_deadline_counts(grade):
+    days = {"ann": [WRONG, RIGHT, WRONG], "bo": [WRONG, WRONG, RIGHT]}
+    files = {
+        f"{ATTEMPT(name, day)}_{S}": text
+        for name, texts in days.items()
+        for day, text in enumerate(texts, start=1)
+    }
+    path = as_zip(files | {f"{ATTEMPT('cy', 3)}_{S}": RIGHT})
+    for deadline in "2026-10-02", "2026-10-02 09:30":
+        marks = grade(path, "--deadline", deadline)
+        assert marks.rows == "ann#ann=10 bo#bo=0 cy#cy?"
+    assert f"counts: {ATTEMPT('bo', 3)}" in marks.text
+    assert grade(path, "--earlier", marks.folder).rows == marks.rows
+    cy = saved(f"{ATTEMPT('cy', 3)}_{S}", RIGHT)
+    excused = grade(cy, "--earlier", marks.folder, "--deadline", "none")
+    assert excused.rows == "ann#ann=10 bo#bo=0 cy#cy=10"
+    assert "no time zone" in grade(path, "--deadline", "2026-10-02T09:30+08:00")
+    assert "2026-13-02" in grade(path, "--deadline", "2026-13-02")
+    plain = as_folder({f"ann/{S}": RIGHT})
+    assert "does not show when" in grade(plain, "--deadline", "2026-10-02")
+
+
+def test_canvas_says_what_is_late(week):
+    week(as_zip(FILES), "--deadline", "2026-10-02")
+    late = {f"lidi_LATE_14_950_{S}": RIGHT, f"leeann_LATE_11_951_{S}": RIGHT}
+    marks = week(as_zip(late, "late.zip"))
+    assert marks.rows == "leeann#11=4 lidi#14? ngbo#12? wucy#13=6"
+    assert "leeann_LATE_11_951" in marks.feedback("leeann")
