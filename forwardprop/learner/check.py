@@ -45,32 +45,29 @@ def main(argv: list[str]) -> int:
 
 
 def show(work: Work) -> int:
-    with work.grader() as grader:
-        from .screen import screen  # it loads numpy while the children start
+    results = work.results(work.exercises)
+    from .screen import screen  # late, so that the children start before numpy
 
-        results = {name: grader.grade(name) for name in work.exercises}
     print(screen(work, results))
     return 1 if to_do(work.rubric, results) else 0
 
 
 def run_on_digits(work: Work) -> int:
-    from threadpoolctl import threadpool_limits
-
+    rubric = work.rubric
+    results = work.results([*exercises(), *rubric.points])
     from ..files import load  # these are slow to import
     from .on_digits import Digits, Fault, OwnEngine, race, train
 
-    rubric, problem = work.rubric, load()
-    with work.grader() as grader:
-        results = {e: grader.grade(e) for e in [*exercises(), *rubric.points]}
     if unfinished := unfinished_in("forward", rubric, results):
         raise InputError(say("digits.forward-first", exercise=unfinished[0]))
     racing, training = raceable(rubric, results), trainable(rubric, results)
     if not (racing or training):
         raise InputError(say("digits.nothing-to-run"))
+    problem = load()
     assert problem.y is not None
     digits = Digits(problem.thetas, problem.X, problem.y)
-    try:  # Our own threads would only get in the way of the learner's.
-        with work.grader(timing=True) as grader, threadpool_limits(1):
+    try:
+        with work.grader(timing=True) as grader:
             if racing:
                 race([OwnEngine(e, grader, results) for e in racing], digits)
             if training:

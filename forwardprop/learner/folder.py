@@ -1,15 +1,20 @@
 """Read a folder of exercises: what is set, and what the learner has written."""
 
+import os
 import sys
+from collections import ChainMap
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import ENGINES, InputError
+from ..faults.findings import Result
 from ..grading.exercises import FUNCTIONS
 from ..grading.grader import Grader
 from ..grading.rubric import Rubric
 from ..messages import say
+from ..running.parent import cancelled
 from ..running.source import Source, read
 from ..running.statements import definitions, imported, split
 from .settings import RUBRIC, setting
@@ -32,6 +37,23 @@ class Work:
     def grader(self, timing: bool = False) -> Grader:
         allow, points = self.rubric.allow, self.rubric.points
         return Grader(self.answers, self.helpers, allow, points, timing=timing)
+
+    def results(self, names: list[str]) -> dict[str, Result]:
+        """Grade these exercises, with a thread for each engine."""
+        # numpy's own threads would keep the children from the other cores.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+        with self.grader() as grader, ThreadPoolExecutor() as threads:
+
+            def grade(engine: str) -> dict[str, Result]:
+                own = (name for name in names if name.startswith(engine))
+                return {name: grader.grade(name) for name in own}
+
+            try:
+                graded = ChainMap(*threads.map(grade, ENGINES))
+            except KeyboardInterrupt:
+                cancelled.set()
+                raise
+        return {name: graded[name] for name in names}
 
 
 def rubric_in(folder: Path) -> Rubric:

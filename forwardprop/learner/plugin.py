@@ -6,7 +6,7 @@ need numpy are imported late, so that it loads while the children start.
 
 import gc
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -43,14 +43,16 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 
 @pytest.fixture(scope="module")
-def grade(request: pytest.FixtureRequest) -> Iterator[Callable[[str], None]]:
+def grade(request: pytest.FixtureRequest) -> Callable[[str], None]:
+    """Grade all that was picked at once, and let each test report its mark."""
     work = request.config.stash[WORK] = work_in(request.path.parent)
-    results = request.config.stash.setdefault(RESULTS, {})
+    tests = {item.name for item in request.session.items}
+    picked = [name for name in work.exercises if f"test[{name}]" in tests]
+    results = request.config.stash[RESULTS] = work.results(picked)
+    from ..messages import render
 
-    def grade(exercise: str) -> None:
-        from ..messages import render
-
-        result = results[exercise] = grader.grade(exercise)
+    def report(exercise: str) -> None:
+        result = results[exercise]
         if result.status == "not-started":
             pytest.skip(say("report.not-started"))
         if result.status == "failed" and exercise in work.rubric.points:
@@ -58,8 +60,7 @@ def grade(request: pytest.FixtureRequest) -> Iterator[Callable[[str], None]]:
         if result.status == "failed":  # a step without points
             pytest.xfail(render.message(result))
 
-    with work.grader() as grader:
-        yield grade
+    return report
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
@@ -76,7 +77,7 @@ def pytest_exception_interact(call: pytest.CallInfo[Any]) -> None:
 def pytest_sessionfinish(session: pytest.Session) -> None:
     """Work that is not started is skipped, but pytest still exits with 1."""
     stash = session.config.stash
-    if WORK in stash and to_do(stash[WORK].rubric, stash[RESULTS]):
+    if RESULTS in stash and to_do(stash[WORK].rubric, stash[RESULTS]):
         session.exitstatus = session.exitstatus or ExitCode.TESTS_FAILED
     if session.exitstatus in NONE_PICKED:
         with suppress(InputError):
