@@ -25,7 +25,7 @@ def main() -> None:
         show(f"200 digits, loops on {kind}", partial(scalar.hypothesis, *args))
 
     rng = np.random.default_rng(0)
-    steps = partial(fitting.train, problem.layers, X, y, 3, 100, rng, lambda: 0)
+    steps = partial(fitting.train, problem.layers, X, y, 3, 100, rng)
     show("100 steps of training, one thread", steps)
     with patch.object(fitting, "threadpool_limits"):
         show("100 steps of training, all threads", steps)

@@ -5,14 +5,18 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from . import messages
 from .console import wrap
 from .messages import say
 
+typed: list[str] = []  # the command line, so that a question can add to it
+
 
 def take_language(argv: list[str]) -> list[str]:
     """Obey --lang before anything is said, and return the other arguments."""
+    typed[:] = argv
     # This is the hook through which argparse translates its own words.
     vars(argparse)["_"] = lambda text: messages.sentences(
         "argparse", messages.language()
@@ -65,56 +69,34 @@ def number(kind: type, low: float, high: float = 1e9) -> Callable[[str], float]:
 
 
 def column(text: str) -> int | str:
-    """An option type: a column's number from 1, or else its name."""
+    """An option type: a column's number from 1, or else its name or a range."""
     return int(text) if re.fullmatch(r"[0-9]{1,9}", text) else text
 
 
 def add_files(parser: ArgumentParser, weights: bool = True) -> None:
-    parser.add_argument(
-        "--data",
-        type=path,
-        metavar="FILE",
-        help="the examples: .mat, .npz, .npy, .csv or IDX "
-        "(default: the kit's 5,000 digits)",
-    )
-    parser.add_argument(
-        "--labels",
-        type=path,
-        metavar="FILE",
-        help="the labels, if they have a file of their own",
-    )
-    parser.add_argument(
-        "--label-column",
-        type=column,
-        metavar="NAME",
-        help="the table's column of labels: its name, or its number from 1",
-    )
+    def add(name: str, **settings: Any) -> None:
+        text = say(f"files.help.{name}")
+        parser.add_argument(f"--{name}", help=text, **settings)
+
+    add("data", type=path, metavar="FILE")
+    add("labels", type=path, metavar="FILE")
+    add("label-column", type=column, metavar="COLUMN")
+    several = {"nargs": "+", "action": "extend", "default": []}
+    add("ignore", type=column, metavar="COLUMN", **several)
     if weights:
-        parser.add_argument(
-            "--weights",
-            type=path,
-            nargs="+",
-            metavar="FILE",
-            help="Theta1, Theta2, ... in a .mat or .npz file, or a text file "
-            "per layer (default: those in the data file, or else the kit's)",
-        )
-    default = "as the weights record it" if weights else "last"
-    parser.add_argument(
-        "--zero",
-        choices=["first", "last"],
-        help=f"which output unit stands for label 0 (default: {default})",
-    )
+        add("weights", type=path, nargs="+", metavar="FILE")
+    add("zero", choices=["first", "last"])
 
 
 def add_lambda(parser: ArgumentParser, default: float | None) -> None:
-    shown = "3, or less for under 900 examples" if default is None else default
+    topic = "chosen-lambda" if default is None else "lambda"
     parser.add_argument(
         "--lambda",
         dest="lam",
         type=number(float, 0),
         default=default,
         metavar="L",
-        help=f"the strength of the penalty on weights (default: {shown})",
+        help=say(f"files.help.{topic}", default=default),
     )
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.sparse
-from conftest import HERE, XNOR, network, save_network
+from conftest import HERE, XNOR, network
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.io import savemat
@@ -175,8 +175,10 @@ def test_labels_in_their_own_file(labels):
 def test_a_column_of_ones_is_read_once_it_is_not_in_doubt():
     assert_read(write(csv("label,a,b,c", "1,{x}")), y=np.ones(6))
     files = write(csv("", "1,{x}")), write(made(np.save, Y), "labels")
-    assert_read(*files)
-    assert "does not use column 1" in load(*files, "w.mat").notes[0]
+    with pytest.raises(InputError, match=r"ignore=\[1\]"):
+        assert_read(*files)
+    assert "left out: 1" in load(*files, "w.mat", ignore=1).notes[0]
+    assert_read(write(csv("", "{x},{y}")), "labels")
 
 
 def test_numbered_columns_go_in_numeric_order():
@@ -256,10 +258,14 @@ def test_label_zero_goes_where_the_weights_put_it(digits, order, one_hot):
     p = digits.spread(100)
     thetas = [p.thetas[0], np.roll(p.thetas[1], order == "first", axis=0)]
     y = np.eye(10)[p.y % 10] if one_hot else p.y % 10
-    found = load(save_network("f.mat", thetas, p.X, y))
+    # The usual order is first for one-hot labels and for weights from numpy.
+    file = {"first": "f.npz", "last": "f.mat"}[order]
+    save = savemat if order == "last" else lambda f, found: np.savez(f, **found)
+    save(file, {"X": p.X, "y": y, "Theta1": thetas[0], "Theta2": thetas[1]})
+    found = load(file, zero="last" if one_hot and order == "last" else None)
     assert np.mean(found.predictions() == found.y) > 0.9
     assert f"0 is read as the {order}" in found.notes[0]
-    forced = load("f.mat", zero={"first": "last", "last": "first"}[order])
+    forced = load(file, zero={"first": "last", "last": "first"}[order])
     assert np.mean(forced.predictions() == forced.y) < 0.1
 
 
@@ -324,9 +330,9 @@ OCTAVE = "# name: X\n# type: matrix\n# rows: {}\n# columns: 3\n 1 2 3\n"
         (with_value(np.nan), "row 5, column 2 (counting from 1) is missing"),
         (with_value(np.inf), "row 5, column 2 (counting from 1) is infinite"),
         (with_value(1j), "not real numbers"),
-        ("1,2,3,4\n2,3,4,1\n", "either column 1 or column 4"),
-        (csv("", "1,{x}"), "column 1 is all ones"),
-        (csv("a,b,c,bias", "{x},1"), "column 4 (bias) is all ones"),
+        ("1,2,3,4\n2,3,4,1\n", "--label-column 1"),
+        (csv("", "1,{x}"), "--ignore 1"),
+        (csv("a,b,c,bias", "{x},1"), "--ignore bias"),
         ("0,1,2,0\n0.5,3,4,1\n", "pandas"),
         (made(np.save, np.c_[np.ones(6), X]), "a column too many"),
         ("a,b,c,y\n,0,1,2\n1,2,3,4\n", "line 2, column 1 (a) is empty"),
@@ -334,14 +340,14 @@ OCTAVE = "# name: X\n# type: matrix\n# rows: {}\n# columns: 3\n 1 2 3\n"
         ("0.5,x,3,4\n0.5,2,3,4\n", "line 1, column 2"),
         ("a,b,c,y\n1,2,3,4\n1,2\n", "line 3 has 2 values"),
         ("a,b,c,y\n1,2,3,cat\n", "'cat'"),
-        ("a,b,c,y\n1,2,3,4\n1,x,3,4\n1,2\nx,2,3,4\n", "line 3, column 2"),
+        ("a,b,c,y\n1,2,3,4\n1,x,3,4\nx,2,3,4\n", "line 3, column 2"),
         ("a,b,c,y\n1,2,3,4\n1,2,3,?\nx,2,3,4\n", "line 3, column 4"),
         ("a,b,c,y\n1,2,3,4\n1,2,3,x\n1,2,3,4\n", "all numbers or all text"),
         ("0.5,?,?,4\n0.5,2,3,4\n", "line 1, column 2"),
-        ("a,b,c,y\n1,m,3,4\n1,f,3,4\n", "only the labels may be text"),
+        ("a,b,c,y\n1,m,3,4\n1,f,3,4\n", "Only the labels may be text"),
         ("a,b,c,y\n1,2,3,chêne\n".encode("cp1252"), "CSV UTF-8"),
         ("a,kind\n1,oak\n2,elm\n", "weights are for 3 inputs"),
-        ("class,a,b,target\n1,2,3,4\n", "class, target could each be"),
+        ("class,a,b,target\n1,2,3,4\n", "--label-column target"),
         ('a,b,c,y\n"1,234",2,3,4\n', "thousands"),
         ("a;b;c;y\n1.234;0,5;3;4\n", "thousands"),
     ],
@@ -354,7 +360,7 @@ def test_bad_data_is_refused_by_name(run, content, words):
         "compare", "--data", write(content, "bad"), "--weights", "w.mat"
     )
     assert (result.status, result.out) == (2, "")
-    assert "bad" in result.err and words in result.err
+    assert "bad" in result.err and words in result.text
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,9 @@
 """What a table means: its inputs, its labels and the order of its classes."""
 
+import re
+import shlex
+import subprocess
+import sys
 from argparse import Namespace
 from pathlib import Path
 
@@ -12,6 +16,7 @@ from hypothesis import strategies as st
 import vectorized
 from forwardprop import InputError
 from forwardprop.files import load
+from forwardprop.files.questions import quoted
 from forwardprop.training.training_set import training_set
 
 TREES = np.array(["oak", "red elm", "ash"])
@@ -29,6 +34,8 @@ def columns(m=30, seed=0):
     found |= {f"is_{name}": (k == j) * 1 for j, name in enumerate("pqr")}
     found |= {"sex": i // 3 % 2, "zero": i * 0, "count": i + 1}
     found |= {"price": 90_000 + rng.permutation(m) * 731, "gaps": i + i // 12}
+    found |= {"name": np.char.add("N", i.astype(str))}
+    found |= {"holes": np.where(i == 4, "", "1.5")}
     return found | {"shuffled": rng.permutation(m), "truth": k == 1}
 
 
@@ -41,10 +48,19 @@ def write(names, header=None, data=None, path="t.csv"):
     return path
 
 
-def meaning(layers=None, label_column=None):
+def meaning(layers=None, label_column=None, ignore=()):
     options = {"layers": layers and [layers], "label_column": label_column}
-    args = Namespace(data="t.csv", labels=None, zero=None, **options)
-    return training_set(args)
+    files = {"data": "t.csv", "labels": None}
+    return training_set(
+        Namespace(zero=None, ignore=[*ignore], **files, **options)
+    )
+
+
+def offered(result):
+    """The commands that a question prints, each without the program's name."""
+    assert (result.status, result.out) == (2, "")
+    lines = re.findall(r"(?m)^  .* -m forwardprop (.*)", result.err)
+    return [shlex.split(line) for line in lines]
 
 
 def trained(run, data, *options):
@@ -70,25 +86,16 @@ def cost(p):
         ("a b odd", "", "a b", [3, 5, 8]),
         ("a b sign", "", "a b", [-1, 1]),
         ("a b truth", None, "a b", ["False", "True"]),
-        ("a b is_p is_q is_r", None, "a b", ["p", "q", "r"]),
-        (
-            "a is_p is_q is_r",
-            "a k_x_o_k k_x_o_e k_x_p",
-            "a",
-            ["o_k", "o_e", "p"],
-        ),
-        ("is_p is_q is_r a b", "", "a b", [0, 1, 2]),
-        ("count a b k", "", "a b", [1, 2, 0]),
-        ("a count b k", None, "a b", [1, 2, 0]),
-        ("k a b count", None, "a b", [1, 2, 0]),
-        ("shuffled a two", "PassengerId a Survived", "a", [0, 1]),
+        ("count a k", "idx a k", "a", [1, 2, 0]),
+        ("sex tree a", None, "sex a", ["ash", "oak", "red elm"]),
+        ("a truth odd", None, "a truth", [3, 5, 8]),
         ("count count a k", "level_0 index a label", "a", [1, 2, 0]),
         ("a b odd", "a b class_id", "a b", [3, 5, 8]),
         ("a sex odd", "x y inside", "a sex", [3, 5, 8]),
         ("sex a sign", "sex a Outcome", "sex a", [-1, 1]),
         ("zero a odd", "", "zero a", [3, 5, 8]),
         ("odd a zero", "", "a zero", [3, 5, 8]),
-        ("price a odd", "", "price a", [3, 5, 8]),
+        ("a price odd", "", "a price", [3, 5, 8]),
     ],
     ids=str,
 )
@@ -99,32 +106,178 @@ def test_what_train_learns_from(names, header, inputs, classes, m):
     assert found.record.output_classes == classes
 
 
+HOT = "is_p is_q is_r"
+
+
+@pytest.mark.parametrize(
+    "names, header, answers",
+    [
+        ("sex a sign", None, "--label-column sign|--label-column sex"),
+        ("a sex noise", "", "--label-column 2"),
+        (
+            "k a sex",
+            "class a Target",
+            "--label-column class|--label-column Target",
+        ),
+        (f"a b {HOT}", None, "--label-column 3-5"),
+        (f"{HOT} a b", "", "--label-column 1-3"),
+        (f"sex a {HOT}", "", "--label-column 3-5|--label-column 1"),
+        (f"a sex {HOT}", None, "--label-column 3-5|--label-column sex"),
+        ("a sex is_q is_r", None, "--label-column sex"),
+        ("count a k", "", "--ignore 1|--layers 2-25-3"),
+        ("a gaps k", None, "--ignore gaps|--layers 2-25-3"),
+        ("a shuffled k", "", "--ignore 2|--layers 2-25-3"),
+        ("price a k", "", "--ignore 1|--layers 2-25-3"),
+        ("a price k", "a CarId k", "--ignore CarId|--layers 2-25-3"),
+        ("name a tree", "", "--ignore 1"),
+        ("a odd k", "a odd label", "--ignore odd"),
+        (f"a {HOT} k", "", "--ignore 2 3 4"),
+        ("a holes two", None, "--ignore holes"),
+        (
+            "count two name holes a",
+            "PassengerId Survived Name Age Fare",
+            "--ignore PassengerId Name Age|--ignore Name Age --layers 2-25-1",
+        ),
+        (
+            f"price name a {HOT}",
+            "",
+            "--label-column 4-6 --ignore 1 2"
+            "|--label-column 4-6 --ignore 2 --layers 2-25-3",
+        ),
+    ],
+    ids=str,
+)
+def test_one_question_settles_a_table(run, names, header, answers):
+    typed = ["train", "--data", write(names, header), "--out", "w.mat"]
+    typed += ["--force", "--iterations", "1"]
+    commands = offered(run(*typed))
+    assert commands == [typed + a.split() for a in answers.split("|")]
+    for command in commands:
+        result = run(*command)
+        assert result.status == 0, result.err
+        problem = load("t.csv", weights="w.mat")  # they record the answer
+        share = f"{accuracy(problem):.2%}"
+        assert f"training examples: {share}" in result.out
+
+
+def test_only_the_labels_may_have_a_blank_name(run):
+    Path("t.csv").write_text(
+        ",a,,b,c,d,\n" + "7,.1,.5,.2,.3,.3,0\n9,.8,.5,.9,.3,.3,1\n" * 3
+    )
+    problem = trained(run, "t.csv")
+    assert (
+        problem.X[0].tolist() == [0.1, 0.2, 0.3, 0.3] and accuracy(problem) == 1
+    )
+
+
+def test_a_question_shows_the_columns(run):
+    result = run("train", "--data", write("sex a sign"), "--out", "w.mat")
+    assert "1 sex 0, 0, 0 2 a 0.61, 2.32, 4.13 3 sign -1, 1, -1" in result.text
+
+
+def test_a_named_column_of_a_one_hot_group_is_asked_about(run):
+    typed = ["train", "--data", write(f"a b {HOT}", ""), "--out", "w.mat"]
+    group, alone = offered(run(*typed, "--label-column", 4))
+    assert group == [*typed, "--label-column", "3-5"]
+    assert alone == [*typed, "--label-column", "4", "--ignore", "3", "5"]
+
+
+def test_an_offered_command_works_in_the_shell():
+    odd = "" if sys.platform == "win32" else ' $HOME `x` "q" *'
+    name = write("price a k", path=f"Ann's (1) & co;{odd}.csv")
+    argv = [sys.executable, "-m", "forwardprop", "train", "--data", name]
+    argv += ["--out", "my w.mat"]
+    asked = subprocess.run(argv, capture_output=True, text=True)
+    command = asked.stderr.splitlines()[-2].removeprefix("  & ")
+    subprocess.run(command, shell=True, check=True, capture_output=True)
+    assert load(name, weights="my w.mat").layers == [1, 25, 3]
+
+
+@pytest.mark.parametrize(
+    "prompt, name, written",
+    [
+        ("$P$G", r"C:\my data\a&b.csv", r'"C:\my data\a&b.csv"'),
+        ("$P$G", "%TEMP%$.csv", '""^%"TEMP"^%"$.csv"'),
+        (None, "a,b (1).csv", '"a,b (1).csv"'),
+        (None, "Ann's $1.csv", "'Ann''s $1.csv'"),
+    ],
+)
+def test_quotes_for_cmd_and_powershell(monkeypatch, prompt, name, written):
+    monkeypatch.setenv("PROMPT", prompt or "")
+    if not prompt:
+        monkeypatch.delenv("PROMPT")
+    with monkeypatch.context() as windows:
+        windows.setattr(sys, "platform", "win32")
+        assert quoted(name) == written
+
+
+def test_other_commands_and_load_ask_too(run):
+    thetas = trained(run, write("a b k")).thetas
+    np.savez("bare.npz", Theta1=thetas[0], Theta2=thetas[1][[2, 0, 1]])
+    write("name a b k", "")
+    typed = ["compare", "--data", "t.csv", "--weights", "bare.npz"]
+    assert offered(run(*typed)) == [[*typed, "--ignore", "1"]]
+    assert "100.00%" in run(*typed, "--ignore", 1).out
+    with pytest.raises(InputError, match=r"ignore=\[1\]"):
+        load("t.csv", weights="bare.npz")
+    assert accuracy(load("t.csv", weights="bare.npz", ignore=[1])) == 1
+
+
+def test_ignored_columns_are_recorded(run):
+    X = trained(run, write("name tree noise a b", ""), "--ignore", 1, 3).X
+    assert X.T.tolist() == [columns()[name].tolist() for name in "ab"]
+    assert (load(write("a b tree", ""), weights="w.mat").X == X).all()
+    trained(run, write("a noise b k"), "--ignore", "NOISE")
+    with pytest.raises(InputError, match=r"1 \(a\) is an input"):
+        load("t.csv", weights="w.mat", ignore="a")
+
+
+@pytest.mark.parametrize(
+    "name, options, n, K",
+    [
+        ("glyphs.txt", "--label-column 26-29", 25, 4),
+        ("gym.csv", "--label-column cancelled", 4, 1),
+        ("parts.data", "--ignore 1", 3, 1),
+        ("tagged.data", "--ignore 1", 3, 3),
+        ("visits.csv", "--label-column 5", 4, 1),
+    ],
+)
+def test_tables_in_the_shape_of_public_ones(run, name, options, n, K):
+    path = HERE / "files" / "more-tables" / name
+    commands = offered(run("train", "--data", path, "--out", "w.mat"))
+    assert options.split() in [command[5:] for command in commands]
+    problem = trained(run, path, *options.split(), "--iterations", 1)
+    assert problem.layers == [n, 25, K]
+
+
+@pytest.mark.parametrize(
+    "option, name, words",
+    [
+        ("--data", "cones.arff", "ARFF format"),
+        ("--data", "barns.csv", "'1,180.3', which seems to have a thousands"),
+        ("--weights", "net.json", "this is JSON"),
+    ],
+)
+def test_a_refusal_gives_the_real_cause(run, option, name, words):
+    trained(run, write("a b tree", ""), "--iterations", 1)
+    path = HERE / "files" / "more-tables" / name
+    result = run("compare", "--weights", "w.mat", option, path)
+    assert result.status == 2 and words in result.text
+
+
 @pytest.mark.parametrize(
     "names, header, words",
     [
-        ("sex a sign", None, r"either column 1 \(sex\) or column 3"),
-        ("sex a is_p is_q is_r", "", "either"),
-        ("a b price", None, "neither.*prices"),
-        ("a b price", "a b y", "30 different values"),
+        ("a b price", None, "30 different values"),
         ("a b noise", "a b y", "line 2 is fractional"),
         ("a b zero", "a b y", "every label is 0"),
-        ("count k", "hours y", "no column is left"),
-        ("a gaps k", None, "gaps looks like a row counter"),
-        ("a shuffled k", "", "number 2 looks like a row counter"),
-        ("a odd k", None, "odd gives the answer away"),
-        ("a is_p is_q is_r k", None, "is_p, is_q, is_r gives the answer away"),
-        (
-            "a is_p is_q is_r",
-            "a is_p is_q label",
-            "is_p, is_q gives the answer",
-        ),
-        ("a tree k", None, r"line 2, column 2 \(tree\) holds 'oak'"),
+        ("count k", "id y", "no column is left"),
     ],
     ids=str,
 )
 def test_what_train_refuses(names, header, words):
     write(names, header)
-    with pytest.raises(InputError, match=words):
+    with pytest.raises(InputError, match=words.replace(" ", r"\s")):
         meaning()
 
 
@@ -144,32 +297,20 @@ def test_the_first_bad_line_is_named(names, column, value, words):
     data = {name: values.tolist() for name, values in columns().items()}
     data[column][6] = data[column][24] = value
     write(names, data=data)
-    with pytest.raises(InputError, match=words):
+    with pytest.raises(InputError, match=words.replace(" ", r"\s")):
         meaning()
 
 
 def test_a_class_with_no_examples_is_not_an_input(run):
-    trained(run, write("a b is_p is_q is_r", ""))
+    trained(run, write("a b is_p is_q is_r", ""), "--label-column", "3-5")
     some = {name: v[columns()["k"] > 0] for name, v in columns().items()}
     write("a b is_p is_q is_r", "", some)
     assert accuracy(load("t.csv", weights="w.mat")) == 1
-    write("a zero is_p is_q is_r", None, some)
-    assert meaning().record[:2] == (["p", "q", "r"], ["a", "zero"])
 
 
 def test_a_measurement_that_rises_by_one_is_an_input():
     write("t a k", data=columns() | {"t": np.arange(30) + 0.5})
     assert meaning().record.input_names == ["t", "a"]
-
-
-def test_an_id_that_sometimes_repeats_is_not_learned():
-    data = columns() | {"car_id": np.arange(30) % 20 * 7}
-    write("a k car_id", data=data)
-    with pytest.raises(InputError, match="neither"):
-        meaning()
-    write("a car_id k", data=data)
-    with pytest.raises(InputError, match="car_id looks like a row counter"):
-        meaning()
 
 
 def test_a_label_that_occurs_once_is_pointed_out():
@@ -202,7 +343,7 @@ def test_options_settle_a_doubt():
         with pytest.raises(InputError, match=f"column {absent} is needed"):
             meaning(label_column=absent)
     write("count a k")
-    assert "Warning: the input count" in meaning([2, 4, 3]).notes[-1]
+    assert meaning([2, 4, 3]).record.input_names == ["count", "a"]
 
 
 KINDS = ["a", "k", "tree", "sign", "sex", "zero", "count", "price", "odd"]
@@ -263,7 +404,7 @@ def test_no_order_of_columns_or_classes_flatters_the_accuracy(
 
 
 def test_one_hot_columns_are_matched_by_name(run):
-    trained(run, write("a b is_p is_q is_r"))
+    trained(run, write("a b is_p is_q is_r"), "--label-column", "3-5")
     assert accuracy(load(write("is_r b is_p a is_q"), weights="w.mat")) == 1
     write("a b is_p is_q is_r", "a b is_q is_r is_p")
     assert accuracy(load("t.csv", weights="w.mat")) == 0
@@ -306,7 +447,7 @@ def test_the_kits_weights_know_their_classes(digits):
     assert accuracy(load("hot.npz", zero="last")) > 0.9
 
 
-def test_weights_with_no_record_need_decisive_evidence(run, digits):
+def test_weights_with_no_record_are_asked_about(run, digits):
     thetas = trained(run, write("a b two"), "--layers", "2-4-2").thetas
     data = columns()
     X = np.c_[data["a"], data["b"]]
@@ -323,12 +464,39 @@ def test_weights_with_no_record_need_decisive_evidence(run, digits):
     assert accuracy(load(save_network("b.mat", *cases[1]), zero="last")) == 0
 
 
+def test_the_order_that_scores_better_is_never_chosen(run, digits):
+    some = digits.spread(100)
+    shifted = save_network("bare.mat", some.thetas, some.X, some.y - 1)
+    commands = offered(run("compare", "--data", shifted))
+    assert [command[-1] for command in commands] == ["last", "first"]
+
+
 def test_weights_from_the_first_release_open():
     """Version 0.1's train wrote these, and its compare gave this cost."""
     folder = HERE / "files"
     problem = load(folder / "released.csv", weights=folder / "released.mat")
     assert problem.classes == [1, 2, 0] and accuracy(problem) == 1
     assert cost(problem) == pytest.approx(0.09239898492611669, 1e-12)
+
+
+@pytest.mark.parametrize(
+    "name, names, header, expected",
+    [
+        (
+            "released-named-one-hot",
+            "a b is_p is_q is_r",
+            None,
+            0.04950268307081835,
+        ),
+        ("released-one-hot", "a b is_p is_q is_r", "", 0.04950268307081835),
+        ("released-counter", "count a b k", "", 0.04622864785077762),
+        ("released-serial", "price a tree", "", 0.10938125722719118),
+    ],
+)
+def test_weights_from_the_second_release_open(name, names, header, expected):
+    """Version 0.2's train wrote these, and its compare gave these costs."""
+    problem = load(write(names, header), weights=HERE / "files" / f"{name}.mat")
+    assert cost(problem) == pytest.approx(expected, 1e-12)
 
 
 def test_the_shared_tables(run, shared):
@@ -341,7 +509,7 @@ def test_the_shared_tables(run, shared):
     }.items():
         assert trained(run, folder / name, "--iterations", 1).layers == layers
     for name, words in {
-        "one-hot-with-a-bad-row.csv": "line 31",
+        "one-hot-with-a-bad-row.csv": "31",
         "gbk-header.csv": "UTF-8",
     }.items():
         assert words in run("train", "--data", folder / name, "--out", "v").err

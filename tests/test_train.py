@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import XNOR
+from conftest import HERE, XNOR
 from scipy.io import loadmat, savemat
 from sklearn import datasets
 
 from forwardprop.comparison import report
 from forwardprop.files import load
 from forwardprop.files.digits import IMAGES
-from forwardprop.training.fitting import descend
+from forwardprop.training.fitting import train
 
 
 def accuracy(problem):
@@ -36,10 +36,10 @@ def test_the_stated_held_out_accuracy(digits, shared):
 
 
 def test_the_recipe_for_the_shipped_weights(run, digits):
-    """Its first steps: no scaling, lambda 3, and the digit 0 last, as 10."""
+    """Its first steps: lambda 3, and the digit 0 last, as 10."""
     assert run("train", "--out", "w.mat", "--iterations", 3).status == 0
     rng = np.random.default_rng(0)
-    plain = descend([400, 25, 10], digits.X, digits.y, 3, 3, rng, lambda: 0)
+    plain = train([400, 25, 10], digits.X, digits.y, 3, 3, rng)
     trained = load(weights="w.mat")
     for found, expected in zip(trained.thetas, plain, strict=True):
         np.testing.assert_allclose(found, expected, atol=1e-9)
@@ -73,6 +73,58 @@ def test_the_defaults_learn_xor(run, seed):
     run("train", "--data", "x.csv", "--seed", seed, "--out", "w.mat")
     problem = load("x.csv", weights="w.mat")
     assert problem.layers == [2, 25, 1] and accuracy(problem) == 1
+
+
+def spirals(rng):
+    k = np.arange(400) % 2
+    t = np.sqrt(rng.uniform(0.02, 1, 400)) * 4 * np.pi
+    return t * np.array([np.cos(t + k * np.pi), np.sin(t + k * np.pi)]), k
+
+
+def moons(rng):
+    X, y = datasets.make_moons(200, noise=0.1, random_state=0)
+    return X.T, y
+
+
+def waves(rng):
+    found = loadmat(HERE / "files" / "more-tables" / "waves.mat")
+    return found["X"].T, found["y"]
+
+
+@pytest.mark.parametrize("shape", [spirals, moons, waves])
+def test_the_defaults_fit_separable_data(run, shape):
+    columns, y = shape(np.random.default_rng(0))
+    np.savez("d", X=columns.T, y=y)
+    out = run("train", "--data", "d.npz", "--out", "w", "--holdout", 0.2).out
+    seen, held = map(float, re.findall(r"examples: (\S+)%", out))
+    assert seen >= 98 and held >= 95
+
+
+def test_noise_gets_no_weaker_lambda(run):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 4))
+    np.savez("d", X=X, y=X[:, 0] + rng.normal(size=300) > 0)
+    assert "(lambda 1)" in run("train", "--data", "d.npz", "--out", "w").text
+
+
+@pytest.mark.parametrize(
+    "x, y",
+    [
+        ("x_{}", "y_{}"),
+        ("X{}", "y{}"),
+        ("{}_set_x", "{}_set_y"),
+        ("{}_images", "{}_labels"),
+    ],
+)
+def test_training_and_test_pairs(run, x, y):
+    X, labels, pairs = XNOR["X"], XNOR["y"], {}
+    for part, m in ("test", 3), ("train", 4):
+        pairs |= {x.format(part): X[:m], y.format(part): labels[:m]}
+    np.savez("d", **pairs)
+    text = run("train", "--data", "d.npz", "--out", "w").text
+    assert f"are {x.format('train')}, and" in text and "4 training" in text
+    problem = load("d.npz", weights="w")
+    assert len(problem.y) == 3 and y.format("test") in problem.notes[0]
 
 
 def pixels(return_X_y):

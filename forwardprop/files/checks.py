@@ -1,10 +1,11 @@
-"""The limits, checks and errors that all the steps share."""
+"""The types, limits and errors that all the steps share."""
 
 import io
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from math import prod
-from typing import IO
+from typing import IO, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -16,16 +17,37 @@ from ..messages import say
 MAX_NUMBERS = 250_000_000  # full MNIST is 55 million
 MAX_BYTES = 8 * MAX_NUMBERS
 MAX_LINE = 50_000_000  # characters
-MAX_WORDS = 5_000_000  # cells of a table that hold text or are empty
 MAX_VALUE = np.float64(1e140)  # so that no product of two of them overflows
+
+Label = int | str  # a class, or a column's number or name
+Variables = dict[str, Array | None]  # None: it is neither numbers nor text
+
+
+class Record(NamedTuple):
+    """The variables that `train` stores beside the Thetas, if they exist."""
+
+    output_classes: list[Label] = []  # in the order of the output units
+    input_names: list[Label] = []
+    label_column: list[Label] = []  # names, or else numbers from 1
+    ignored_columns: list[Label] = []  # numbers from 1
+
+
+class Known(NamedTuple):
+    """What the user and the weights say, before the data is looked at."""
+
+    label_column: Label | None = None
+    ignore: list[Label] = []
+    zero: str | None = None
+    n: int | None = None  # inputs
+    classes: list[Label] = []  # none, if the network is still to be trained
+    record: Record = Record()
+
+    def fits(self, width: int) -> bool:
+        return width == self.n or (width, self.n) == (784, 400)
 
 
 def error(cause: str, /, **values: object) -> InputError:
-    return InputError(say(f"file-error.{cause}", **values))
-
-
-def note(topic: str, /, **values: object) -> str:
-    return say(f"file-note.{topic}", **values)
+    return InputError(say(f"files.{cause}", **values))
 
 
 @contextmanager
@@ -34,21 +56,27 @@ def about(name: object) -> Iterator[None]:
     try:
         yield
     except InputError as cause:
-        raise InputError(f"{name}: {cause}") from None
+        cause.args = (say("files.about", name=name, cause=cause),)
+        raise
+
+
+def key(name: object) -> str:
+    """Names are compared without regard to letter case and spacing."""
+    return " ".join(normalize("NFC", str(name)).casefold().split())
 
 
 def size(array: Array) -> str:
-    return " x ".join(map(str, array.shape))
+    return " x ".join(map(str, array.shape or [1]))
 
 
 def listed(items: Iterable[object]) -> str:
-    names = list(map(str, items)) or ["nothing"]
+    names = list(map(str, items)) or ["-"]
     return ", ".join(names if len(names) <= 20 else [*names[:20], "..."])
 
 
-def described(variables: Mapping[str, Array | None]) -> str:
+def described(variables: Variables) -> str:
     items = variables.items()
-    return listed(n if v is None else f"{n} ({size(v) or 1})" for n, v in items)
+    return listed(n if v is None else f"{n} ({size(v)})" for n, v in items)
 
 
 def is_text(array: Array) -> bool:
@@ -57,7 +85,7 @@ def is_text(array: Array) -> bool:
 
 def within(count: int, limit: int, what: str) -> None:
     if count > limit:
-        raise error("limit", limit=limit, what=what)
+        raise error(f"limit.{what}", limit=limit)
 
 
 def check_size(shapes: Iterable[Iterable[int]]) -> None:
@@ -70,8 +98,8 @@ def lines_of(file: IO[bytes]) -> Iterator[str]:
     total = 0  # a gzipped file does not declare its size
     with io.TextIOWrapper(file, "utf-8-sig", errors="replace") as text:
         while line := text.readline(MAX_LINE + 1):
-            within(len(line), MAX_LINE, "characters in a line")
-            within(total := total + len(line), MAX_BYTES, "characters")
+            within(len(line), MAX_LINE, "line")
+            within(total := total + len(line), MAX_BYTES, "bytes")
             yield line
 
 
@@ -82,14 +110,12 @@ def check_utf8(texts: Iterable[object]) -> None:
 
 def real(name: str, array: Array | None) -> Array:
     """The array, if it is all real, finite numbers."""
-    if array is None or array.dtype.kind not in "biuf":
+    if array is None or array.dtype.kind not in "biuf" or not array.size:
         raise error("not-numbers", name=name)
-    if not (array := np.atleast_1d(array)).size:
-        raise error("no-values", name=name)
+    array = np.atleast_1d(array)
     if not -MAX_VALUE <= array.min() <= array.max() <= MAX_VALUE:
         rows = array.reshape(len(array), -1)
         i, j = np.argwhere(~(abs(rows) <= MAX_VALUE))[0]
-        what = "missing" if np.isnan(rows[i, j]) else "infinite or too large"
-        place = {"name": name, "row": i + 1, "column": j + 1}
-        raise error("bad-value", value=rows[i, j], what=what, **place)
+        cause = "missing-value" if np.isnan(rows[i, j]) else "large-value"
+        raise error(cause, name=name, row=i + 1, column=j + 1)
     return array

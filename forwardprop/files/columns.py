@@ -1,182 +1,230 @@
-"""Select a table's inputs and labels, by the rules in docs/files.md."""
+"""Select a table's labels and inputs by the rules in docs/files.md, or ask."""
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from .checks import check_utf8, error, listed
-from .contents import LABEL_NAMES, Label, Record, Table, key
+from ..messages import say
+from .checks import Known, Label, error, is_text, key
+from .questions import Question
+from .table import LABEL_NAMES, THOUSANDS, Columns, Table
 
-INDEX_NAMES = {"unnamed: 0", "level_0", "index", "id"}
-ID = re.compile(r"(?i:idx|.*[\W_]id)|.*[a-z]I[dD]")  # idx, car_id, CarId
-NUMBERED = re.compile(r"(\D*?)(\d{1,9})")
-Columns = list[int]  # columns, counted from 0
-
-
-class Wanted(NamedTuple):
-    """What is known before the data is looked at."""
-
-    label_column: Label | None
-    n: int | None = None  # inputs
-    K: int | None = None  # output units, if there are weights already
-    record: Record = Record()
-    could_be_labels: Callable[[Array], bool] = bool
-
-    def fits(self, width: int) -> bool:
-        return width == self.n or (width, self.n) == (784, 400)
+NEARLY_ALL = 0.9  # so that one bad line does not change what a column is
+ID = re.compile(r"(?i:.*[\W_]id)|.*[a-z]I[dD]")  # car_id, CarId
 
 
-def select(
-    table: Table, wanted: Wanted, labelled: bool
-) -> tuple[Columns, Columns]:
-    """The inputs, and the labels unless another file gives them."""
-    labels = named_labels(table, wanted)
-    rest = [j for j in without_index(table) if j not in labels]
-    if table.names and wanted.record.input_names:
-        inputs = [find(table, name) for name in wanted.record.input_names]
-        return inputs, labels if labelled else []
-    # A counter stays only if the network's size has room for it. In training,
-    # and in a table as short as 1..K, one column is kept for the labels.
-    kept = labelled and not labels and len(table.lines) <= (wanted.K or np.inf)
-    if not wanted.fits(len(rest) - kept):
-        rest = [j for j in rest if not is_counter(table, j)]
-    # Training needs labels, even if --layers counts every column as an input.
-    needs_labels = labelled and wanted.K is None
-    spare = len(rest) > 1 and (needs_labels or not wanted.fits(len(rest)))
-    if spare and not labels and (labelled or wanted.n):
-        labels = labels_at_an_end(table, rest, wanted)
-        ones = table.values[:, labels] == 1
-        if labelled and ones.size > 1 and ones.all():
-            raise error("all-ones", column=table.title(labels[0]))
-    inputs = in_numeric_order(table, [j for j in rest if j not in labels])
-    return inputs, labels if labelled else []
+class Selection:
+    """The columns that are the `inputs`, the `labels`, or `ignored`."""
+
+    def __init__(self, table: Table, known: Known, labelled: bool) -> None:
+        self.table, self.known, self.labelled = table, known, labelled
+        self.ignored = [j for name in known.ignore for j in table.find(name)]
+        own = known if labelled else known._replace(label_column=None)
+        self.labels = named_labels(table, own, self.ignored)
+        self.likely: list[Known] = []  # other answers for the labels
+        taken = self.labels + self.ignored
+        if table.names and (names := known.record.input_names):
+            self.inputs = [table.find(name)[0] for name in names]
+            if clash := [j for j in self.inputs if j in taken]:
+                raise error("is-an-input", column=table.titles(clash))
+            return
+        self.inputs = [j for j in table.without_index() if j not in taken]
+        self.fit_to_network()
+        if known.classes and len(self.inputs) < (known.n or 0):
+            raise error("narrow", count=len(self.inputs), n=known.n)
+        sought = labelled and not (known.classes and self.fits())
+        if not self.labels and (sought or self.fits(less=1)):
+            self.labels = self.found_labels()
+            self.inputs = [j for j in self.inputs if j not in self.labels]
+        if table.names and not self.fits():  # only the labels may have no name
+            self.inputs = [j for j in self.inputs if table.names[j]]
+        if not self.fits():
+            self.ask_about_inputs()
+
+    def fits(self, less: int = 0) -> bool:
+        return self.known.fits(len(self.inputs) - less)
+
+    def fit_to_network(self) -> None:
+        """Ignore what the weights did, and counters that have no input."""
+        table, known = self.table, self.known
+        for j in self.inputs[:] if known.n else []:
+            if j + 1 in known.record.ignored_columns:
+                spare = same_layout(table, known) or doubt(table, j) != ""
+            else:
+                steps = np.diff(table.values[:, j].astype(float))
+                spare = len(steps) > 1 and bool(np.all(steps == 1))
+                if spare and not self.labels and self.fits(less=1):
+                    ends = [self.inputs[0], self.inputs[-1]]
+                    spare = not self.could_be_labels(ends)
+            if spare and not self.fits():
+                self.inputs.remove(j)
+                self.ignored.append(j)
+
+    def found_labels(self) -> Columns:
+        """The only column of text, or the only end that can be the labels."""
+        table, known, rest = self.table, self.known, self.inputs
+        if len(rest) < 2:
+            raise error("no-inputs")
+        ends = [rest[-1], rest[0]]
+        text = [j for j in rest if table.words[j] and doubt(table, j) == "text"]
+        found = self.could_be_labels([] if text[1:] else text)
+        found = found or self.could_be_labels(ends)
+        middle = rest[:100] if table.names or not found else []
+        likely = self.could_be_labels(ends + text + middle)
+        runs: list[Columns] = []
+        for j in found + ends + likely:
+            if not any(j in run for run in runs):
+                run = self.one_hot_group(j)
+                runs += [run] if run[1:] or j in likely else []
+        # Weights for n inputs and K outputs tell that K more are the labels.
+        whole = [r for r in runs if len(r) == len(known.classes)]
+        if len(whole) == 1 and self.fits(less=len(known.classes)):
+            return whole[0]
+        if self.labelled:
+            self.likely = [self.naming(run) for run in runs or [ends[:1]]]
+        bias = len(table.lines) > 1 and (table.values[:, found] == 1).all()
+        if len(found) == 1 and not bias:
+            return found
+        unlabelled = [self.ignoring([j]) for j in ends if self.fits(less=1)]
+        raise Question(say("ask.labels"), self.likely + unlabelled, table)
+
+    def could_be_labels(self, columns: Columns) -> Columns:
+        classes = self.known.classes
+        return [j for j in columns if could_be_labels(self.table, j, classes)]
+
+    def one_hot_group(self, j: int) -> Columns:
+        """Column j, and any neighbours that share each row's one 1 with it."""
+        values, names = self.table.values, self.table.names
+        stems = [name.rpartition("_")[0] for name in names]
+        own = values[:, j] == 1
+        group, run, ones, best = [j], [j], own * 1, 0.0
+        for step in 1, -1:
+            k = j + step
+            while k in self.inputs and not own.all():
+                new = values[:, k] == 1
+                binary = nearly_all(np.isin(values[:, [j, k]], [0, 1]))
+                if not (binary and nearly_all(ones[new] == 0)):
+                    break
+                run, ones = sorted([*run, k]), ones + new
+                share = np.mean(ones[~own] == 1)
+                # get_dummies gives them one stem, and may drop the first one.
+                alike = names and stems[j] == stems[k] != "" and ones.max() == 1
+                if alike or NEARLY_ALL <= share > best:
+                    best, group = share, run
+                k += step
+        return group
+
+    def copies(self) -> Columns:
+        """The inputs that follow from the label, if they also tell it."""
+        X, run = self.table.values, self.labels
+        y = X[:, run] if run[1:] else self.table.cells(run[0])
+        _, first, classes = np.unique(y, True, True, axis=0)
+        fixed = (X[first[classes]] == X).all(axis=0) & (X[0] != X).any(axis=0)
+        found = [j for j in self.inputs if fixed[j]]
+        if found in ([], self.inputs) or len(first) > len(X) / 2:
+            return []
+        telling = len(np.unique(X[first][:, found], axis=0)) == len(first)
+        return found if telling else []
+
+    def ask_about_inputs(self) -> None:
+        """Ask if any input cannot be used, or might give the answer away."""
+        table, known, labels = self.table, self.known, self.labels
+        doubts = {j: kind for j in self.inputs if (kind := doubt(table, j))}
+        unusable = [j for j in doubts if doubts[j] in ("text", "gaps")]
+        group = self.one_hot_group(labels[0]) if len(labels) == 1 else []
+        leaks = dict.fromkeys(self.copies() if labels else [], "copy")
+        leaks |= {j: "one-hot" for j in group if j not in labels}
+        if not (doubts := doubts | leaks):
+            return
+        reasons = [say("ask.assumed", columns=table.titles(labels))] * bool(
+            labels
+        )
+        for kind in dict.fromkeys(doubts.values()):
+            columns = [j for j in doubts if doubts[j] == kind]
+            reasons += [table.first_fault(columns, [])] * (kind == "gaps")
+            reasons.append(say(f"ask.{kind}", columns=table.titles(columns)))
+        answers = [self.ignoring(sorted(doubts))]
+        if group[1:]:
+            answers = [self.naming(group), *answers[: not self.likely]]
+        if not leaks and len(unusable) < len(doubts):  # they may be real inputs
+            n = known.n or len(self.inputs) - len(unusable)
+            answers.append(self.ignoring(unusable)._replace(n=n))
+        raise Question("\n".join(reasons), answers + self.likely[1:], table)
+
+    def naming(self, labels: Columns) -> Known:
+        return self.known._replace(label_column=self.table.option(labels))
+
+    def ignoring(self, columns: Columns) -> Known:
+        more = [self.table.option([j]) for j in columns]
+        return self.known._replace(ignore=self.known.ignore + more)
 
 
-def select_alone(table: Table, label_column: Label | None) -> Columns:
-    """The labels, in a table that has no inputs."""
-    run = named_labels(table, Wanted(label_column)) or without_index(table)
-    return run[1:] if len(run) == 2 and is_counter(table, run[0]) else run
+def same_layout(table: Table, known: Known) -> bool:
+    """Is the table wide enough for the columns' recorded numbers to apply?"""
+    width, record = len(table.without_index()), known.record
+    extra = len(record.label_column + record.ignored_columns)
+    return width >= (known.n or 0) + extra and not known.fits(width)
 
 
-def find(table: Table, name: Label) -> int:
-    """The column with this name, or with this number from 1."""
-    numbers = range(1, len(table.words) + 1)
-    titles = numbers if isinstance(name, int) else table.names
-    found = [j for j, title in enumerate(titles) if key(title) == key(name)]
-    if len(found) != 1:
-        check_utf8(table.names)
-        cause = "same-name" if found else "no-column"
-        shown = [title for title in titles if title] or numbers
-        raise error(cause, name=name, columns=listed(shown))
-    return found[0]
+def named_labels(table: Table, known: Known, ignored: Columns) -> Columns:
+    """The labels that the option, the record or a usual header names."""
+    if known.label_column is not None:
+        return table.find(known.label_column)
+    names = {key(n) for j, n in enumerate(table.names) if j not in ignored}
+    recorded, width = known.record.label_column, len(table.without_index())
+    numbered = all(isinstance(name, int) for name in recorded)
+    if not numbered and names.issuperset(map(key, recorded)):
+        return [table.find(name)[0] for name in recorded]
+    usual = names & LABEL_NAMES - set(map(key, known.record.input_names))
+    if len(usual) > 1 or ("x" in names and (width > 2 or known.fits(width))):
+        usual.discard("y")  # it is a coordinate
+    found = [j for j, name in enumerate(table.names) if key(name) in usual]
+    if found[1:]:
+        both = [known._replace(label_column=table.option([j])) for j in found]
+        raise Question(say("ask.labels"), both, table)
+    if not found and numbered and same_layout(table, known):
+        return [table.find(number)[0] for number in recorded]
+    return found
 
 
-def named_labels(table: Table, wanted: Wanted) -> Columns:
-    """The labels that the option, the record or a known header names."""
-    if wanted.label_column is not None:
-        return [find(table, wanted.label_column)]
-    names = set(map(key, table.names))
-    recorded = [n for n in wanted.record.label_column if isinstance(n, str)]
-    if recorded and names.issuperset(map(key, recorded)):
-        return [find(table, name) for name in recorded]
-    known = names & LABEL_NAMES - set(map(key, wanted.record.input_names))
-    width = len(without_index(table))
-    if len(known) > 1 or ("x" in names and (width > 2 or wanted.fits(width))):
-        known.discard("y")  # it is a coordinate
-    if len(known) > 1:
-        raise error("several-labels", names=listed(sorted(known)))
-    spare = width > (wanted.n or 0) and not wanted.fits(width)
-    number = wanted.record.label_column if spare and not recorded else []
-    return [find(table, name) for name in known or number]
+def nearly_all(tests: Array) -> bool:
+    return bool(tests.sum() >= NEARLY_ALL * tests.size)
 
 
-def labels_at_an_end(table: Table, rest: Columns, wanted: Wanted) -> Columns:
-    """The one end that can be the labels: a column, or one-hot columns."""
-    single = wanted.K is None or wanted.fits(len(rest) - 1)
-    found = []
-    for inwards in rest, rest[::-1]:
-        run = one_hot_run(table, inwards[:-1])
-        run = with_empty_classes(table, run, inwards, wanted) if run else []
-        end = table.cells(inwards[0])
-        blank_corner = len(rest) > 100 and np.all(end == 0)  # of an image
-        is_id = wanted.K is None and variety_of_ids(table, inwards[0]) > 1 / 2
-        if run and (wanted.n is None or wanted.fits(len(rest) - len(run))):
-            found.append(run)
-        elif blank_corner or is_id:
-            continue
-        elif single and wanted.could_be_labels(end):
-            found.append(inwards[:1])
-    if len(found) > 1 or (single and not found):
-        ends = {"first": table.title(rest[0]), "last": table.title(rest[-1])}
-        raise error("either-end" if found else "neither-end", **ends)
-    return found[0] if found else []
+def repeats(different: int, m: int) -> bool:
+    """Many classes, unlike a few, need several examples each."""
+    return different <= NEARLY_ALL * m and different <= max(20, m / 5)
 
 
-def one_hot_run(table: Table, inwards: Columns) -> Columns:
-    """The outer columns of 0 and 1 that have a single 1 in most rows."""
-    ones, used, best, run = np.zeros(len(table.lines)), 0, 0.74, []
-    for count, j in enumerate(inwards, start=1):
-        if np.isin(cells := table.values[:, j], [0, 1]).mean() < 0.75:
-            break
-        ones, used = ones + (cells == 1), used + (1 in cells)
-        if used > 1 and np.mean(ones == 1) > best:
-            best, run = np.mean(ones == 1), sorted(inwards[:count])
-    return run
+def could_be_labels(table: Table, j: int, classes: list[Label]) -> bool:
+    if not is_text(cells := table.cells(j)):
+        if not nearly_all(~(cells % 1 > 0)):
+            return False
+        cells = cells[(cells % 1 == 0) & (abs(cells) < 1e15)].astype(int)
+    values, index = np.unique(cells, return_inverse=True)
+    if not classes or not len(values):
+        return len(values) > 1 and repeats(len(values), len(cells))
+    if len(table.words) > 400 and not any(values):
+        return False  # the blank corner of an image
+    ours = np.isin(list(map(key, values)), ["0", *map(key, classes)])
+    return nearly_all(ours[index]) or len(values) == len(classes) < len(cells)
 
 
-def with_empty_classes(
-    table: Table, run: Columns, inwards: Columns, wanted: Wanted
-) -> Columns:
-    """A class with no examples is a column of zeros beside the others. Its
-    name, or the number of inputs, tells it from an input that is always 0."""
-    stems = [re.sub(r"(?<=_)[^_]*$|\d+$", "", name) for name in table.names]
-    for j in inwards[len(run) : -1]:
-        if wanted.n:
-            belongs = not wanted.fits(len(inwards) - len(run))
-        else:
-            belongs = bool(stems) and {stems[i] for i in run} == {stems[j]}
-        if not belongs or table.values[:, j].any():
-            break
-        run = sorted([*run, j])
-    return run
-
-
-def without_index(table: Table) -> Columns:
-    if not table.names:
-        return table.filled()
-    named = [j for j, name in enumerate(table.names) if name]
-    columns = sorted({*named, *table.filled()[1:]})  # an index has no name
-    return [j for j in columns if key(table.names[j]) not in INDEX_NAMES]
-
-
-def variety_of_ids(table: Table, column: int) -> float:
-    """Different values per row, for a column named like car_id, or else 0."""
-    if table.names and ID.fullmatch(table.names[column]):
-        return len(set(table.cells(column))) / len(table.lines)
-    return 0
-
-
-def is_counter(table: Table, column: int) -> bool:
-    if variety := variety_of_ids(table, column):
-        return variety > 3 / 4  # unlike class_id
-    values = table.values[:, column].astype(float)
-    is_whole = len(values) > 2 and values[0] % 1 == 0
-    return bool(is_whole and np.all(np.diff(values) == 1))
-
-
-def in_numeric_order(table: Table, columns: Columns) -> Columns:
-    """Put pixel2 before pixel10, if the numbers have no gaps."""
-    found = {
-        j: (key(match[1]), int(match[2]))
-        for j in columns
-        if table.names and (match := NUMBERED.fullmatch(table.names[j]))
-    }
-    stem, low = min(found.values(), default=("", 0))
-    if sorted(found.values()) != [(stem, low + i) for i in range(len(found))]:
-        return columns
-    ordered = iter(sorted(found, key=found.__getitem__))
-    return [next(ordered) if j in found else j for j in columns]
+def doubt(table: Table, j: int) -> str:
+    """Why a column may not be an input, if there is a reason."""
+    values, m = table.values[:, j], len(table.lines)
+    if not (good := np.isfinite(values)).all():
+        marked = THOUSANDS.fullmatch(table.cell(int(good.argmin()), j))
+        return "text" if is_text(table.cells(j)) and not marked else "gaps"
+    if m < 3 or np.any((different := np.unique(values)) % 1):
+        return ""
+    name = table.names[j] if table.names else ""
+    if len(different) >= NEARLY_ALL * m:
+        if np.median(np.diff(different)) == 1:
+            return "counter"
+        if j == (table.names[:1] in ([""], ["Unnamed: 0"])):  # it is the first
+            return "serial"
+    is_id = ID.fullmatch(name) and not repeats(len(different), m)
+    return "serial" if is_id else ""

@@ -1,97 +1,159 @@
 """Select the examples and their labels from what was read."""
 
+import re
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from vectorized.forward_propagation import Array
 
+from .. import InputError
+from ..messages import say
 from . import digits
-from .checks import about, described, error, is_text, listed, note, real
-from .columns import NUMBERED, Wanted, select, select_alone
-from .contents import Contents, File, Label, Record, Table, Variables, key
+from .checks import (
+    Known,
+    Label,
+    Record,
+    Variables,
+    about,
+    described,
+    error,
+    is_text,
+    key,
+    listed,
+    real,
+)
+from .columns import Selection, doubt, named_labels
+from .formats import File, read
 from .labels import Labels, checked_labels
+from .problem import KIT
+from .table import Columns, Table
 from .weights import has_thetas
+
+NUMBERED = re.compile(r"(\D*?)(\d{1,9})")  # pixel0
+PART = r"(?:train|test|val)[a-z]*?(?:_set)?"
+Name = str | Path | None
 
 
 class Examples(NamedTuple):
     X: Array
-    labels: Labels | None = None
-    record: Record = Record()  # the names of the columns that were taken
-    notes: list[str] = []
+    labels: Labels | None
+    notes: list[str]
+    record: Record = Record()  # the columns that were taken
     stacked: bool = False
 
 
-def examples_in(data: File, labels: File | None, wanted: Wanted) -> Examples:
+def read_examples(data: Name, labels: Name) -> tuple[File, File | None]:
+    """The data and the labels. MNIST's labels are found beside its images."""
+    path = Path(data or "")
+    if not labels and (match := re.match(r"(.*)images[-.]idx3", path.name)):
+        tails = [f"{c}idx1-ubyte{end}" for c in "-." for end in ("", ".gz")]
+        near = [path.with_name(f"{match[1]}labels{tail}") for tail in tails]
+        labels = next(filter(Path.is_file, near), None)
+    file = read(path) if data else File(KIT, digits.variables())
+    return file, read(Path(labels)) if labels else None
+
+
+def examples_in(data: File, labels: File | None, known: Known) -> Examples:
     with about(data.name):
         if isinstance(data.contents, Table):
-            own = wanted._replace(label_column=None) if labels else wanted
-            found = from_table(data.contents, own, labelled=not labels)
-        elif wanted.label_column is None or labels:
-            found = Examples(variable(data.contents, "X"))
-        else:
+            found = from_table(data.contents, known, labelled=not labels)
+        elif known.ignore or (known.label_column is not None and not labels):
             raise error("not-a-table")
-        X = digits.as_rows(real("X", found.X), wanted.n)
-    y, notes, stacked = found.labels, [*found.notes], found.X.ndim == 3
-    if wanted.n in (400, None) and (white := digits.white_of(X)):
+        else:
+            found = from_arrays(data.contents, known, labelled=not labels)
+        X = digits.as_rows(real("X", found.X), known.n)
+    y, notes, (_, *image) = found.labels, found.notes, found.X.shape
+    stacked = len(image) == 2 and X.shape[1] == image[0] ** 2  # of squares
+    if known.n in (400, None) and (white := digits.white_of(X)):
         X, stacked = digits.shrink(X, white), False
-        notes.append(note("recipe", white=white))
-    if wanted.record.input_names and not found.record.input_names:
-        notes.append(note("unnamed", names=listed(wanted.record.input_names)))
-    has_y = isinstance(data.contents, dict) and "y" in map(key, data.contents)
-    if labels or has_y:
-        with about((labels or data).name):
-            y = labels_in((labels or data).contents, len(X), wanted)
-    return Examples(np.asarray(X, float), y, found.record, notes, stacked)
+        notes.append(say("files.note.recipe", white=white))
+    if (names := known.record.input_names) and not found.record.input_names:
+        notes.append(say("files.note.unnamed", names=listed(names)))
+    if labels:
+        with about(labels.name):
+            y = labels_in(labels.contents, len(X), known)
+    return Examples(np.asarray(X, float), y, notes, found.record, stacked)
 
 
-def variable(contents: Variables | Array, name: str) -> Array:
-    """The bare array, or the variable with this name in either letter case."""
-    found = contents if isinstance(contents, dict) else {name: contents}
-    if name not in found and name.swapcase() not in found:
+def parts(found: Variables, word: str) -> dict[str, str]:
+    """Variables such as X, x_train and testX, under "", "train" and "test"."""
+    pattern = re.compile(rf"(?:{PART})?_?(?:{word})_?(?:{PART})?", re.I)
+    names = sorted(
+        filter(pattern.fullmatch, found), key=lambda n: n in ("X", "y")
+    )
+    return {re.sub(f"{word}|_", "", name.lower()): name for name in names}
+
+
+def variable(found: Variables, name: str) -> Array:
+    if name not in found:
         cause = "weights-as-data" if has_thetas(found) else "no-data"
         raise error(cause, name=name, found=described(found))
-    value = found.get(name, found.get(name.swapcase()))
-    if value is not None and is_text(value):
+    if (value := found[name]) is not None and is_text(value):
         return np.char.strip(value)
     return real(name, value)
 
 
-def from_table(table: Table, wanted: Wanted, labelled: bool) -> Examples:
-    inputs, run = select(table, wanted, labelled)
-    if wanted.K and len(table.words) < (wanted.n or 0):
-        raise error("narrow", count=len(table.words), n=wanted.n)
-    table.check(inputs, run)
-    if run and run[0] in inputs:
-        raise error("label-is-input", column=table.title(run[0]))
+def from_arrays(
+    found: Variables | Array, known: Known, labelled: bool
+) -> Examples:
+    """X and y. Or else the training pair for `train`, and the test pair."""
+    if not isinstance(found, dict):
+        return Examples(found, None, [])
+    inputs, outputs = parts(found, "x|images"), parts(found, "y|labels")
+    use = "test" if known.classes else "train"
+    part = min(inputs, key=lambda p: (p != "", use not in p, p), default="")
+    X = variable(found, x := inputs.get(part, "X"))
+    if not labelled or part not in outputs:
+        return Examples(X, None, [say("files.note.X", x=x)] if part else [])
+    m, y = len(digits.as_rows(X, known.n)), outputs[part]
+    notes = [say("files.note.pair", x=x, y=y)] if part else []
+    return Examples(X, checked_labels(variable(found, y), m), notes)
+
+
+def from_table(table: Table, known: Known, labelled: bool) -> Examples:
+    chosen = Selection(table, known, labelled)
+    inputs, run = chosen.inputs, chosen.labels if labelled else []
+    if fault := table.first_fault(inputs, run):
+        raise InputError(fault)
     if not inputs:
         raise error("no-inputs")
-    y, notes, names = None, [], names_of(table, inputs)
-    if run:
-        y = labels_from(table, run, len(table.lines))
-        titles = listed(map(table.title, run))
-        notes.append(note("one-hot" if run[1:] else "labels", columns=titles))
-    if unused := sorted({*table.filled()} - {*inputs, *run}):
-        notes.append(note("left-out", columns=listed(map(table.title, unused))))
-    if 0 < len(names) <= 20:
-        notes.append(note("inputs", names=listed(names)))
-    number: list[Label] = [run[0] + 1] if len(run) == 1 else []
-    record = Record([], names, names_of(table, run) or number)
-    return Examples(table.values.take(inputs, axis=1), y, record, notes)
+    if not known.record.input_names:
+        inputs = in_numeric_order(table, inputs)
+    used = {*inputs, *run}
+    unused = [
+        j for j in range(len(table.words)) if j not in used and table.cell(0, j)
+    ]
+    shown = {"one-hot" if run[1:] else "labels": run, "left-out": unused}
+    shown["inputs"] = inputs if table.names and len(inputs) <= 20 else []
+    titles = {topic: table.titles(js) for topic, js in shown.items() if js}
+    notes = [say(f"files.note.{t}", columns=titles[t]) for t in titles]
+    label_column = table.names_of(run) or [j + 1 for j in run]
+    ignored: list[Label] = [j + 1 for j in sorted({*chosen.ignored} - used)]
+    record = Record([], table.names_of(inputs), label_column, ignored)
+    y = labels_from(table, run, len(table.lines)) if run else None
+    return Examples(table.values.take(inputs, axis=1), y, notes, record)
 
 
-def names_of(table: Table, chosen: list[int]) -> list[Label]:
-    """The columns' names, if each has a name that no other column has."""
-    keys = list(map(key, table.names))
-    usable = keys and all(keys[j] and keys.count(keys[j]) == 1 for j in chosen)
-    return [table.names[j] for j in chosen if usable]
+def in_numeric_order(table: Table, columns: Columns) -> Columns:
+    """Put pixel2 before pixel10, if the numbers have no gaps."""
+    matches = {
+        j: NUMBERED.fullmatch(table.names[j]) for j in columns if table.names
+    }
+    found = {j: (key(m[1]), int(m[2])) for j, m in matches.items() if m}
+    stem, low = min(found.values(), default=("", 0))
+    if sorted(found.values()) != [(stem, low + i) for i in range(len(found))]:
+        return columns
+    ordered = iter(sorted(found, key=found.__getitem__))
+    return [next(ordered) if j in found else j for j in columns]
 
 
-def labels_from(table: Table, run: list[int], m: int) -> Labels:
+def labels_from(table: Table, run: Columns, m: int) -> Labels:
     if len(run) == 1:
         return checked_labels(table.cells(run[0]), m, table.lines)
     # pd.get_dummies names the classes' columns kind_oak, kind_elm or y_1, y_2.
-    names = ends = list(map(str, names_of(table, run)))
+    names = ends = list(map(str, table.names_of(run)))
     while len({end.partition("_")[:2] for end in ends}) == 1:
         ends = [end.partition("_")[2] for end in ends]  # drop the shared word
     words = [end or name for end, name in zip(ends, names)]
@@ -100,11 +162,18 @@ def labels_from(table: Table, run: list[int], m: int) -> Labels:
     return checked_labels(table.values[:, run], m, table.lines, classes)
 
 
-def labels_in(table: Contents, m: int, wanted: Wanted) -> Labels:
+def labels_in(table: Variables | Array | Table, m: int, known: Known) -> Labels:
     """The labels of a file that holds them apart from the examples."""
     if not isinstance(table, Table):
-        return checked_labels(variable(table, "y"), m)
-    table.check([], run := select_alone(table, wanted.label_column))
+        found: Variables = table if isinstance(table, dict) else {"y": table}
+        name = parts(found, "y|labels").get("", "y")
+        return checked_labels(variable(found, name), m)
+    run = named_labels(table, Known(known.label_column), [])
+    run = run or table.without_index()
+    if len(run) == 2 and doubt(table, run[0]) == "counter":
+        del run[0]
+    if fault := table.first_fault([], run):
+        raise InputError(fault)
     first, *others = table.cells(run[0]).tolist() if run else [None]
     if len(others) == m and isinstance(first, str) and first not in others:
         return checked_labels(np.array(others), m, table.lines[1:])  # a header

@@ -8,9 +8,10 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from .checks import check_utf8, error, is_text, listed, note, size
-from .contents import Label, key
+from ..messages import say
+from .checks import Known, Label, check_utf8, error, is_text, key, listed, size
 from .problem import Problem, units_of
+from .questions import Question
 
 Classes = Sequence[Label]
 
@@ -26,8 +27,8 @@ class Labels(NamedTuple):
     def units(self, classes: Classes, K: int) -> Array:
         """The labels as the engines take them: 1..K, or 0 and 1 if K is 1."""
         unit = {key(c): j for j, c in enumerate(classes, start=int(K > 1))}
-        y = np.array([unit.get(key(label), -1) for label in self.values])
-        if y.min() < 0:
+        found = {label: unit.get(key(label), -1) for label in {*self.values}}
+        if (y := np.array([found[label] for label in self.values])).min() < 0:
             label, at = self.values[int(y.argmin())], place(self.lines, y < 0)
             from_zero = label == 0 and {*classes} == {*range(1, K + 1)}
             cause = "unknown-zero" if from_zero else "unknown-label"
@@ -37,7 +38,7 @@ class Labels(NamedTuple):
 
 def place(lines: Sequence[int], bad: Array) -> str:
     i = int(bad.argmax())  # the first bad label
-    return f"line {lines[i]}" if lines else f"row {i + 1}"
+    return say("files.line", n=lines[i]) if lines else say("files.row", n=i + 1)
 
 
 def checked_labels(
@@ -66,30 +67,35 @@ def in_order(classes: Classes, zero: str) -> list[Label]:
 
 
 def with_labels(
-    problem: Problem, labels: Labels, recorded: bool, zero: str | None
+    problem: Problem, labels: Labels, known: Known, usual: str
 ) -> Problem:
+    """`usual` is where such weights put label 0, if they do not record it."""
     K, notes = problem.layers[-1], list[str]()
     if labels.one_hot and len(labels.one_hot) != max(K, 2):
         raise error("one-hot-width", count=len(labels.one_hot), K=K)
     # --zero overrules a record only if both sides simply number the classes.
     numbered = {*problem.classes} in ({*range(K)}, {*range(1, K + 1)})
-    if recorded and not (zero and numbered and {*labels.values} <= {*range(K)}):
-        classes = recorded_classes(problem, labels)
+    overruled = known.zero and numbered and {*labels.values} <= {*range(K)}
+    if known.record.output_classes and not overruled:
+        classes = recorded_classes(problem, labels, known)
     else:
-        classes, notes = assumed_classes(problem, labels, zero)
-        if recorded and classes != problem.classes:
-            notes.append(note("overruled"))
+        classes, notes = assumed_classes(problem, labels, known, usual)
     y = labels.units(classes, K)
     return replace(problem, y=y, classes=classes, notes=problem.notes + notes)
 
 
-def recorded_classes(problem: Problem, labels: Labels) -> Classes:
+def which_order(known: Known, reason: str) -> Question:
+    answers = [known._replace(zero=zero) for zero in ("last", "first")]
+    return Question(reason, [] if known.zero else answers)
+
+
+def recorded_classes(problem: Problem, labels: Labels, known: Known) -> Classes:
     """The weights' own classes, written as these labels write them."""
     classes, digits = problem.classes, ({*range(10)}, {*range(1, 11)})
     unnamed = labels.one_hot == [*range(len(classes))]
     if problem.layers[0] == 400 and {*classes} in digits:
         if unnamed and 10 in classes:
-            raise error("digit-order")
+            raise which_order(known, say("ask.digit-order"))
         zero = 0 if 0 in labels.classes() else 10  # both mean the digit 0
         return [zero if c in (0, 10) else c for c in classes]
     if unnamed:  # one-hot columns follow their classes' sorted order
@@ -99,41 +105,36 @@ def recorded_classes(problem: Problem, labels: Labels) -> Classes:
 
 
 def assumed_classes(
-    problem: Problem, labels: Labels, zero: str | None
+    problem: Problem, labels: Labels, known: Known, usual: str
 ) -> tuple[Classes, list[str]]:
     """The classes of weights with no record, and a note on their order."""
     K, found = problem.layers[-1], labels.classes()
     classes: Classes = [*range(max(K, 2))]
-    from_one = units_of(K)
-    if labels.one_hot or (len(found) == len(classes) and found != [*from_one]):
+    if labels.one_hot or (
+        len(found) == len(classes) and found != [*units_of(K)]
+    ):
         classes = found
     elif not {*found} <= {*classes}:
-        return [*from_one], []
+        return [*units_of(K)], []
     if K == 1:
-        return classes, [note("single-output", label=classes[1])]
-    zero = zero or decisive_order(problem, labels, classes)
-    zero = zero or ("first" if labels.one_hot else "")
-    if zero != "first" and classes[0] not in found:
-        return [*from_one], [note("from-one", K=K)]
-    if not zero:
-        raise error("class-order", label=classes[0])
-    topic = "one-hot-order" if labels.one_hot else "label-order"
-    return in_order(classes, zero), [note(topic, label=classes[0], zero=zero)]
-
-
-def decisive_order(problem: Problem, labels: Labels, classes: Classes) -> str:
-    """The order that is mostly right while the other is wrong, if one is."""
-    if len({*labels.values}) < 3:  # labels that are wrong would look the same
-        return ""
-    p, K, orders = problem.predictions(), len(classes), ["first", "last"]
-    hits = [p == labels.units(in_order(classes, zero), K) for zero in orders]
-    for zero, own, other in zip(orders, hits, hits[::-1]):
-        if own.mean() > 0.5 and clearly_better(own, other):
-            return zero
-    return ""
-
-
-def clearly_better(hits: Array, others: Array) -> bool:
-    """Does one reading beat another by more than luck would? (A sign test.)"""
-    wins, losses = int(np.sum(hits & ~others)), int(np.sum(others & ~hits))
-    return bool(wins - losses > 3 * np.sqrt(wins + losses))
+        return classes, [say("files.note.single-output", label=classes[1])]
+    from_one = classes[0] not in found  # then "last" reads label k as unit k
+    zero = known.zero or (
+        "first" if labels.one_hot else "last" if from_one else usual
+    )
+    order = in_order(classes, zero)
+    if not known.zero:
+        # The examples can put this order in doubt. They never choose another.
+        p, y = problem.predictions(), labels.units(order, K)
+        if labels.one_hot or from_one:
+            other = labels.units(
+                in_order(classes, "first" if from_one else "last"), K
+            )
+            doubtful = np.sum(p == other) > max(len(y) / 2, 9)
+        else:  # with two classes, swapped labels would look like good weights
+            doubtful = len(found) < 3 or np.sum(p == y) <= len(y) / 2
+        if doubtful:
+            raise which_order(known, say("ask.class-order", label=classes[0]))
+    if from_one and zero == "last":
+        return [*units_of(K)], [say("files.note.from-one", K=K)]
+    return order, [say(f"files.note.{zero}", label=classes[0])]

@@ -1,10 +1,7 @@
 """Read the files, select their parts, and check that the parts fit."""
 
-import re
 from argparse import Namespace
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,23 +9,21 @@ import numpy as np
 from vectorized.forward_propagation import Array
 
 from .. import InputError
+from ..messages import say
 from . import digits
-from .checks import about, error, is_text, listed, note, size
-from .columns import Wanted
-from .contents import File, Label
-from .examples import examples_in
+from .checks import Known, Label, about, error, listed, size
+from .examples import Name, examples_in, read_examples
 from .formats import read
-from .labels import Classes, with_labels
+from .labels import with_labels
 from .problem import KIT, Problem, units_of
+from .questions import settled
 from .weights import has_thetas, misfit, select_weights
-
-Name = str | Path | None
 
 
 def from_options(args: Namespace) -> Problem:
     """Load the files that the options of `options.add_files` name."""
-    files = args.data, args.labels, args.weights
-    return load(*files, args.zero, args.label_column)
+    choices = args.zero, args.label_column, args.ignore
+    return load(args.data, args.labels, args.weights, *choices, typed=True)
 
 
 def load(
@@ -37,6 +32,9 @@ def load(
     weights: Name | Sequence[str | Path] = None,
     zero: str | None = None,
     label_column: Label | None = None,
+    ignore: Label | Sequence[Label] = (),
+    *,
+    typed: bool = False,  # a question offers commands, in place of arguments
 ) -> Problem:
     """Read the files, or the kit's own for those left out."""
     data_file, labels_file = read_examples(data, labels)
@@ -45,56 +43,39 @@ def load(
     if not files and has_thetas(data_file.contents):
         files = [data_file]
     files = files or [read(digits.WEIGHTS)._replace(name=KIT)]
-
     thetas, record = select_weights(files)
     n, K = thetas[0].shape[1] - 1, len(thetas[-1])
     classes = record.output_classes or [*units_of(K)]
-    is_label = partial(could_be_labels, classes)
-    wanted = Wanted(label_column, n, K, record, is_label)
-    X, y, _, notes, stacked = examples_in(data_file, labels_file, wanted)
-
     sources = data_file.name, listed(file.name for file in files)
-    if X.shape[1] != n:
-        raise wrong_width(X, thetas, *sources)
-    rows = np.arange(1, len(X) + 1)
-    problem = Problem(thetas, X, None, rows, classes, sources, notes, stacked)
-    if y is None:
-        return replace(problem, notes=[*notes, note("no-labels")])
-    with about((labels_file or data_file).name):
-        return with_labels(problem, y, bool(record.output_classes), zero)
 
+    def attempt(known: Known) -> Problem:
+        X, y, notes, _, stacked = examples_in(data_file, labels_file, known)
+        if X.shape[1] != n:
+            raise wrong_width(X, thetas, *sources)
+        notes += [] if y else [say("files.note.no-labels")]
+        rows = np.arange(1, len(X) + 1)
+        found = Problem(thetas, X, None, rows, classes, sources, notes, stacked)
+        usual = "last" if files[-1].is_matlab else "first"
+        with about((labels_file or data_file).name):
+            return with_labels(found, y, known, usual) if y else found
 
-def read_examples(data: Name, labels: Name) -> tuple[File, File | None]:
-    """The data and the labels. MNIST's labels are found beside its images."""
-    path = Path(data or "")
-    if not labels and (match := re.match(r"(.*)images[-.]idx3", path.name)):
-        tails = [f"{c}idx1-ubyte{end}" for c in "-." for end in ("", ".gz")]
-        near = [path.with_name(f"{match[1]}labels{tail}") for tail in tails]
-        labels = next(filter(Path.is_file, near), None)
-    file = read(path) if data else File(KIT, digits.variables())
-    return file, read(Path(labels)) if labels else None
-
-
-def could_be_labels(classes: Classes, cells: Array) -> bool:
-    """A few wrong cells are allowed here, so that an error can name them."""
-    if is_text(cells):
-        return True
-    if len(set(cells)) == len(classes) < len(cells) and not np.any(cells % 1):
-        return True  # the classes under other numbers, such as -1 and 1
-    known = np.isin(cells, [0, *(c for c in classes if isinstance(c, int))])
-    return bool(np.sum(~known) <= round(len(cells) / 7))
+    ignored = [ignore] if isinstance(ignore, int | str) else [*ignore]
+    known = Known(label_column, ignored, zero, n, classes, record)
+    return settled(attempt, known, typed)
 
 
 def wrong_width(
     X: Array, thetas: list[Array], data: str, weights: str
 ) -> InputError:
-    n, before = thetas[0].shape[1] - 1, f"X ({data}) is {size(X)}"
-    if data == KIT and X.shape[1] != n + 1:
-        return error("no-own-data", n=n)
+    n, width = thetas[0].shape[1] - 1, X.shape[1]
+    if data == KIT and width != n + 1:
+        cause = "no-own-data"
     # If the weights had no bias columns, later layers would not have fitted.
-    if X.shape[1] == n + 1 and (thetas[1:] or np.all(X[:, 0] == 1)):
-        return error("extra-column", before=before, size=size(thetas[0]))
-    if len(X) == n or weights == KIT:
+    elif width == n + 1 and (thetas[1:] or np.all(X[:, 0] == 1)):
+        cause = "extra-column"
+    elif len(X) == n or weights == KIT:
         cause = "transposed" if len(X) == n else "no-weights"
-        return error(cause, before=before, n=n)
-    return misfit(1, thetas[0], f"{weights}: {before}", X.shape[1])
+    else:
+        with about(weights):
+            raise misfit(f"X ({data})", X, width, 1, thetas[0])
+    return error(cause, data=data, size=size(X), n=n)

@@ -9,8 +9,9 @@ import numpy as np
 import vectorized
 from vectorized.forward_propagation import Array
 
+from ..messages import say
+
 KIT = "the kit's own"  # the source of a file that the user left out
-ZERO = "10 (the digit 0)"
 
 
 def evenly(count: int, m: int) -> Array:
@@ -51,7 +52,7 @@ class Problem:
         return side if side >= 8 and side**2 == self.layers[0] else None
 
     def short_name(self, unit: int) -> str:
-        return self.name(unit).replace(ZERO, "0")
+        return self.name(unit).replace(say("files.ten"), "0")
 
     def name(self, unit: int) -> str:
         """A prediction or an entry of y, as the user knows it."""
@@ -59,7 +60,7 @@ class Problem:
             return str(self.classes[unit])
         label = self.classes[unit - 1]
         is_zero = label == len(self.classes) == 10 and self.layers[0] == 400
-        return ZERO if is_zero else str(label)
+        return say("files.ten") if is_zero else str(label)
 
     def take(self, rows: slice | Array) -> "Problem":
         y = None if self.y is None else self.y[rows]

@@ -9,9 +9,20 @@ import numpy as np
 from vectorized.forward_propagation import Array
 
 from .. import InputError
-from .checks import about, described, error, is_text, listed, real, size
-from .columns import without_index
-from .contents import LABEL_NAMES, File, Record, Table, Variables, key
+from .checks import (
+    Record,
+    Variables,
+    about,
+    described,
+    error,
+    is_text,
+    key,
+    listed,
+    real,
+    size,
+)
+from .formats import File
+from .table import LABEL_NAMES, Table
 
 THETA = re.compile(r"theta_?(\d+)", re.IGNORECASE)
 OTHER_TOOLS = re.compile(r"(^|[._])([wb]|weights?|bias|kernel)_?\d*$", re.I)
@@ -41,7 +52,8 @@ def as_variables(file: File, place: int) -> Variables:
     if isinstance(found, Table):
         if LABEL_NAMES.intersection(map(key, found.names)):
             raise error("data-as-weights", found=listed(found.names))
-        found.check(columns := without_index(found), [])
+        if fault := found.first_fault(columns := found.without_index(), []):
+            raise InputError(fault)
         found = found.values[:, columns]
     one_column = found.shape[1:] == (1,)  # as np.savetxt writes a vector
     return {f"Theta{place}": found.T if one_column else found}
@@ -61,20 +73,22 @@ def thetas_in(variables: Variables) -> list[Array]:
         if not names:
             raise error("no-theta", l=l, found=described(variables))
         if len(names) > 1:
-            raise error("same-theta", l=l, names=" and ".join(names))
+            raise error("same-theta", l=l, names=listed(names))
         theta = np.atleast_2d(real(names[0], variables[names[0]]))
         if theta.ndim > 2:
             raise error("not-a-matrix", l=l, size=size(theta))
         if thetas and theta.shape[1] != len(thetas[-1]) + 1:
-            before = f"Theta{l - 1} is {size(thetas[-1])}"
-            raise misfit(l, theta, before, len(thetas[-1]))
+            raise misfit(f"Theta{l - 1}", thetas[-1], len(thetas[-1]), l, theta)
         thetas.append(np.ascontiguousarray(theta, float))
     return thetas
 
 
-def misfit(l: int, theta: Array, before: str, units: int) -> InputError:
+def misfit(
+    name: str, before: Array, units: int, l: int, theta: Array
+) -> InputError:
     cause = "no-bias" if theta.shape[1] == units else "misfit"
-    return error(cause, before=before, l=l, needed=units + 1, size=size(theta))
+    sizes = {"before": size(before), "size": size(theta)}
+    return error(cause, name=name, l=l, needed=units + 1, **sizes)
 
 
 def record_in(variables: Variables, count: int) -> Record:

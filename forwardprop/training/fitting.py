@@ -1,6 +1,5 @@
 """Find weights with the kit's own cost and gradients, and scipy's L-BFGS."""
 
-from collections.abc import Callable
 from itertools import pairwise
 from math import isqrt
 
@@ -11,24 +10,53 @@ from threadpoolctl import threadpool_limits
 import vectorized
 from vectorized.forward_propagation import Array
 
+from .. import console
+from ..messages import say
+
+STEPS = 400
+WIDE = 4  # first weights this much larger find a winding boundary sooner
+
 
 def train(
     layers: list[int],
     X: Array,
     y: Array,
     lam: float,
-    iterations: int,
+    steps: int,
     rng: np.random.Generator,
-    step: Callable[[], object],
+    spread: float = 1,
 ) -> list[Array]:
-    """Train on scaled inputs, and return weights for the inputs as they are.
-
-    w (x − centre) / scale + b is (w / scale) x + (b − (w / scale) centre).
-    """
+    """Train on scaled inputs, and return weights for the inputs as they are."""
     centre, scale = scaling(X)
-    scaled = X - centre
-    scaled /= scale
-    first, *rest = descend(layers, scaled, y, lam, iterations, rng, step)
+    X = (X - centre) / scale
+    shapes = [(s, n + 1) for n, s in pairwise(layers)]
+    ends = np.cumsum([s * n for s, n in shapes])
+
+    def as_thetas(flat: Array) -> list[Array]:
+        return list(map(np.reshape, np.split(flat, ends[:-1]), shapes))
+
+    def cost_and_slope(flat: Array) -> tuple[float, Array]:
+        thetas = as_thetas(flat)
+        slopes = vectorized.gradients(thetas, X, y, lam)
+        return vectorized.cost(thetas, X, y, lam), np.concatenate(slopes, None)
+
+    # Glorot's range, which for the course's first layer is its ±0.12.
+    start = [
+        rng.uniform(-1, 1, s * n) * (6 / (s + n)) ** 0.5 for s, n in shapes
+    ]
+    bar = console.progress(steps, say("train.training"), say("train.steps"))
+    # numpy and scipy each bring BLAS threads, and they fight inside L-BFGS.
+    with bar, threadpool_limits(1):
+        result = minimize(
+            cost_and_slope,
+            spread * np.concatenate(start),
+            method="L-BFGS-B",
+            jac=True,
+            options={"maxiter": steps, "maxfun": 100 * steps},
+            callback=lambda _: bar.update(),
+        )
+    # w (x − centre) / scale + b is (w / scale) x + (b − (w / scale) centre).
+    first, *rest = as_thetas(result.x)
     weights = first[:, 1:] / scale
     return [np.column_stack([first[:, 0] - weights @ centre, weights]), *rest]
 
@@ -47,39 +75,16 @@ def scaling(X: Array) -> tuple[Array, Array]:
     return centre, np.where(constant, np.inf, spread)  # so its weights are 0
 
 
-def descend(
-    layers: list[int],
-    X: Array,
-    y: Array,
-    lam: float,
-    iterations: int,
-    rng: np.random.Generator,
-    step: Callable[[], object],
-) -> list[Array]:
-    shapes = [(s, n + 1) for n, s in pairwise(layers)]
-    ends = np.cumsum([s * n for s, n in shapes])
+def accuracy(thetas: list[Array], X: Array, y: Array) -> float:
+    return vectorized.accuracy(vectorized.predict(thetas, X), y)
 
-    def as_thetas(flat: Array) -> list[Array]:
-        parts = np.split(flat, ends[:-1])
-        return [part.reshape(shape) for part, shape in zip(parts, shapes)]
 
-    def cost_and_slope(flat: Array) -> tuple[float, Array]:
-        thetas = as_thetas(flat)
-        slopes = vectorized.gradients(thetas, X, y, lam)
-        return vectorized.cost(thetas, X, y, lam), np.concatenate(slopes, None)
-
-    # Glorot's range, which for the course's first layer is its ±0.12.
-    start = [
-        rng.uniform(-1, 1, s * n) * (6 / (s + n)) ** 0.5 for s, n in shapes
-    ]
-    # numpy and scipy each bring BLAS threads, and they fight inside L-BFGS.
-    with threadpool_limits(1):
-        result = minimize(
-            cost_and_slope,
-            np.concatenate(start),
-            method="L-BFGS-B",
-            jac=True,
-            options={"maxiter": iterations, "maxfun": 100 * iterations},
-            callback=lambda _: step(),
-        )
-    return as_thetas(result.x)
+def cross_validated(layers: list[int], X: Array, y: Array, lam: float) -> float:
+    """The accuracy on each quarter of a sample, after training on the rest."""
+    rng, scores = np.random.default_rng(0), []
+    sample = rng.permutation(len(X))[:2000]
+    for held in np.array_split(sample, min(4, len(X))):
+        seen = np.setdiff1d(sample, held)
+        thetas = train(layers, X[seen], y[seen], lam, STEPS, rng, WIDE)
+        scores.append(accuracy(thetas, X[held], y[held]))
+    return float(np.mean(scores))

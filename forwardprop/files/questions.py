@@ -1,0 +1,117 @@
+"""Ask once about all that is in doubt, and offer only answers that work."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from .. import InputError, console, options
+from ..messages import say
+from .checks import Known
+from .table import Table
+
+T = TypeVar("T")
+
+
+class Question(InputError):
+    def __init__(self, why: str, answers: list[Known], table: Any = None):
+        super().__init__(why)
+        self.answers, self.table = answers, table  # the likeliest comes first
+
+
+def settled(attempt: Callable[[Known], T], known: Known, typed: bool) -> T:
+    """The attempt's result, or an error that lists the ways to get one."""
+    try:
+        return attempt(known)
+    except Question as question:
+        ends = list(islice(outcomes(attempt, question, [known]), 20))
+        good = [end for end in ends if end[1]][:6]
+        reasons = (good or ends)[0][0].splitlines()
+        parts = ["\n".join(map(console.wrap, dict.fromkeys(reasons)))]
+        parts += [columns_of(question.table)] if question.table else []
+    ways = [command(given) if typed else keywords(given) for _, given in good]
+    if ways:
+        parts += [say("ask.run" if typed else "ask.call"), "\n".join(ways)]
+    raise InputError("\n\n".join(parts))
+
+
+def outcomes(
+    attempt: Callable[[Known], Any], question: Question, tried: list[Known]
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Try each answer, and the answers to any question that it leads to.
+
+    Each outcome has the reasons that were met, and the options if they work.
+    """
+    for answer in (a for a in question.answers if a not in tried):
+        tried.append(answer)
+        try:
+            layers = "-".join(map(str, attempt(answer).layers))
+            changes = zip(Known._fields, tried[0], answer)
+            given = {name: new for name, old, new in changes if new != old}
+            given |= {"layers": layers} if given.pop("n", None) else {}
+            yield str(question), given
+        except Question as further:
+            for reasons, given in outcomes(attempt, further, tried):
+                yield f"{question}\n{reasons}", given
+        except InputError as cause:
+            yield f"{question}\n{cause}", {}
+    yield str(question), {}
+
+
+def columns_of(table: Table) -> str:
+    """Each column's number, name and first values, or those near the ends."""
+    rows = [[say("ask.column"), say("ask.name"), say("ask.values")]]
+    for j, name in enumerate(table.names or [""] * len(table.words)):
+        cells = [table.cell(i, j)[:13] for i in range(len(table.lines[:3]))]
+        rows.append([str(j + 1), name[:24], " ".join(", ".join(cells).split())])
+    rows[16:-15] = [["...", "", ""]] if rows[16:-15] else []
+    return console.table([row if table.names else row[::2] for row in rows])
+
+
+def keywords(given: dict[str, Any]) -> str:
+    return "  " + ", ".join(f"{name}={v!r}" for name, v in given.items())
+
+
+def command(given: dict[str, Any]) -> str:
+    """The user's own command, with these options in place of the old ones."""
+    words = [*program(), *options.typed]
+    for name, value in given.items():
+        if (flag := "--" + name.replace("_", "-")) in words:
+            start = end = words.index(flag)
+            while words[end + 1 :] and not words[end + 1].startswith("--"):
+                end += 1
+            del words[start : end + 1]
+        words += [flag, *map(str, value if name == "ignore" else [value])]
+    line = " ".join(map(quoted, words))
+    in_powershell = sys.platform == "win32" and "PROMPT" not in os.environ
+    return f"  & {line}" if in_powershell and line[0] in "'\"" else f"  {line}"
+
+
+def program() -> list[str]:
+    """How the kit was started. A bare name is used if the shell can find it."""
+    start, rest = Path(sys.argv[0]), []
+    if start.stem != "forwardprop":
+        rest = (
+            [str(start)] if start.stem == "compare" else ["-m", "forwardprop"]
+        )
+        start = Path(sys.executable)
+    found = shutil.which(start.name)
+    hidden = "UV" in os.environ  # uv run changes PATH, but not the shell's
+    bare = found and Path(found).parent == start.parent and not hidden
+    return [start.name if bare else str(start.absolute()), *rest]
+
+
+def quoted(word: str) -> str:
+    """The word, written so that the user's shell passes it on unchanged."""
+    if sys.platform != "win32" or re.fullmatch(r"[\w./:=-]+", word, re.ASCII):
+        return shlex.quote(word)
+    if "PROMPT" in os.environ:  # cmd sets it, and expands %NAME% inside quotes
+        return '"' + word.replace("%", '"^%"') + '"'
+    if re.search("[$`“”]", word):  # PowerShell obeys these in double quotes
+        return "'" + re.sub("['‘’]", r"\g<0>\g<0>", word) + "'"
+    return f'"{word}"'
