@@ -161,13 +161,10 @@ def test_one_question_settles_a_table(run, names, header, answers):
 
 
 def test_only_the_labels_may_have_a_blank_name(run):
-    Path("t.csv").write_text(
-        ",a,,b,c,d,\n" + "7,.1,.5,.2,.3,.3,0\n9,.8,.5,.9,.3,.3,1\n" * 3
-    )
+    rows = Path(write("price a noise b sex zero k", "")).read_text()
+    Path("t.csv").write_text(f",a,,b,sex,zero,\n{rows}")
     problem = trained(run, "t.csv")
-    assert (
-        problem.X[0].tolist() == [0.1, 0.2, 0.3, 0.3] and accuracy(problem) == 1
-    )
+    assert problem.layers == [4, 25, 3] and accuracy(problem) == 1
 
 
 def test_a_question_shows_the_columns(run):
