@@ -232,11 +232,11 @@ def graded(run):
 )
 def test_helper_modules_follow_the_same_rules_as_in_grade(run, module, score):
     set_only("scalar.sigmoid")
-    Path("class/ann").mkdir(parents=True)
     for at in "", "class/ann/":
-        write({f"{at}my_scalar.py": "from first import sigmoid"})
-        write({f"{at}first.py": "from second import sigmoid"})
-        write({f"{at}second.py": RIGHT.replace("math", module)})
+        Path(f"{at}mine").mkdir(parents=True)
+        write({f"{at}my_scalar.py": "from code import sigmoid"})
+        write({f"{at}code.py": "from mine.second import sigmoid"})
+        write({f"{at}mine/second.py": RIGHT.replace("math", module)})
     assert f"Score: {score}/2.5 points" in run("check").out
     assert graded(run)["score"] == score
 

@@ -14,6 +14,7 @@ from ..grading.exercises import FUNCTIONS
 from ..grading.grader import Grader
 from ..grading.rubric import Rubric
 from ..messages import say
+from ..running.imports import EVERYDAY
 from ..running.parent import cancelled
 from ..running.source import Source, read
 from ..running.statements import definitions, imported, split
@@ -21,8 +22,8 @@ from .settings import RUBRIC, setting
 
 # A learner's file with one of these names can hide the real module.
 MODULES = {"forwardprop", "numpy", "pytest", "scipy", *sys.stdlib_module_names}
-# One answer file cannot import the other.
-NOT_HELPERS = MODULES | {f"my_{engine}" for engine in ENGINES}
+# No file stands in for a library, and one answer cannot import the other.
+NOT_HELPERS = {*EVERYDAY, "numpy", "scipy", "my_scalar", "my_vectorized"}
 
 
 @dataclass
@@ -75,7 +76,11 @@ def work_in(folder: Path) -> Work:
     for engine in work.rubric.engines:
         choose_answer(work, engine, answer_files(folder, engine))
     work.helpers = helpers_in(folder, list(work.answers.values()))
-    work.notes += name_clashes(folder)
+    for path in sorted(folder.glob("*.py")):
+        if path.stem in ENGINES:
+            work.notes.append(say("learner.folder.not-graded", file=path.name))
+        elif path.stem in MODULES:
+            work.notes.append(say("learner.folder.same-name", file=path.name))
     return work
 
 
@@ -117,23 +122,13 @@ def is_blank(source: Source) -> bool:
 
 def helpers_in(folder: Path, answers: list[Source]) -> dict[str, Source]:
     """The learner's own modules that the answers import, directly or not."""
-    beside = {path.stem: path for path in folder.glob("*.py")}
     helpers: dict[str, Source] = {}
     waiting = list(answers)
     while waiting:
-        for module in sorted(imported(waiting.pop()) - NOT_HELPERS):
-            if path := beside.pop(module, None):
+        for module in imported(waiting.pop()) - NOT_HELPERS - set(helpers):
+            stem = module.replace(".", "/")
+            for name in f"{stem}.py", f"{stem}/__init__.py":
                 with suppress(OSError, InputError):
-                    helpers[module] = read(path.name, path.read_bytes())
+                    helpers[module] = read(name, (folder / name).read_bytes())
                     waiting.append(helpers[module])
     return helpers
-
-
-def name_clashes(folder: Path) -> list[str]:
-    notes = []
-    for path in sorted(folder.glob("*.py")):
-        if path.stem in ENGINES:
-            notes.append(say("learner.folder.not-an-answer", file=path.name))
-        elif path.stem in MODULES:
-            notes.append(say("learner.folder.same-name", file=path.name))
-    return notes
