@@ -26,6 +26,12 @@ POINTS_ALONG = """d => {
   });
 }"""
 
+SHOW_THE_PAD = """() => {
+  const paper = document.querySelector(".paper");
+  paper.scrollIntoView({ block: "center" });
+  return paper.getBoundingClientRect().toJSON();
+}"""
+
 
 def strokes_of(page, path, size, rng):
     """The points of each stroke, from 0 to 1 across and down the pad."""
@@ -43,9 +49,8 @@ def strokes_of(page, path, size, rng):
 
 def on_screen(page, strokes):
     """Clear the pad, and give the strokes in the screen's whole pixels."""
-    page.click("#pad button")
-    page.locator(".paper").scroll_into_view_if_needed()
-    box = page.locator(".paper").bounding_box()
+    page.click("#pad [data-clear]")
+    box = page.evaluate(SHOW_THE_PAD)
     corner = [box["x"], box["y"]]
     return [(s * box["width"] + corner).round().tolist() for s in strokes]
 

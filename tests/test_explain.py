@@ -97,3 +97,19 @@ def test_backward_needs_a_label(run):
     data = save_network("f.mat", thetas, X, None)
     result = run("explain", "--backward", "--data", data)
     assert result.status == 2 and "--labels" in result.err
+
+
+@pytest.mark.parametrize(
+    "argv", ["", "--backward", "--example 1", "--backward --example 9"]
+)
+def test_chinese_has_the_same_numbers_in_columns_that_line_up(run, argv):
+    english = run("explain", *argv.split()).out
+    chinese = run("explain", *argv.split(), "--lang", "zh").out
+    numbers = [re.findall(r"-?\d\.\d{6}", out) for out in (english, chinese)]
+    assert numbers[0] == numbers[1] and len(numbers[0]) > 20
+    results = re.findall(r"^.* = +-?\d+\.\d{6}$", chinese, re.M)
+    columns = [line for line in results if line.startswith("   ")]
+    assert {len(line.encode("gbk")) for line in columns} == {44}
+    assert max(map(len, chinese.encode("gbk").splitlines())) <= 80
+    prose = re.sub("forwardprop .*", "", chinese)
+    assert not re.search(r"\b[a-z]{2,} [a-z]{2,}\b", prose)

@@ -1,6 +1,8 @@
 """The lesson's text, and its page as a file."""
 
+import base64
 import doctest
+import io
 import re
 import subprocess
 import sys
@@ -11,19 +13,22 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import XNOR, network, save_network
+from markdown_it import MarkdownIt
+from PIL import Image
 from scipy.io import savemat
 from threadpoolctl import threadpool_limits
 
 import scalar
 import vectorized
+from forwardprop import messages
 from forwardprop.comparison import ladder
 from forwardprop.files import load
 from forwardprop.lesson import render, stepper, text
-from forwardprop.lesson.explain import trace
-from forwardprop.lesson.images import Images
+from forwardprop.lesson.explain import example
 
 LESSON = text.LESSON.read_text("utf-8")
 DRAWINGS = Path(render.__file__).with_name("drawings")
+OTHER_LANGUAGES = [name for name in messages.languages() if name != "en"]
 
 
 @pytest.fixture(autouse=True)
@@ -36,7 +41,7 @@ def no_timing(monkeypatch):
 
 def words(html):
     html = re.sub(r"<(script|style).*?</\1>", "", html, flags=re.DOTALL)
-    return " ".join(unescape(re.sub("<.*?>", " ", html)).split())
+    return " ".join(unescape(re.sub("<[^>]*>", " ", html)).split())
 
 
 def test_the_excerpts_are_fresh():
@@ -45,7 +50,9 @@ def test_the_excerpts_are_fresh():
 
 def test_each_equation_sits_on_its_code():
     pairs = re.findall(r"\\qquad \((\d+)\)\n```\n\n<!-- code: (\w+)", LESSON)
-    assert pairs == [(str(n), f) for n, f in enumerate(scalar.__all__, 1)]
+    assert [int(number) for number, _ in pairs] == list(range(1, 17))
+    for number, name in pairs:
+        assert getattr(scalar, name).__doc__.startswith(f"({number})")
 
 
 def test_the_python_sessions_give_what_they_show():
@@ -54,13 +61,13 @@ def test_the_python_sessions_give_what_they_show():
     with threadpool_limits(1):
         result = doctest.DocTestRunner().run(test, clear_globs=False)
     assert result.attempted > 90 and not result.failed
-    assert [test.globs["Theta1"], test.globs["Theta2"]] == trace.SMALL_THETAS
-    assert test.globs["x"] == trace.SMALL_X
+    assert [test.globs["Theta1"], test.globs["Theta2"]] == example.SMALL_THETAS
+    assert test.globs["x"] == example.SMALL_X
 
 
 @pytest.mark.parametrize("name", ["short-chain", "long-chain", "errors"])
 def test_a_drawings_factors_are_the_engines(name):
-    numbers = stepper.starting_numbers()
+    numbers = stepper.named_numbers()
     h = numbers["a-3-1"]
     true = {round(n, 4) for n in [*numbers.values(), h * (1 - h), -1 / h]}
     svg = (DRAWINGS / f"{name}.svg").read_text("utf-8").replace("−", "-")
@@ -87,6 +94,7 @@ def test_a_users_page_has_figures_and_no_lesson(run):
     assert run("lesson", "--data", "xnor.mat").status == 0
     page = words(Path("lesson.html").read_text("utf-8"))
     assert "Your 2-2-1 network" in page and "100.00% of 4 examples" in page
+    assert "this is accuracy on the training data" in page
     assert not re.search("93.43|pixel|digit|MNIST|Part 1|400", page)
 
 
@@ -117,19 +125,59 @@ def test_outputs_show_their_labels_when_zero_is_first(digits):
 def test_pictures_of_a_wide_layer_are_counted_truly(digits):
     thetas, _, _ = network([400, 60, 20, 10], 1)
     problem = replace(digits.spread(3), thetas=thetas)
-    page = words(render.own_page(problem))
+    page = words(render.own_page(problem, "columns"))
     assert "the first 40 of the 60 units" in page and "each unit" not in page
     assert "Its 20 weights" in page and "Its 60 weights" not in page
 
 
-@pytest.mark.parametrize("shape", [(20, 20), (400,)], ids=["stack", "course"])
-def test_images_are_drawn_upright(digits, shape):
-    few = digits.spread(20)
-    upright = few.X.reshape(-1, 20, 20).transpose(0, 2, 1)
-    X = upright if len(shape) == 2 else few.X
-    np.savez("f", X=X, Theta1=np.ones((2, 401)))
-    problem = load("f.npz")
-    assert (Images.of(problem).square(problem.X[7]) == upright[7]).all()
+def first_picture(run, X, *flags):
+    """The page's picture of X[0], from 0 to 1, and what the command said."""
+    np.savez("f", X=X, Theta1=np.ones((2, X[0].size + 1)))
+    result = run("lesson", "--data", "f.npz", *flags)
+    html = Path("lesson.html").read_text("utf-8")
+    found = re.search('<img src="data:image/png;base64,(.*?)"', html)
+    if not found:
+        return None, result.text
+    picture = Image.open(io.BytesIO(base64.b64decode(found[1])))
+    return np.array(picture) / 255, result.text
+
+
+@pytest.mark.parametrize("kind", ["stack", "rows", "columns", "standardised"])
+def test_images_are_drawn_upright_and_bright(run, digits, kind):
+    X = digits.spread(20).X
+    upright = X.reshape(-1, 20, 20).transpose(0, 2, 1)
+    scaled = (X - X.mean(0)) / (digits.X.std(0) + 1e-9)
+    scaled[5, 7] = 70  # a pixel that is nearly always blank
+    given, *flags = {
+        "stack": [upright],
+        "rows": [upright.reshape(-1, 400), "--images", "rows"],
+        "columns": [X, "--images", "columns"],
+        "standardised": [scaled, "--images", "columns"],
+    }[kind]
+    picture, _ = first_picture(run, given, *flags)
+    ink, blank = picture[upright[0] > 0.6], picture[upright[0] < 0.1]
+    assert ink.mean() > 0.7 and ink.mean() - blank.mean() > 0.45
+
+
+def test_a_row_of_numbers_is_not_drawn_unless_the_user_says_so(run):
+    series = np.sin(np.arange(20)[:, None] + np.arange(144) / 2)
+    picture, said = first_picture(run, series)
+    assert picture is None and "12 x 12 pixels?" in said
+    assert "--images rows" in Path("lesson.html").read_text("utf-8")
+    picture, said = first_picture(run, series, "--images", "none")
+    assert picture is None and "--images" not in said
+    _, said = first_picture(run, series[:, :99], "--images", "rows")
+    assert "99 inputs do not make a square" in said
+
+
+def test_the_courses_digits_are_known_in_any_file(run, digits):
+    np.savez("f", X=digits.X[::-1].astype("float32"))
+    theirs = run("explain", "--data", "f.npz", "--example", 5000).out
+    ours = run("explain", "--example", 1).out
+    ours, theirs = (
+        re.sub(r"[^ \n]", "#", out.split("\n\n")[1]) for out in (ours, theirs)
+    )
+    assert ours == theirs and ours.count("#") > 100
 
 
 @pytest.mark.parametrize(
@@ -167,3 +215,93 @@ def test_it_never_waits_for_typing(run, monkeypatch, flags):
     )
     assert run("lesson", "--data", "xnor.mat", *flags).status == 0
     assert [s["stdin"] for s in started] == [subprocess.DEVNULL] * len(flags)
+
+
+# The lesson's page, in each language
+
+
+@pytest.fixture(scope="module")
+def pages(digits):
+    """Each language's page, made when a test first asks for it."""
+    made = {}
+
+    def page(language):
+        if language not in made:
+            messages.use(language)
+            made[language] = render.lesson_page(digits.spread(100))
+        return made[language]
+
+    return page
+
+
+def test_the_page_explains_what_it_shows(pages):
+    page = words(pages("en"))
+    assert "forwardprop lesson" not in page and "forwardprop lesson" in LESSON
+    assert "Accuracy on the training data:" in page
+    for mark, explained in {
+        "10 (the digit 0)": "so the digit 0 has the last one",
+        "✗": "A cross (",
+    }.items():
+        assert page.index(explained) < page.index(mark)
+    for explained in "The × marks a", "10× means", '"× 0.7858" means':
+        assert explained in page
+
+
+def english_prose():
+    """Each paragraph, heading, cell and label of a drawing that has words."""
+    source = re.sub(r"(?s)<!-- not on the page -->.*?\n\n", "", LESSON)
+    found = []
+    for token in MarkdownIt().enable("table").parse(source):
+        if drawing := re.fullmatch(r"!\[(.*)\]\((.*)\)", token.content):
+            svg = (text.LESSON.parent / drawing[2]).read_text("utf-8")
+            found += [drawing[1], *re.findall(">([^<>]+)</text>", svg)]
+        elif token.type == "inline":
+            found.append(token.content)
+    return {p for p in found if re.search("[a-z]{2}", re.sub("`.*?`", "", p))}
+
+
+def figures_in(prose):
+    return set(re.findall(r"\d+(?:[.,]\d+)*", prose))
+
+
+@pytest.mark.parametrize("language", OTHER_LANGUAGES)
+def test_a_translation_has_every_paragraph_formula_and_number(language):
+    english, prose = english_prose(), text.prose_in(language)
+    openings = [" ".join(paragraph.split()[:6]) for paragraph in english]
+    assert sorted(openings) == sorted(prose)
+    messages.use(language)
+    for paragraph in english:
+        both = paragraph, text.translated(paragraph)
+        ours, theirs = (set(re.findall("`.*?`", one)) for one in both)
+        assert ours == theirs, both
+        assert figures_in(both[0]) <= figures_in(both[1]), both
+
+
+@pytest.mark.parametrize("language", OTHER_LANGUAGES)
+def test_only_the_words_differ_between_languages(pages, language):
+    english, other = pages("en"), pages(language)
+    for part in (
+        r'<div class="equation">.*?</span></div>',
+        r'<figure class="code">.*?</figure>',
+        r'<\w+ [^<>]*\bid="[\w-]+"',
+        r"<(p|li|td|svg|figure)\b(?! class=.aside)",
+    ):
+        found = re.findall(part, english, re.DOTALL)
+        assert len(found) > 20 and re.findall(part, other, re.DOTALL) == found
+    ids = re.findall(r'<h[23] id="(.+?)">', other)
+    assert re.findall('href="#(.*?)"', other) == ids and len(set(ids)) > 25
+
+
+def test_the_chinese_page_has_no_english_sentence(pages):
+    html = pages("zh")
+    assert '<html lang="zh-CN">' in html and "由模型从英文翻译" in html
+    html = re.sub(
+        r'(?s)<(math|code|figure class="code").*?</(\1|figure)>', "", html
+    )
+    labels = re.findall('(?:aria-label|alt|data-step)="(.*?)"', html, re.DOTALL)
+    page = words(html) + " | ".join(labels)
+    page = re.sub("（.*?）", "", page)  # the English beside a term
+    assert set(re.findall(r"\b[a-z]{2,} [a-z]{2,}\b", page)) == {
+        "scalar vectorized"
+    }
+    assert "**" not in page and "$" not in page

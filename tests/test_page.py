@@ -1,4 +1,4 @@
-"""The lesson page in headless Chromium."""
+"""The lesson page in a browser. See browsers.py for Firefox and WebKit."""
 
 import base64
 import io
@@ -18,11 +18,20 @@ import scalar
 import vectorized
 from forwardprop.comparison import ladder
 from forwardprop.files.digits import shrink
-from forwardprop.lesson import charts, render, stepper
-from forwardprop.lesson.explain.trace import SMALL_THETAS, SMALL_X
+from forwardprop.lesson import figures, render, stepper
+from forwardprop.lesson.explain.example import SMALL_THETAS, SMALL_X
 
 PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True}
 SLOTS = "slots => slots.map(s => [s.dataset.name, s.textContent])"
+# At each step: the figure's height, and how much of its width is hidden.
+EVERY_STEP = """() => {
+  const stepper = document.querySelector("#backward .stepper");
+  return [...stepper.querySelectorAll("[data-step]")].map(() => {
+    stepper.querySelector("[data-move='1']").click();
+    const view = stepper.querySelector(".current");
+    return [stepper.offsetHeight, view.scrollWidth - view.clientWidth];
+  });
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +40,7 @@ def lesson(tmp_path_factory, digits):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ladder, "BATCHES", (1, 2))
         patch.setattr(ladder, "WIDTHS", (3, 4))
-        patch.setattr(charts, "WORK", 100_000)
+        patch.setattr(figures, "WORK", 250_000)
         path.write_text(render.lesson_page(digits), "utf-8")
     return path
 
@@ -67,7 +76,7 @@ def phone(visit):
 @pytest.fixture
 def figure(page):
     """The figure of Part 2, as it is when the page opens."""
-    figure = page.locator("#backward")
+    figure = page.locator("#backward .live")
     figure.locator("[data-reset], button[data-phase=errors]").evaluate_all(
         "buttons => buttons.forEach(button => button.click())"
     )
@@ -78,7 +87,7 @@ def assert_shows(figure, thetas, x, y):
     """Every number in the figure is the scalar engine's, to the last place."""
     slots = figure.locator("[data-name]").evaluate_all(SLOTS)
     true = stepper.named_numbers(thetas, x, y)
-    assert {name for name, _ in slots} == set(true)
+    assert {name for name, _ in slots} == set(true) - {"alpha"}
     for name, text in slots:
         shown = float(text.replace("−", "-"))
         assert shown == pytest.approx(true[name], abs=5.1e-5, rel=5.1e-5), name
@@ -100,7 +109,7 @@ def test_the_page_is_small_and_whole(lesson):
     html = lesson.read_text("utf-8")
     assert lesson.stat().st_size < 3_000_000
     assert not re.search(r'(src|href)="(?!data:|#)|url\((?!data:|#)', html)
-    assert html.count('class="twins"') == 15 and "97.68%" in html
+    assert html.count('class="twins"') == 16 and "97.68%" in html
     assert html.index('class="drawing"') < html.index("overflow, so")
 
 
@@ -117,7 +126,7 @@ def test_no_latex_survives_and_no_equation_needs_a_font(lesson):
 
 
 def test_a_picked_unit_starts_at_its_first_term(page):
-    figure = page.locator("#forward")
+    figure = page.locator("#forward .live")
     figure.locator(".node[data-unit='2-2']").press("Enter")
     for k, pair, total in (
         (0, ["−0.3", "1"], "−0.3"),
@@ -154,7 +163,7 @@ def test_the_scripts_arithmetic_is_the_engines(page, scale):
         thetas, X, y = network([3, 3, 1], 1, seed, scale)
         lists, x = [theta.tolist() for theta in thetas], X[0].tolist()
         true = stepper.named_numbers(lists, x, int(y[0]))
-        given = {n: true[n] for n in true if re.match("theta|a-1|t$", n)}
+        given = {n: true[n] for n in true if re.match("theta|a-1|t$|alpha", n)}
         found = page.evaluate("given => namedNumbers(given)", given)
         assert found == pytest.approx(true, rel=1e-12, abs=1e-14)
         [_, grad] = vectorized.gradients(thetas, X, y, 0)
@@ -174,29 +183,10 @@ def test_edits_reach_every_number_and_reset_undoes_them(figure):
     assert figure.get_by_label("Input 2").input_value() == "−1"
 
 
-@pytest.mark.parametrize(
-    "label, typed, problem",
-    [
-        ("Input 1", "", "is empty"),
-        ("Input 1", "two", "is not a number"),
-        ("Input 1", "1,2,3", "is not a number"),
-        ("Input 1", "1e999", "is too large"),
-        ("The learning rate", "-1", "is negative"),
-    ],
-    ids=["empty", "text", "commas", "huge", "negative"],
-)
-def test_a_bad_box_is_named_and_changes_nothing(figure, label, typed, problem):
-    figure.get_by_label(label).fill(typed)
-    assert f"{label} {problem}." in figure.locator(".problem").inner_text()
-    assert_shows(figure, SMALL_THETAS, SMALL_X, 1)
-    figure.get_by_label(label).fill("0.5")
-    assert figure.locator(".problem").inner_text() == ""
-
-
 def test_steps_of_descent_are_the_engines_and_are_plotted(figure):
     thetas = [np.array(theta) for theta in SMALL_THETAS]
     for _ in range(3):
-        figure.get_by_text("Take a step").click()
+        figure.get_by_role("button", name="Take a step").click()
         grads = vectorized.gradients(thetas, np.array([SMALL_X]), [1], 0)
         thetas = [theta - 0.5 * grad for theta, grad in zip(thetas, grads)]
     assert_shows(figure, [theta.tolist() for theta in thetas], SMALL_X, 1)
@@ -279,16 +269,12 @@ def test_on_a_phone_a_tapped_units_sum_is_on_the_screen(visit):
     assert is_on_screen(example.locator("[data-sum]:visible"))
 
 
-def test_on_a_phone_every_step_fits_with_its_buttons(phone):
-    sizes = phone.locator("#backward .stepper").evaluate(
-        """stepper => [...stepper.querySelectorAll("[data-step]")].map(() => {
-          stepper.querySelector("[data-move='1']").click();
-          const view = stepper.querySelector(".current");
-          return [stepper.offsetHeight, view.scrollWidth - view.clientWidth];
-        })"""
-    )
+@pytest.mark.parametrize("width, height", [(740, 360), (320, 568)])
+def test_on_a_phone_every_step_fits_with_its_buttons(phone, width, height):
+    phone.set_viewport_size({"width": width, "height": height})
+    sizes = phone.evaluate(EVERY_STEP)
     assert len(sizes) == 42
-    assert all(height <= 568 and hidden == 0 for height, hidden in sizes)
+    assert all(tall <= height and hidden == 0 for tall, hidden in sizes)
 
 
 @pytest.mark.parametrize("font", ["serif", "monospace"])
@@ -312,8 +298,12 @@ def test_the_colours_follow_the_screen(page, phone):
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler")
-def test_the_handout_has_its_pictures_tables_and_code(visit):
-    Path("lesson.pdf").write_bytes(visit().pdf())
+def test_the_handout_is_the_lessons_whatever_the_reader_did(visit):
+    page = visit()
+    page.click("#forward button[data-phase=gradients]")
+    page.fill("#forward [name=a-1-1]", "77.7777")
+    page.click("[data-descend]")
+    Path("lesson.pdf").write_bytes(page.pdf())
 
     def poppler(*command):
         return subprocess.check_output(command, encoding="utf-8")
@@ -328,15 +318,164 @@ def test_the_handout_has_its_pictures_tables_and_code(visit):
     listing = poppler("pdfimages", "-list", "lesson.pdf").splitlines()[2:]
     with_pictures = [int(line.split()[0]) for line in listing]
     assert with_pictures.count(page_with("What each unit of layer 2")) >= 25
-    assert page_with("The forward pass of") == page_with("so g(z) = 0.6757")
-    assert page_with("The backward pass of") == page_with("hidden unit k = 3")
+    assert page_with("The forward pass of") == page_with("z=0.7343")
+    assert page_with("The backward pass of") == page_with("δ=−0.3243")
+    assert page_with("so g(z) = 0.6757") and page_with("hidden unit k = 3")
+    assert page_with("gradients of layer 2, unit j = 3")
+    assert page_with("−0.0655 × 2 −0.131")
     assert page_with("(s, n) @ (n, m) + (s, 1) -> (s, m)")
-    assert "Next term" not in "".join(pages)
+    assert not re.search("Next term|77.77", "".join(pages))
+
+    poppler("pdftoppm", "-gray", "-r", "10", "lesson.pdf", "page")
+    for file in sorted(Path().glob("page-*"))[:-1]:
+        has_ink = np.array(Image.open(file)).min(axis=1) < 250
+        assert np.flatnonzero(has_ink)[-1] > 0.6 * len(has_ink), file
 
 
 def test_it_reads_without_javascript(visit):
     page = visit(java_script_enabled=False)
-    assert page.locator(".loop:visible").count() == 8
+    assert page.locator(".loop:visible").count() == 12
     assert_shows(page.locator("#forward"), SMALL_THETAS, SMALL_X, 1)
     assert page.locator(".example:visible pre:visible").count() == 1
     assert page.locator("input:visible, canvas:visible").count() == 0
+
+
+def test_the_chosen_digit_stands_out_from_its_black_picture(page):
+    chosen = page.locator("[data-example][aria-pressed=true]")
+    chosen.scroll_into_view_if_needed()
+    box = chosen.bounding_box()
+    edge = {"x": box["x"] - 8, "y": box["y"] + 20, "width": 12, "height": 1}
+    picture = Image.open(io.BytesIO(page.screenshot(clip=edge)))
+    red, _, blue = np.array(picture.convert("RGB"), int)[0].T
+    assert np.sum(blue - red > 100) >= 3  # a ring of colour, 3 pixels wide
+
+
+# In every browser
+
+
+@pytest.fixture(scope="module", params=browsers.NAMES)
+def any_page(request, lesson):
+    if request.param == "chromium":
+        yield request.getfixturevalue("page")
+    else:
+        with browsers.page_in(request.param) as page:
+            page.goto(lesson.as_uri())
+            yield page
+
+
+@pytest.fixture
+def fresh(any_page):
+    any_page.set_viewport_size({"width": 1280, "height": 720})
+    any_page.click("#backward [data-reset]")
+    return any_page
+
+
+def type_into(page, name, text):
+    """As a reader does: over the old text, one key at a time."""
+    page.press(f"#backward [name={name}]", "Control+a")
+    page.keyboard.press("Backspace")
+    page.keyboard.type(text)
+
+
+def number_shown(page, name):
+    return page.evaluate(
+        "slot => document.querySelector(slot).textContent",
+        f"#backward .live [data-name={name}]",
+    )
+
+
+@pytest.mark.browsers
+@pytest.mark.parametrize(
+    "name, typed, said",
+    [
+        ("a-1-1", "150", "Input 1 is too large."),
+        ("a-1-1", "-150", "Input 1 is too small."),
+        ("a-1-1", "1/10", "Input 1 is not a number."),
+        ("a-1-1", "1,2,3", "Input 1 is not a number."),
+        ("a-1-1", "", "Input 1 is empty."),
+        ("alpha", "1e999", "The learning rate is too large."),
+        ("alpha", "-1", "The learning rate is too small."),
+    ],
+)
+def test_no_part_of_a_refused_entry_is_used(fresh, name, typed, said):
+    fresh.click("[data-descend]")
+    type_into(fresh, name, typed)
+    problem = fresh.inner_text("#backward .problem")
+    assert problem.startswith(said) and problem.endswith("uses 0.5.")
+    fresh.evaluate("document.querySelector('[data-descend]').click()")
+    assert number_shown(fresh, "cost") == "0.2678"  # still one step
+    type_into(fresh, name, "0.5")
+    assert fresh.inner_text("#backward .problem") == ""
+    fresh.click("[data-descend]")
+    assert fresh.inner_text(".progress").startswith(
+        "Step 2: J went from 0.2678"
+    )
+
+
+@pytest.mark.browsers
+@pytest.mark.parametrize(
+    "name, typed, keys, left",
+    [
+        ("a-1-1", "99.95", "Up Up Down", "99.9"),
+        ("a-1-1", "-100", "Down Up", "−99.9"),
+        ("alpha", "0.05", "Down Down Up", "0.1"),
+        ("a-1-1", "150", "Up", "0.6"),
+    ],
+)
+def test_arrow_keys_come_back_from_a_limit(fresh, name, typed, keys, left):
+    type_into(fresh, name, typed)
+    for key in keys.split():
+        fresh.keyboard.press("Arrow" + key)
+    assert fresh.input_value(f"#backward [name={name}]") == left
+    assert fresh.inner_text("#backward .problem") == ""
+
+
+@pytest.mark.browsers
+def test_a_tiny_learning_rate_stays_as_it_was_typed(fresh):
+    type_into(fresh, "alpha", "0.00001")
+    fresh.click("[data-descend]")
+    assert fresh.input_value("[name=alpha]") == "0.00001"
+    assert "too small to see" in fresh.inner_text(".progress")
+    assert "rounded to 4 decimals" in fresh.inner_text("#backward figcaption")
+
+
+@pytest.mark.browsers
+@pytest.mark.parametrize("width", [320, 740, 915])
+def test_no_matrix_is_cut_off_after_descent(fresh, width):
+    fresh.set_viewport_size({"width": width, "height": 568})
+    type_into(fresh, "a-1-2", "-1.2345")
+    fresh.click("[data-descend]")
+    assert all(hidden <= 0 for _, hidden in fresh.evaluate(EVERY_STEP))
+    assert fresh.evaluate(
+        """[...document.querySelectorAll("[data-sum] pre, #backward input")]
+          .every(box => box.scrollWidth <= box.clientWidth + 1)"""
+    )
+
+
+@pytest.mark.browsers
+def test_the_diagrams_values_are_level_with_their_names(fresh):
+    steps = fresh.evaluate(
+        """[...document.querySelectorAll("#forward .live .going-forward")].map(
+          text => text.getExtentOfChar(0).y
+            - text.getExtentOfChar(text.getNumberOfChars() - 1).y)"""
+    )
+    assert steps == pytest.approx([0] * 4, abs=1)
+
+
+@pytest.mark.browsers
+def test_the_pad_undoes_a_stroke_and_a_clear(fresh):
+    stem = np.array([[0.6, 0.2], [0.5, 0.5], [0.4, 0.8]])
+    bar = np.array([[0.2, 0.2], [0.6, 0.2]])
+    assert drawing.draw(fresh, [stem, bar]) == "7"
+    fresh.click("#pad [data-clear]")
+    for answer in "Answer: 7", "Answer: 1", "Draw a digit.":
+        fresh.click("#pad [data-undo]")
+        assert fresh.inner_text("#pad output") == answer
+
+
+@pytest.mark.browsers
+@pytest.mark.parametrize("width, height", [(568, 320), (667, 375), (915, 412)])
+def test_the_pad_fits_a_phone_held_sideways(fresh, width, height):
+    fresh.set_viewport_size({"width": width, "height": height})
+    tall = fresh.evaluate("document.querySelector('.sheets').offsetHeight")
+    assert 200 < tall <= height

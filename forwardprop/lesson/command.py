@@ -1,14 +1,14 @@
-"""Write the lesson as one HTML page that works from disk. With your own data
-or weights, write a page of that network's figures."""
+"""`forwardprop lesson`: write the lesson, or a user's network, as one page."""
 
 import subprocess
 import sys
 from pathlib import Path
 
 from .. import options, saving
-from ..console import printable
+from ..console import printable, wrap
 from ..files import from_options
-from . import render
+from ..messages import say
+from . import images, render
 
 
 def is_ours(path: Path) -> bool:
@@ -30,23 +30,24 @@ def open_in_browser(address: str) -> None:
 
 
 def main(argv: list[str]) -> int:
-    parser = options.command("lesson", __doc__)
+    parser = options.command("lesson", say("lesson.about"))
     options.add_out(parser, "lesson.html")
     options.add_files(parser)
-    parser.add_argument(
-        "--open", action="store_true", help="open the page in your browser"
-    )
+    images.add_option(parser)
+    parser.add_argument("--open", action="store_true", help=say("lesson.open"))
     args = parser.parse_args(argv)
     saving.check_free(args, is_ours(args.out))
-    is_own = any([args.data, args.labels, args.weights, args.zero])
-    page = render.own_page if is_own else render.lesson_page
-    html = page(from_options(args))
+    problem = from_options(args)
+    if any([args.data, args.labels, args.weights, args.zero]):
+        html = render.own_page(problem, args.images)
+        notes = [say("lesson.own"), *images.question(problem, args.images)]
+    else:
+        html, notes = render.lesson_page(problem), []
     with saving.draft_of(args.out) as draft:
         draft.write_text(html, encoding="utf-8", errors="replace")
     address = args.out.resolve().as_uri()
-    print(printable(f"Wrote {args.out}. Open it in a browser:\n{address}"))
-    if is_own:
-        print("It shows your network. For the lesson, run: forwardprop lesson")
+    wrote = printable(say("lesson.wrote", file=args.out, address=address))
+    print(wrote, *map(wrap, notes), sep="\n")
     if args.open:
         open_in_browser(address)
     return 0

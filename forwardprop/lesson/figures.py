@@ -2,7 +2,6 @@
 
 import base64
 import io
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,8 @@ from vectorized.forward_propagation import Array
 from ..files import Problem
 from ..files.digits import resampling_matrix
 from ..files.problem import KIT, evenly, units_of
-from .explain.forward import both_engines, unit_sum
-from .explain.trace import Trace
+from .explain.example import ForwardPass
+from .explain.forward import unit_sum
 from .images import Images
 
 # These keep the page under 3 MB and 10 s for a network of any usual size.
@@ -25,19 +24,17 @@ WORK = 15_000_000  # multiply-adds for each run of the loops
 Unit = tuple[int, int]  # its layer l, and its number j
 
 
-@dataclass
-class Example:
-    number: int
-    picture: str | None
-    trace: Trace
-    predicted: int
-    label: int | None
-    winner: int  # the output unit with the largest z
-    sums: dict[Unit, str]
+class ShownExample:
+    """Row i of the data, with the sum of each unit that the page shows."""
 
-    @property
-    def is_wrong(self) -> bool:
-        return self.label not in (None, self.predicted)
+    def __init__(self, problem: Problem, i: int, predicted: int) -> None:
+        run, L = ForwardPass(problem.thetas, problem.X[i]), len(problem.layers)
+        self.number, self.x, self.a = problem.numbers[i], problem.X[i], run.a
+        self.predicted, self.winner = predicted, run.top_unit(L)
+        self.label = None if problem.y is None else problem.y[i]
+        self.is_wrong = self.label not in (None, predicted)
+        units = sorted({*shown_units(problem), (L, self.winner)})
+        self.sums = {unit: unit_sum(run, *unit, count=6) for unit in units}
 
 
 def png(shades: Array) -> str:
@@ -49,61 +46,38 @@ def png(shades: Array) -> str:
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
 
 
-def shown_units(problem: Problem) -> dict[int, range]:
+def shown_units(problem: Problem) -> list[Unit]:
     """The first units of the first layers, and of the last layer."""
-    L = len(problem.layers)
-    return {
-        l: range(1, min(problem.layers[l - 1], MAX_UNITS) + 1)
-        for l in sorted({*range(2, min(L, MAX_LAYERS) + 1), L})
-    }
+    sizes, L = problem.layers, len(problem.layers)
+    layers = sorted({*range(2, min(L, MAX_LAYERS) + 1), L})
+    return [(l, j + 1) for l in layers for j in range(sizes[l - 1])[:MAX_UNITS]]
 
 
-def chosen_rows(problem: Problem, p: Array, count: int) -> Array:
+def examples(problem: Problem, p: Array) -> list[ShownExample]:
     """Examples from all over the file; a third of them wrong, if it has any."""
 
     def spread(rows: Array, n: int) -> Array:
         return rows[evenly(n, len(rows))]
 
+    room = MAX_SUMS // len(shown_units(problem))
+    count = min(MAX_EXAMPLES, room, 1 + WORK // problem.weights)
     wrong = np.zeros(len(p), bool) if problem.y is None else p != problem.y
     misses = spread(np.flatnonzero(wrong), max(count // 3, count - sum(~wrong)))
     hits = spread(np.flatnonzero(~wrong), count - len(misses))
-    return np.concatenate([hits, misses])
+    return [ShownExample(problem, i, p[i]) for i in [*hits, *misses]]
 
 
-def examples(problem: Problem, p: Array) -> list[Example]:
-    images, L = Images.of(problem), len(problem.layers)
-    units = [(l, j) for l, js in shown_units(problem).items() for j in js]
-    room = min(MAX_SUMS // len(units), 1 + WORK // problem.weights)
-    rows = chosen_rows(problem, p, min(MAX_EXAMPLES, room))
-    found = []
-    for i, trace in zip(rows, Trace.each(problem.take(rows))):
-        winner = int(np.argmax(trace.z[L])) + 1
-        sums = {
-            (l, j): f"{unit_sum(trace, l, j, 6)}\n\n{both_engines(trace, l, j)}"
-            for l, j in sorted({*units, (L, winner)})
-        }
-        picture = png(images.shades(problem.X[i])) if images else None
-        label = None if problem.y is None else problem.y[i]
-        number = problem.numbers[i]
-        found.append(Example(number, picture, trace, p[i], label, winner, sums))
-    return found
-
-
-def weight_pictures(problem: Problem) -> dict[Unit, str]:
-    """If the inputs are images: layer 2's weights have the same shape, and a
-    later unit's are one row. Grey is 0, lighter is positive."""
-    images = Images.of(problem)
-    if images is None:
-        return {}
+def weight_pictures(problem: Problem, images: Images) -> dict[Unit, str]:
+    """Layer 2's weights have the shape of an image, and a later unit's are one
+    row, if it is short enough to see. Grey is 0, and lighter is positive."""
     pictures = {}
-    for l, units in shown_units(problem).items():
-        if l > 2 and problem.layers[l - 2] > MAX_UNITS:
-            continue  # the row would be too long to see
-        for j in units:
-            weights = problem.thetas[l - 2][j - 1, 1:]
-            shades = 0.5 + weights / (2 * abs(weights).max() or 1)
-            grid = images.square(shades) if l == 2 else shades[None]
-            pictures[l, j] = png(grid)
+    for l, j in shown_units(problem):
+        weights = problem.thetas[l - 2][j - 1, 1:]
+        shades = 0.5 + weights / (2 * abs(weights).max() or 1)
+        if l == 2:
+            pictures[l, j] = png(images.square(shades))
+        elif len(shades) <= MAX_UNITS:
+            pictures[l, j] = png(shades[None])
     return pictures
 
 
@@ -119,12 +93,9 @@ def pad_data(problem: Problem) -> dict[str, Any] | None:
     }
 
 
-def confusion(problem: Problem, p: Array) -> dict[str, Any] | None:
-    K = problem.layers[-1]
-    if problem.y is None or K > MAX_CLASSES:
-        return None
-    units = units_of(K)
-    counts = [
-        [np.sum((problem.y == y) & (p == q)) for q in units] for y in units
-    ]
-    return {"names": [problem.short_name(u) for u in units], "counts": counts}
+def confusion(problem: Problem, p: Array) -> dict[int, list[int]]:
+    """For each true label, how often each label was predicted."""
+    units = units_of(problem.layers[-1])
+    if problem.y is None or len(units) > MAX_CLASSES:
+        return {}
+    return {y: [np.sum(p[problem.y == y] == q) for q in units] for y in units}

@@ -3,23 +3,30 @@
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-import vectorized
+from compare import experiment
 
 from ..advice import advice
-from ..comparison import report
+from ..comparison import ladder, report
 from ..files import Problem
 from ..files.problem import KIT
-from . import charts, figures, stepper, text
+from ..messages import language, say, sentences
+from . import charts, figures, images, stepper, text
 
 SIGNATURE = '<meta name="generator" content="forwardprop lesson">'
 TEMPLATES = Path(__file__).parent / "page"
 
 
-def templates_for(problem: Problem) -> Environment:
-    p, y = problem.predictions(), problem.y
-    agreement, ladder = charts.measurements(problem)
+def say_html(key: str, /, **values: object) -> Markup:
+    """A sentence of the page may hold tags, but the text put into it cannot."""
+    texts = {k: escape(v) for k, v in values.items() if isinstance(v, str)}
+    return Markup(say(key, **values | texts))
+
+
+def templates_for(problem: Problem, order: str | None) -> Environment:
+    p, pictures = problem.predictions(), images.of(problem, order)
+    sample = problem.spread(min(1000, figures.WORK // problem.weights))
     templates = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -28,21 +35,23 @@ def templates_for(problem: Problem) -> Environment:
         lstrip_blocks=True,
     )
     templates.globals.update(
+        say=say_html,
+        script_sentences=sentences("page-scripts", language()),
         signature=Markup(SIGNATURE),
         source=lambda name: Markup((TEMPLATES / name).read_text("utf-8")),
         problem=problem,
-        has_kit_digits=problem.sources[0] == KIT,
+        KIT=KIT,
         notes=report.notes(problem) + advice(problem, p),
-        accuracy=None if y is None else vectorized.accuracy(p, y),
+        accuracy=None if problem.y is None else (p == problem.y).mean(),
         shown=figures.shown_units(problem),
         examples=figures.examples(problem, p),
-        pictures=figures.weight_pictures(problem),
+        picture_of=pictures and (lambda x: figures.png(pictures.shades(x))),
+        weights=figures.weight_pictures(problem, pictures) if pictures else {},
         pad_data=figures.pad_data(problem),
-        confused=figures.confusion(problem, p),
-        small=stepper.starting_numbers(),
-        agreement=agreement,
-        gaps=charts.layer_gaps(agreement),
-        ladder=ladder,
+        confusion=figures.confusion(problem, p),
+        small=stepper.named_numbers(),
+        agreement=experiment(sample, lam=0, gradients=False),
+        ladder=ladder.measure(sample),
         report=report,
         LogAxis=charts.LogAxis,
     )
@@ -51,27 +60,14 @@ def templates_for(problem: Problem) -> Environment:
 
 def lesson_page(digits: Problem) -> str:
     """The lesson, whose text is about the kit's own digits and weights."""
-    templates = templates_for(digits)
-
-    def figure(name: str) -> str:
-        return templates.get_template(f"figures/{name}.html").render()
-
-    body, contents = text.as_html(figure)
-    title, body = body.removeprefix("<h1>").split("</h1>", 1)
-    return templates.get_template("lesson.html").render(
-        title=title, body=Markup(body), contents=contents
-    )
+    get = templates_for(digits, None).get_template
+    body, headings = text.as_html(lambda n: get(f"figures/{n}.html").render())
+    return get("lesson.html").render(body=Markup(body), headings=headings)
 
 
-def without_folders(source: str) -> str:
-    """The page may be shared, so it names files but not where they are."""
-    return ", ".join(Path(file).name for file in source.split(", "))
-
-
-def own_page(problem: Problem) -> str:
+def own_page(problem: Problem, order: str | None = None) -> str:
     """Only figures and their captions, which are true of any network."""
-    page = templates_for(problem).get_template("own.html")
-    return page.render(
-        title=f"Your {'-'.join(map(str, problem.layers))} network",
-        sources=[without_folders(source) for source in problem.sources],
-    )
+    # The page may be shared, so it names files but not where they are.
+    files = [[Path(f).name for f in s.split(", ")] for s in problem.sources]
+    page = templates_for(problem, order).get_template("own.html")
+    return page.render(files=files, questions=images.question(problem, order))

@@ -7,14 +7,16 @@ page/scripts/numbers.js computes the same numbers under the same names.
 import scalar
 from scalar.forward_propagation import Matrix, Vector
 
-from .explain.trace import ALPHA, SMALL_THETAS, SMALL_X, SMALL_Y
+from .explain.example import ALPHA, SMALL_THETAS, SMALL_X, SMALL_Y
 
 
-def named_numbers(thetas: list[Matrix], x: Vector, y: int) -> dict[str, float]:
+def named_numbers(
+    thetas: list[Matrix] = SMALL_THETAS, x: Vector = SMALL_X, y: int = SMALL_Y
+) -> dict[str, float]:
     z, a = scalar.forward(thetas, x)
     delta = scalar.errors(thetas, a, scalar.target(y, 1))
     grads = scalar.gradients(thetas, [x], [y], 0)
-    numbers = {"t": y, "cost": scalar.cost(thetas, [x], [y], 0)}
+    numbers = {"t": y, "alpha": ALPHA, "cost": scalar.cost(thetas, [x], [y], 0)}
     for l, theta in enumerate(thetas, start=1):
         inputs = [1.0, *a[l]]
         for j, row in enumerate(theta, start=1):
@@ -33,7 +35,3 @@ def named_numbers(thetas: list[Matrix], x: Vector, y: int) -> dict[str, float]:
         numbers[f"slope-2-{k}"] = scalar.sigmoid_slope(activation)
         numbers[f"collected-2-{k}"] = thetas[1][0][k] * delta[3][0]
     return numbers
-
-
-def starting_numbers() -> dict[str, float]:
-    return named_numbers(SMALL_THETAS, SMALL_X, SMALL_Y) | {"alpha": ALPHA}

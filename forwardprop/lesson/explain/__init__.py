@@ -1,5 +1,1 @@
 """`forwardprop explain`: one example's sums, with the numbers put in."""
-
-from .command import main
-
-__all__ = ["main"]

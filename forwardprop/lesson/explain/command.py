@@ -1,79 +1,93 @@
-"""Show a unit's sum with its numbers put in. With no options, or with only
---backward, use the lesson's 3-3-1 network, which a calculator can check."""
+"""The options of `forwardprop explain`, and the units that it shows."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 
 from ... import InputError, options
 from ...console import wrap
 from ...files import Problem, from_options
-from ..images import Images
+from ...messages import say
+from .. import images
 from . import backward, forward
-from .trace import small_network
+from .example import ForwardPass, small_network
+
+FEW = 12  # so many inputs or units are all shown
 
 
 def parse(argv: list[str]) -> Namespace:
-    parser = options.command("explain", __doc__)
-    parser.add_argument(
-        "--backward",
-        action="store_true",
-        help="show the errors, one gradient and one step of descent",
-    )
-    for flag, meaning in {
-        "--example": "a row of the data, counted from 1 (default: 1)",
-        "--layer": "2 is the first hidden layer (default: the output, or 2 "
-        "with --backward)",
-        "--unit": "counted from 1 (default: the most active, or the one with "
-        "the largest error with --backward)",
-    }.items():
-        parser.add_argument(flag, type=int, metavar="N", help=meaning)
-    parser.add_argument(
-        "--terms",
-        type=options.number(int, 0),
-        default=8,
-        metavar="N",
-        help="how many of the largest terms to list (default: 8)",
-    )
+    parser = options.command("explain", say("explain.help.about"))
+    add = parser.add_argument
+    add("--backward", action="store_true", help=say("explain.help.backward"))
+    for name in "example", "layer", "unit":
+        add(
+            f"--{name}", type=int, metavar="N", help=say(f"explain.help.{name}")
+        )
+    count, about = options.number(int, 0), say("explain.help.terms")
+    add("--terms", type=count, default=8, metavar="N", help=about)
     options.add_files(parser)
+    images.add_option(parser)
     return parser.parse_args(argv)
 
 
 def check_ranges(problem: Problem, args: Namespace) -> None:
-    def check(flag: str, value: int | None, low: int, high: int) -> None:
+    def check(name: str, low: int, high: int) -> None:
+        value = getattr(args, name)
         if value is not None and not low <= value <= high:
-            raise InputError(
-                f"{flag} {value} is out of range: use {low} to {high}."
-            )
+            key = f"explain.range.{name}"
+            raise InputError(say(key, value=value, l=l, high=high))
 
-    L = len(problem.layers)
-    check("--example", args.example, 1, len(problem.X))
-    check("--layer", args.layer, 2, L)
-    l = args.layer or (2 if args.backward else L)
-    check(f"In layer {l}, --unit", args.unit, 1, problem.layers[l - 1])
+    l = args.layer or (2 if args.backward else len(problem.layers))
+    check("example", 1, len(problem.X))
+    check("layer", 2, len(problem.layers))
+    check("unit", 1, problem.layers[l - 1])
+
+
+def chosen_units(run: ForwardPass, args: Namespace) -> list[tuple[int, int]]:
+    """The unit that was asked for; or all of a small network; or each layer's
+    top unit. Going backwards, the later layers come before it."""
+    L = len(run.a)
+    show_all = not args.unit and sum(map(len, run.z.values())) <= FEW
+    layers = [args.layer or L]
+    if args.backward:
+        layers = list(range(L, (args.layer or 2) - 1, -1))
+    elif show_all and not args.layer:
+        layers = list(run.z)
+    if show_all:
+        return [(l, j + 1) for l in layers for j in range(len(run.z[l]))]
+    *others, last = layers
+    units = [(l, run.top_unit(l)) for l in others]
+    return [*units, (last, args.unit or run.top_unit(last))]
 
 
 def answer(one: Problem) -> str:
-    text = f"The network predicts {one.name(one.predictions()[0])}."
+    said = [say("explain.predicts", name=one.name(one.predictions()[0]))]
     if one.layers[-1] == 1:
-        text += f" A single output says {one.name(1)} when h >= 0.5."
+        said.append(say("explain.single-output", name=one.name(1)))
     if one.y is not None:
-        text += f" The label is {one.name(one.y[0])}."
-    return text
+        said.append(say("explain.true-label", name=one.name(one.y[0])))
+    return "\n".join(map(wrap, said))
 
 
-def paragraphs(problem: Problem, args: Namespace) -> list[str]:
+def paragraphs(problem: Problem, args: Namespace) -> Iterator[str]:
     number = args.example or 1
     one = problem.take(slice(number - 1, number))
-    parts = [f"Example {number} in a {'-'.join(map(str, one.layers))} network"]
-    if images := Images.of(problem):
-        parts.append(images.as_text(one.X[0]))
-    elif one.layers[0] <= 12:
-        parts.append(wrap(f"a(1) = x = {one.X[0].tolist()}"))
-    choice = args.layer, args.unit, args.terms
+    x, sizes = one.X[0], "-".join(map(str, one.layers))
+    yield say("explain.title", number=number, sizes=sizes)
+    if pictures := images.of(problem, args.images):
+        yield pictures.as_text(x)
+    elif len(x) <= FEW:
+        yield wrap(f"a(1) = x = {x.tolist()}")
     if args.backward:
-        parts += [wrap(answer(one)), *backward.paragraphs(one, *choice)]
+        yield answer(one)
+        back = backward.BackwardPass(one)
+        yield from backward.paragraphs(
+            back, chosen_units(back, args), args.terms
+        )
     else:
-        parts += [*forward.paragraphs(one, *choice), wrap(answer(one))]
-    return [*parts, *map(wrap, problem.notes)]
+        run = ForwardPass(one.thetas, x)
+        yield from forward.paragraphs(run, chosen_units(run, args), args.terms)
+        yield answer(one)
+    yield from map(wrap, problem.notes + images.question(problem, args.images))
 
 
 def main(argv: list[str]) -> int:
@@ -83,8 +97,5 @@ def main(argv: list[str]) -> int:
     check_ranges(problem, args)
     print("\n\n".join(paragraphs(problem, args)))
     if is_small:
-        command = ["forwardprop explain", *argv, "--example 1234"]
-        print("\nNow a real digit:", *command)
-    if is_small and not args.backward:
-        print("Or go backwards:  forwardprop explain --backward")
+        print("\n" + say("explain.next-back" if argv else "explain.next"))
     return 0

@@ -4,17 +4,20 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
-RULE = f"{'-' * 11:>44}"
+from ...console import width
+from ...messages import say
+
+
+def right(text: str, columns: int) -> str:
+    return " " * (columns - width(text)) + text
 
 
 def fixed(value: float) -> str:
-    if abs(value) >= 1e9:
-        return f"{value:.6e}"
-    return f"{round(float(value), 6) + 0.0:.6f}"  # + 0.0 turns -0.0 into 0.0
+    return f"{value:.6e}" if abs(value) >= 1e9 else f"{value:z.6f}"
 
 
 def result(name: str, value: float) -> str:
-    return f"{name:>30} = {fixed(value):>11}"
+    return f"{right(name, 30)} = {fixed(value):>11}"
 
 
 def largest(values: Array, count: int) -> list[int]:
@@ -25,19 +28,17 @@ def largest(values: Array, count: int) -> list[int]:
 
 
 def terms(
-    headings: tuple[str, str, str],
-    factors: dict[int, tuple[float, float]],
-    count: int,
-    total: float,
+    names: list[str], u: Array, v: Array, shown: list[int], first: int
 ) -> list[str]:
-    """A line for each pair of factors, and one for the rest of the terms."""
-    lines = ["{:>4} {:>13} {:>11}{:>14}".format(*headings, "term")]
-    rest = round(total, 6)
-    for index, (left, right) in factors.items():
-        product = f"{index:4} {fixed(left):>13} * {fixed(right):>9}"
-        lines.append(result(product, left * right))
-        rest -= round(float(left * right), 6)
-    if len(factors) < count:
+    """The terms u[i] * v[i], numbered from `first`. `names` are of i, u, v."""
+    term = right(say("explain.term"), 14)
+    lines = ["{:>4} {:>13} {:>11}".format(*names) + term]
+    for i in shown:
+        product = f"{i + first:4} {fixed(u[i]):>13} * {fixed(v[i]):>9}"
+        lines.append(result(product, u[i] * v[i]))
+    if len(shown) < len(u):
         # The rest takes up the rounding above, so that the column adds up.
-        lines.append(result(f"the other {count - len(factors)} terms", rest))
-    return [*lines, RULE]
+        rest = np.round(u @ v, 6) - np.round(u * v, 6)[shown].sum()
+        others = say("explain.other-terms", count=len(u) - len(shown))
+        lines.append(result(others, rest))
+    return [*lines, right("-" * 11, 44)]

@@ -35,12 +35,12 @@ function namedNumbers(given) {
   return numbers;
 }
 
-// Θ ← Θ − α ∇J
-function descended(given) {
-  const numbers = namedNumbers(given), moved = { ...given };
+// (16): the new weights
+function descentStep(given) {
+  const numbers = namedNumbers(given), moved = {};
   for (const name in given) {
     if (name.startsWith("theta")) {
-      moved[name] -= given.alpha * numbers[name.replace("theta", "grad")];
+      moved[name] = given[name] - given.alpha * numbers[name.replace("theta", "grad")];
     }
   }
   return moved;

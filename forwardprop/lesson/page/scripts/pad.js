@@ -20,6 +20,7 @@ function connectPad(figure) {
   const { thetas, resampling, labels } = JSON.parse(figure.querySelector("script").text);
   const paper = figure.querySelector(".paper"), L = thetas.length + 1;
   let strokes = FIRST_DRAWING;
+  const earlier = []; // the drawing before each stroke, and before each Clear
   let pointer = null; // the one that is drawing; a second finger is ignored
 
   function show() {
@@ -39,7 +40,8 @@ function connectPad(figure) {
       tile.classList.toggle("winner", !isEmpty && l === L && j === winner);
     }
     figure.querySelector("output").value =
-      isEmpty ? "Draw a digit." : `Answer: ${labels[winner - 1]}`;
+      isEmpty ? say("pad.empty") : say("pad.answer", { digit: labels[winner - 1] });
+    figure.querySelector("[data-undo]").disabled = earlier.length === 0;
   }
 
   function addPoint(event) {
@@ -54,7 +56,9 @@ function connectPad(figure) {
     event.preventDefault(); // or the mouse would select the text around the pad
     pointer = event.pointerId;
     paper.setPointerCapture(pointer);
-    strokes = strokes === FIRST_DRAWING ? [[]] : [...strokes, []];
+    if (strokes === FIRST_DRAWING) strokes = [];
+    earlier.push(strokes);
+    strokes = [...strokes, []];
     addPoint(event);
   };
   paper.onpointermove = (event) => {
@@ -63,8 +67,14 @@ function connectPad(figure) {
   paper.onpointerup = paper.onpointercancel = (event) => {
     if (event.pointerId === pointer) pointer = null;
   };
-  figure.querySelector("button").onclick = () => {
+  figure.querySelector("[data-clear]").onclick = () => {
+    if (strokes.length > 0) earlier.push(strokes);
     strokes = [];
+    pointer = null;
+    show();
+  };
+  figure.querySelector("[data-undo]").onclick = () => {
+    strokes = earlier.pop();
     pointer = null;
     show();
   };

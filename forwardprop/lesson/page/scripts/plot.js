@@ -1,7 +1,7 @@
 "use strict";
 // Plot the cost after each step of descent, and say what the last step did.
 
-function plotCosts(figure, costs) {
+function plotCosts(figure, costs, isWaiting) {
   const plot = figure.querySelector(".plot");
   const top = Math.max(...costs, 0.001), end = Math.max(costs.length - 1, 10);
   const points = costs.map((cost, step) =>
@@ -10,12 +10,12 @@ function plotCosts(figure, costs) {
   plot.querySelector(".dots").setAttribute("d", points.map((p) => `M${p}h0`).join(""));
   plot.querySelector("[data-top]").textContent = formatted(top);
   plot.querySelector("[data-end]").textContent = end;
-  figure.querySelector(".progress").textContent = lastStep(costs);
+  figure.querySelector(".progress").textContent = isWaiting ? say("descent.waiting") : lastStep(costs);
 }
 
 function lastStep(costs) {
-  if (costs.length === 1) return `Before the first step, J = ${formatted(costs[0])}.`;
-  const [before, after] = costs.slice(-2);
-  const text = `Step ${costs.length - 1}: J went from ${formatted(before)} to ${formatted(after)}.`;
-  return after > before ? `${text} It rose, so α is too large.` : text;
+  const [before, after] = costs.slice(-2).map(formatted), step = costs.length - 1;
+  if (step === 0) return say("descent.start", { cost: before });
+  if (before === after) return say("descent.too-small", { step, after });
+  return say(costs[step] > costs[step - 1] ? "descent.rose" : "descent.fell", { step, before, after });
 }

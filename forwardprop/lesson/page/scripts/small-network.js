@@ -6,36 +6,40 @@ function connectSmallNetwork(figure) {
   const descend = form.querySelector("[data-descend]"); // only in Part 2
   const first = {};
   for (const [name, text] of new FormData(form)) first[name] = Number(text);
-  let given = { ...first };
-  let earlierCosts = []; // before each step of descent since the last edit
+  let path = []; // the numbers before each step of descent, and after the last
 
-  const showStep = connectStepper(figure);
-  const fillBoxes = connectEditor(form, (name, value) => {
-    given[name] = value;
-    if (name !== "alpha") earlierCosts = [];
-    show();
-  });
+  const showStep = connectStepper(figure.querySelector(".stepper"));
+  const editor = new Editor(form, show);
+
+  // The steps so far lead to the numbers in use, unless the reader changed one.
+  function pathSoFar() {
+    const { given } = editor, end = path.at(-1) ?? {};
+    const leadsHere = Object.keys(given).every((name) => name === "alpha" || given[name] === end[name]);
+    return leadsHere ? path : [{ ...given }];
+  }
 
   function show() {
-    const numbers = namedNumbers(given);
+    const numbers = namedNumbers(editor.given);
     for (const slot of figure.querySelectorAll("[data-name]")) {
       slot.textContent = formatted(numbers[slot.dataset.name]);
     }
     showStep();
-    if (descend) plotCosts(figure, [...earlierCosts, numbers.cost]);
+    if (descend) {
+      descend.disabled = editor.problems.size > 0;
+      plotCosts(figure, pathSoFar().map((given) => namedNumbers(given).cost), descend.disabled);
+    }
   }
 
-  function moveTo(numbers, costs) {
-    given = numbers;
-    earlierCosts = costs;
-    fillBoxes(given);
-    show();
-  }
-
-  form.querySelector("[data-reset]").onclick = () => moveTo({ ...first }, []);
-  descend?.addEventListener("click", () =>
-    moveTo(descended(given), [...earlierCosts, namedNumbers(given).cost]));
-  moveTo(given, []);
+  form.querySelector("[data-reset]").onclick = () => {
+    path = [];
+    editor.put(first);
+  };
+  descend?.addEventListener("click", () => {
+    const weights = descentStep(editor.given);
+    path = [...pathSoFar(), { ...editor.given, ...weights }];
+    editor.put(weights);
+  });
+  editor.put(first);
 }
 
-document.querySelectorAll(".small-network").forEach(connectSmallNetwork);
+document.querySelectorAll(".small-network .live").forEach(connectSmallNetwork);

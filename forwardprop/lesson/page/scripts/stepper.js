@@ -7,9 +7,18 @@ function namesIn(element) {
   return slots.map((slot) => slot.dataset.name);
 }
 
+// A matrix cannot wrap, and its width depends on the numbers and on the font.
+function shrinkToFit(view) {
+  for (const part of view.querySelectorAll(".loop, .product")) {
+    for (let size = 100; size >= 50; size -= 4) {
+      part.style.setProperty("--size", `${size}%`);
+      if (part.scrollWidth <= view.clientWidth) break;
+    }
+  }
+}
+
 // Returns a function that shows the same step again, after the numbers change.
-function connectStepper(figure) {
-  const stepper = figure.querySelector(".stepper");
+function connectStepper(stepper) {
   const all = (selector) => [...stepper.querySelectorAll(selector)];
   const steps = all("[data-step]");
   let current = 0;
@@ -19,7 +28,7 @@ function connectStepper(figure) {
     const step = steps[current], view = step.closest(".view");
     const { phase, unit } = view.dataset;
     const now = namesIn(step), lit = namesIn(view.querySelector(".loop"));
-    figure.dataset.phase = phase;
+    stepper.dataset.phase = phase;
     for (const other of all(".view")) {
       other.classList.toggle("current", other === view);
     }
@@ -37,6 +46,7 @@ function connectStepper(figure) {
     }
     const result = step.querySelector(`[data-name="${step.dataset.result}"]`);
     stepper.querySelector("output").value = `${step.dataset.step} = ${result.textContent}`;
+    shrinkToFit(view);
   }
 
   // Go to the first step of a phase, or of one unit in it.
@@ -54,7 +64,7 @@ function connectStepper(figure) {
     button.onclick = () => start(button.dataset.phase);
   }
   for (const node of all(".node[data-unit]")) {
-    node.onclick = () => start(figure.dataset.phase, node.dataset.unit);
+    node.onclick = () => start(stepper.dataset.phase, node.dataset.unit);
   }
   stepper.onkeydown = (event) => {
     // With one of these, an arrow key belongs to the browser.
@@ -66,6 +76,7 @@ function connectStepper(figure) {
     if (move || picks) event.preventDefault();
   };
 
-  start(figure.dataset.start);
+  start(stepper.dataset.phase);
+  addEventListener("resize", () => show(current));
   return () => show(current);
 }
