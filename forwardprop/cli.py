@@ -17,6 +17,7 @@ COMMANDS = {
     "start": "forwardprop.learner.start",
     "check": "forwardprop.learner.check",
     "hint": "forwardprop.learner.hint",
+    "workbook": "forwardprop.workbook.command",
     "diagnose": "forwardprop.diagnose.command",
     "grade": "forwardprop.classroom.command",
     "gradescope": "forwardprop.classroom.gradescope.bundle",

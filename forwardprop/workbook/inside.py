@@ -1,0 +1,83 @@
+"""What runs inside the page: the kit's own grader, with JSON in and out."""
+
+import json
+import math
+import pickle
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from page import announce, lost  # from worker.js
+
+from .. import ROOT
+from ..faults.findings import Result
+from ..grading.exercises import exercises
+from ..grading.grader import Grader
+from ..learner import on_digits, progress
+from ..messages import render
+from ..running import guard
+from ..running.outcome import Lost, Outcome
+from ..running.runner import Request, Runner
+from ..running.source import read
+
+RUBRIC, THETAS, X, Y = pickle.loads((ROOT / "work.pickle").read_bytes())
+MATH = dict(vars(math))
+np.set_printoptions(threshold=24, edgeitems=2)  # as on the command line
+guard.install(["/lib"])  # Python and numpy are there
+
+
+class PageRunner(Runner):
+    """It names each task, and skips one that has ended an earlier worker."""
+
+    def run(self, statement: Any, key: Any, names: dict[str, Any]) -> None:
+        if reason := lost(str(key)):
+            self.fatal[key] = reason
+        announce(str(key))
+        super().run(statement, key, names)
+        announce(self.task)
+
+    def call(self, request: Request) -> Outcome:
+        self.task = str([request.function, request.stand_ins, request.turns])
+        if reason := lost(self.task):
+            raise Lost(reason)
+        announce(self.task)
+        return super().call(request)
+
+
+@lru_cache(maxsize=2)
+def grader_of(engine: str, text: str, timing: bool = False) -> Grader:
+    vars(math).update(MATH)  # in case an earlier answer set math.e, say
+    answers = {engine: read(f"my_{engine}.py", text.encode(errors="replace"))}
+    return Grader(answers, {}, RUBRIC.allow, RUBRIC.points, PageRunner, timing)
+
+
+def results_of(passed: list[str]) -> dict[str, Result]:
+    names = [*exercises(), *RUBRIC.points]
+    return {n: Result(n, "passed" if n in passed else "failed") for n in names}
+
+
+def check(exercise: str, text: str, passed: list[str]) -> str:
+    result = grader_of(exercise.split(".")[0], text).grade(exercise)
+    results = results_of(passed) | {exercise: result}
+    reply = render.as_json(result) | {"printed": result.printed}
+    reply["score"] = progress.score(RUBRIC, results)
+    reply["raceable"] = progress.raceable(RUBRIC, results)
+    return json.dumps(reply)
+
+
+def printed_outside(engine: str, text: str) -> str:
+    """What the lines outside the functions print, with no stand-ins."""
+    runner = grader_of(engine, text).start(engine)
+    runner.call(Request("", {}))  # with no function, it only loads the file
+    return json.dumps(runner.printed)
+
+
+def race(engine: str, text: str, passed: list[str]) -> str:
+    grader = grader_of(engine, text, timing=True)
+    own = on_digits.OwnEngine(engine, grader, results_of(passed))
+    try:
+        p, share, seconds = on_digits.lap(own, on_digits.Digits(THETAS, X, Y))
+    except on_digits.Fault as fault:
+        return json.dumps({"fault": str(fault)})
+    shown = list(zip(X.tolist(), Y.tolist(), p.tolist()))[3::17]  # of each kind
+    return json.dumps({"accuracy": share, "seconds": seconds, "shown": shown})

@@ -1,0 +1,47 @@
+// Python's own thread. It starts Python, and then calls functions in inside.py.
+
+const MEMORY = 700_000_000; // bytes: the grader's limit, and room for Python itself
+
+// Python then raises MemoryError, before the browser would close the whole tab.
+const grow = WebAssembly.Memory.prototype.grow;
+WebAssembly.Memory.prototype.grow = function (pages) {
+  if (this.buffer.byteLength + pages * 65536 > MEMORY) throw new RangeError();
+  return grow.call(this, pages);
+};
+
+async function start({ files, language }) {
+  const part = (name) => files[`package/${name}`];
+  const text = (name) => new TextDecoder().decode(part(name));
+  const load = (name) => import(`data:text/javascript,${encodeURIComponent(text(name))}`);
+  self.fetch = async (address) => {
+    const headers = { "Content-Type": "application/wasm" };
+    return new Response(part(String(address).split("/").pop()), { headers });
+  };
+  const pyodide = await (await load("pyodide.mjs")).loadPyodide({
+    indexURL: "file:///",
+    lockFileContents: text("pyodide-lock.json"),
+    createPyodideModule: (await load("pyodide.asm.mjs")).default,
+    env: { FORWARDPROP_LANG: language, PYTHONHASHSEED: "0", PYTHONPATH: "/kit", HOME: "/kit" },
+  });
+  for (const [name, content] of Object.entries(files)) {
+    if (name.startsWith("package/")) continue;
+    const path = name.startsWith("numpy") ? `${pyodide._api.sitePackages}/${name}` : `/kit/${name}`;
+    pyodide.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+    pyodide.FS.writeFile(path, content);
+  }
+  pyodide.registerJsModule("page", { announce: (task) => postMessage({ task }), lost: (task) => lost[task] });
+  return pyodide.pyimport("forwardprop.workbook.inside");
+}
+
+let inside;
+let lost; // each task that ended an earlier worker, and why
+
+onmessage = async ({ data }) => {
+  try {
+    lost = data.lost;
+    if (data.files) inside = await start(data);
+    postMessage({ reply: data.method && JSON.parse(inside[data.method](...data.args)) });
+  } catch (error) {
+    postMessage({ error: String(error), isAlive: error.name === "PythonError" });
+  }
+};
