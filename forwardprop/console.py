@@ -1,5 +1,7 @@
 """What every command does alike at the terminal: errors, text, progress."""
 
+import atexit
+import gc
 import os
 import re
 import signal
@@ -21,6 +23,8 @@ WORD = re.compile(
 
 def run(command: Callable[[], int]) -> int:
     """Run a command, turning what users can cause into an exit status."""
+    gc.set_threshold(100_000)  # searching for garbage took 15% of `check`
+    atexit.register(gc.freeze)
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     for name in "SIGTERM", "SIGHUP", "SIGBREAK":  # a kill, or a closed terminal

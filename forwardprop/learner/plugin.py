@@ -31,6 +31,7 @@ def pytest_configure(config: pytest.Config) -> None:
     sys.path.append(str(config.rootpath))  # last, so that it hides no module
     config.option.continue_on_collection_errors = True
     use_language_of(config.rootpath)
+    gc.set_threshold(100_000)  # so that importing numpy is quicker
 
 
 @pytest.hookimpl(tryfirst=True)
