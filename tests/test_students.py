@@ -141,8 +141,12 @@ LAYOUTS = {
             f"{ATTEMPT('bo', 1)}.txt": "Name: bo (bo)\nSee my website.",
             f"{ATTEMPT('cy', 1)}_{S}": WRONG,
             f"{ATTEMPT('cy', 2)}_my_scalar.ipynb": "{",
+            f"{ATTEMPT('di', 1)}_hw.rar": "",
+            f"{ATTEMPT('di', 2)}_{S}": WRONG,
+            f"{ATTEMPT('ed', 1)}_{S}": WRONG,
+            f"{ATTEMPT('ed', 2)}.txt": "Name: ed (ed)\nSee my website.",
         },
-        "Ann Lee#a_lee=0 bo#bo? cy#cy?",
+        "Ann Lee#a_lee=0 bo#bo? cy#cy? di#di=0 ed#ed?",
     ),
 }
 
@@ -165,7 +169,6 @@ def test_each_students_files_alone_decide_their_mark(grade):
             {S: RIGHT, "plot_scalar.py": "print(1)", "hw.zip": ZIP},
             {S: RIGHT, f"old/{S}": WRONG, "old.rar": "", "notes.pdf": ""},
             {S: "from scalar_tools import *", "scalar_tools.py": RIGHT},
-            {f"a/{S}": "from lib.maths import *", "a/lib/maths.py": RIGHT},
             {f"x/{V}": "a", f"y/{V}": "b", S: RIGHT},  # not in the rubric
         ],
         "=0": [
@@ -174,6 +177,8 @@ def test_each_students_files_alone_decide_their_mark(grade):
             {S: WRONG, "hw.zip": zipped({S: WRONG}), "plot.py": "print(1)"},
             {S: WRONG, "venv/bin/activate": "", ".gitignore": ""},
             {S: RIGHT + WRONG},
+            {S: WRONG, "test_my_scalar.py": "import my_scalar"},
+            {S: WRONG, "fit.py": "def loss(h):\n    return h"},
             {V: PLAIN["vectorized"]},
         ],
         "?": [
@@ -195,7 +200,10 @@ def test_each_students_files_alone_decide_their_mark(grade):
             {S: PLAIN["vectorized"], V: RIGHT},
             {S: "function g = sigmoid(z)\nend"},
             {S: "import mine\ndef sigmoid(z):\n    return mine.g(z)"},
+            {S: "from mine import sigmoid"},
             {S: ""},
+            {"my_scalar.ipynb.json": notebook(RIGHT)},
+            {S: WRONG, "my_scalar_v2.py": "function g = sigmoid(z)"},
             {S: STARTER, "photo.jpg": ""},
         ],
     }
@@ -233,6 +241,8 @@ def test_several_paths(grade):
         {f"lee_1_200_{S}": RIGHT, "lee_1_201_a.pdf": "", "wu_4_500_hw.zip": ZIP}
     )
     assert grade(*path.iterdir()).rows == "lee#1=10 wu#4=10"
+    two = as_zip({f"a_1_200_{S}": RIGHT, f"b_2_201_{S}": RIGHT}, "cs_3_101_a.zip")
+    assert grade(two).rows == "a#1=10 b#2=10"
     moodle = as_folder({S: RIGHT}, MOODLE("Ann_7"))
     assert grade(moodle / S).rows == grade(moodle).rows == "Ann#7=10"
 

@@ -76,8 +76,10 @@ def test_marks_set_by_hand_last(week):
         {"exercise": "scalar.sigmoid", "mark": 3, "reason": "=Near"}
     ]
     for text in marks.text, marks.feedback("ngbo"):
-        assert "score to 8. Reason: I ran it, at home." in text
+        assert "score to 8/10. Reason: I ran it, at home." in text
     assert "ngbo#12?" in week(*by_hand("12,,auto,")).rows
+    marks = week(saved(f"lidi_14_990_{S}", RIGHT))
+    assert "lidi#14=0" in marks.rows and "still count" in marks.text
 
 
 def test_an_exercises_mark_ends_only_the_review_that_was_seen(week):
@@ -95,7 +97,7 @@ def test_the_file_of_marks_as_people_save_it(week):
         'student, mark, reason\n"ngbo (12)", "7,5", 很好',
     ):
         marks = week("--by-hand", saved("hand.csv", text))
-        assert "7.5. Reason: 很好" in marks.feedback("ngbo")
+        assert "7.5/10. Reason: 很好" in marks.feedback("ngbo")
         week(*by_hand("12,,auto,"))
     for words, rows in {
         "no student is called": "99,,1,x",

@@ -23,9 +23,8 @@ def deadline_of(text: str) -> str:
         return NONE
     if not re.fullmatch(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?", text):
         raise ArgumentTypeError(say("grade.bad-deadline", text=text))
-    return str(
-        datetime.fromisoformat(text if ":" in text else f"{text} 23:59:59")
-    )
+    moment = text if ":" in text else f"{text} 23:59:59"
+    return str(datetime.fromisoformat(moment))
 
 
 def is_late(tag: Tag | None, deadline: str | None) -> bool:
@@ -51,9 +50,7 @@ def apply(given: str | None, register: Register, found: list[Student]) -> None:
             each.notes.append(say("feedback.late"))
         elif late and late == each.entries:
             each.late = True
-            each.doubts.append(say("review.late", paths=paths_of(late)))
+            each.doubt("late", paths=paths_of(late))
         elif late:
-            each.entries = [
-                entry for entry in each.entries if entry not in late
-            ]
+            each.entries = [e for e in each.entries if e not in late]
             each.notes.append(say("feedback.too-late", paths=paths_of(late)))

@@ -9,7 +9,7 @@ from ..messages import say
 from .deadline import is_late
 from .entries import paths_of
 from .marks import HandMark, Register, Student
-from .platforms import CANVAS, MOODLE, Owner, attachment_among, tags_in_paths
+from .platforms import ANONYMOUS, CANVAS, MOODLE, Owner, attachment_among, tags_in_paths
 
 STORED = "settled", "notes", "files", "unread", "attachment", "exercises"
 
@@ -18,24 +18,16 @@ def read(folder: Path, register: Register) -> None:
     rubric = register.rubric
     try:
         stored = json.loads((folder / "results.json").read_bytes())
+        records = stored["students"]
         # Versions 0.1 and 0.2 stored no platform, so their files must show it.
         usual = CANVAS if (folder / "canvas.csv").exists() else MOODLE
-        paths = [
-            p for s in stored["students"] if s["id"] for p in s.get("files", [])
-        ]
-        usual = next(
-            (t.owner.platform or "" for t in tags_in_paths(paths)), usual
-        )
-        for record in stored["students"]:
-            names, scores = (
-                set(record["exercises"]),
-                (record["score"], record["max_score"]),
-            )
+        paths = [p for r in records if r["id"] for p in r.get("files", [])]
+        for tag in tags_in_paths(paths[:1]):
+            usual = tag.owner.platform or usual
+        for record in records:
+            found = {*record["exercises"]}, record["max_score"], record["score"]
             student = student_from(record, register, usual)
-            if names != set(rubric.points) or scores != (
-                student.score,
-                rubric.max_score,
-            ):
+            if found != ({*rubric.points}, rubric.max_score, student.score):
                 raise InputError(say("grade.other-rubric", folder=folder))
             register.students.append(student)
         for record in stored.get("missing", []):
@@ -49,6 +41,7 @@ def read(folder: Path, register: Register) -> None:
 def student_from(
     record: dict[str, Any], register: Register, usual: str
 ) -> Student:
+    usual = ANONYMOUS if record["name"] == "anon" else usual
     platform = record.get("platform", record["id"] and usual)
     owner = Owner(record["name"], record["id"], platform)
     kept = {key: record[key] for key in STORED if key in record}
@@ -98,13 +91,16 @@ def was_on_time(student: Student, deadline: str | None) -> bool:
 
 def compare(register: Register, replaced: dict[Student, list[Student]]) -> None:
     """One new file must not cost a student the marks of their other one."""
-    changed = []
+    changed, held = [], []
     for new, own in replaced.items():
         for old in own:
             blank = [n for n in new.lost if new.status(n) == "not-started"]
             if gone := [name for name in blank if name not in old.lost]:
-                new.doubts.append(say("review.gone", exercise=gone[0]))
+                new.doubt("gone", exercise=gone[0])
             if old.shown != new.shown:
                 changed.append(f"{new.title}: {old.shown} -> {new.shown}")
+            if old.by_hand and not new.just_set and old.files != new.files:
+                held.append(new)
     register.note("added", [new for new, own in replaced.items() if not own])
     register.note("changed", changed)
+    register.note("held", held)

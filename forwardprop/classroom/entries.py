@@ -7,7 +7,9 @@ from functools import cached_property
 from .. import InputError
 from ..grading.exercises import FUNCTIONS
 from ..learner import folder
+from ..messages import say
 from ..running import source, statements
+from ..running.outcome import own_faults
 from .platforms import Tag
 
 MAX_LISTED = 20  # files in one sentence
@@ -37,6 +39,17 @@ class Entry:
     @property
     def name(self) -> str:
         return self.parts[-1]
+
+    @property
+    def is_folder(self) -> bool:
+        """Blackboard's receipt has no name either, but it has content."""
+        return not (self.name or self.problem or self.content)
+
+    @cached_property
+    def module(self) -> str | None:
+        """The name under which its author could import it."""
+        stem, _, kind = self.first_path.rpartition("/")[2].rpartition(".")
+        return stem if kind == "py" else None
 
     @cached_property
     def first_path(self) -> str:
@@ -68,11 +81,14 @@ class Entry:
         """It is empty if the file is not code, or cannot be read."""
         ending = CODE.search(self.name)
         name = re.sub(r"(?i)(?<=\.ipynb)\.txt$", "", self.name)
-        try:
-            return source.read(name, self.content if ending else b"")
-        except InputError as error:
-            self.problem = self.problem or str(error)
-            return source.Source(name, "")
+        why = say("review.our-fault")
+        with own_faults():
+            try:
+                return source.read(name, self.content if ending else b"")
+            except InputError as error:
+                why = str(error)
+        self.problem = self.problem or why
+        return source.Source(name, "")
 
     @cached_property
     def definitions(self) -> list[statements.Definition]:
@@ -84,7 +100,8 @@ class Entry:
         return {each.name for each in self.definitions if each.begun}
 
     @property
-    def has_exercises(self) -> bool:
+    def answers(self) -> bool:
+        """Is any exercise begun in it?"""
         return not self.functions.isdisjoint(FUNCTIONS)
 
     def cells_with(self, function: str) -> list[int]:
@@ -93,7 +110,7 @@ class Entry:
             number
             for number, text in sorted(self.code.typed.items())
             if function in text
-            if function in Entry("", [".py"], text.encode()).functions
+            if function in Entry("", [".py"], text.encode(errors="replace")).functions
         ]
 
     @cached_property

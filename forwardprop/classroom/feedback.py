@@ -9,6 +9,7 @@ from ..console import WIDTH, table, wrap
 from ..messages import say
 from .marks import Register, Student
 from .platforms import CANVAS, MOODLE
+from .tables import one_line
 
 PLAIN = None, "no-file", "empty"  # reasons for "not started" that need no words
 
@@ -35,17 +36,20 @@ def feedback(student: Student) -> str:
 
 
 def set_by_hand(student: Student) -> list[str]:
-    return [
-        say(f"feedback.set-{'exercise' if name else 'score'}", **hand._asdict())
-        for name, hand in student.by_hand.items()
-    ]
+    rubric, lines = student.rubric, []
+    for exercise, mark, reason in student.by_hand.values():
+        most = rubric.points[exercise] if exercise else rubric.max_score
+        points = f"{round(mark, 2):g}/{round(most, 2):g}"
+        key = "feedback.set-exercise" if exercise else "feedback.set-score"
+        lines.append(say(key, exercise=exercise, mark=points, reason=reason))
+    return lines
 
 
 def name_in_zip(student: Student) -> str | None:
     """Both platforms take the first number between two _ as the student's."""
     name, id, platform = student.owner
     if platform == CANVAS and student.attachment:
-        name = re.sub(r"^(?=\d*$)", "s", name.replace("_", ""))
+        name = re.sub(r"^(?=\d*$)", "s", one_line(name).replace("_", ""))
         return f"{name}_{id}_{student.attachment}_feedback.txt"
     if platform == MOODLE and id:
         name = re.sub(r"[\W_]+", " ", name).strip() or "student"

@@ -26,16 +26,16 @@ TOTALS = r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade)"
 def prepare(register: Register, title: str) -> None:
     """Find who has no work, and who has several marks for one cell."""
     book, cells = register.gradebook, register.by_cell()
-    total = re.search(TOTALS, book.title if book else title)
-    if total and any(s.owner.platform == CANVAS for s in register.students):
-        raise InputError(
-            say("grade.dropped", title=total.string, words=total[0])
-        )
+    title = book.title if book else title
+    platforms = {student.owner.platform for student in register.students}
+    is_canvas = book.platform == CANVAS if book else CANVAS in platforms
+    if is_canvas and (total := re.search(TOTALS, title)):
+        raise InputError(say("grade.dropped", title=title, words=total[0]))
     for cell, own in cells.items():
         if len(own) > 1 and (isinstance(cell, Person) or own[0].owner.id):
             names = "; ".join(student.title for student in own)
             for student in own:
-                student.doubts.append(say("review.same-person", names=names))
+                student.doubt("same-person", names=names)
     if book:
         owners = [Owner(p.name, p.id, book.platform) for p in book.people]
         register.absent = [Student(owner, register.rubric) for owner in owners]
@@ -91,6 +91,7 @@ def for_gradebook(register: Register, book: Gradebook) -> dict[str, bytes]:
         if comments:
             text = with_feedback(person.row[comments[0]], student)
             rows[-1] += [text, "HTML"][: len(comments)]
+    register.note("column", [book.title])
     register.note("strangers", strangers)
     register.note("replaced", replaced)
     register.note("kept", kept)

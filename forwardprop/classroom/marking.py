@@ -5,7 +5,6 @@ marks, and a file or a cell that was not used could hold it, a person must look.
 """
 
 import hashlib
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib.util import find_spec
 
@@ -14,6 +13,7 @@ from ..faults.findings import Result
 from ..grading.exercises import FUNCTIONS
 from ..grading.grader import Grader
 from ..grading.rubric import engine_in
+from ..learner.folder import NOT_HELPERS
 from ..messages import render, say
 from ..running.outcome import own_faults
 from ..running.parent import cancelled, reusing
@@ -49,7 +49,7 @@ def mark(student: Student) -> None:
         explain_unused(student, answers)
         student.entries = []  # a large class's files need not stay in memory
         return
-    student.doubts.append(say("review.our-fault"))
+    student.doubt("our-fault")
 
 
 def mark_engine(student: Student, answers: Answers, engine: str) -> None:
@@ -69,33 +69,26 @@ def mark_engine(student: Student, answers: Answers, engine: str) -> None:
     ran = any(r.mistake != "syntax-error" for r in results if not r.reason)
     if not (ran or any(each.name in FUNCTIONS for each in used.definitions)):
         student.unread.append(engine)
-        student.doubts.append(say("review.no-code", path=used.path))
+        student.doubt("no-code", path=used.path)
     for result in results:
         if result.exercise in student.lost:
-            student.doubts += doubts_about(result, used, answers)
-
-
-def doubts_about(
-    result: Result, used: Entry, answers: Answers
-) -> Iterator[str]:
-    """Signs that an exercise's answer is in another cell, or a missing file."""
-    function = result.exercise.partition(".")[2]
-    if result.reason in HIDDEN_WORK:
-        yield say("review.hidden", path=used.path, why=result.why)
-    elif len(cells := used.cells_with(function)) > 1:
-        numbers = ", ".join(map(str, cells))
-        yield say("review.cells", path=used.path, name=function, cells=numbers)
-    if result.mistake == "forbidden-import":
+            look_inside(student, result, used)
+    if any(result.mistake == "forbidden-import" for result in results):
         files = used, *answers.helpers.values()
         needed = {name.split(".")[0] for file in files for name in file.imports}
-        needed -= {name.split(".")[0] for name in answers.helpers}
-        for module in sorted(needed - {"my_scalar", "my_vectorized"}):
-            if (
-                module.isidentifier()
-                and "__" not in module
-                and not find_spec(module)
-            ):
-                yield say("review.absent", path=used.path, module=module)
+        for module in sorted(needed - NOT_HELPERS - {*helpers, "__main__"}):
+            if not find_spec(module):
+                student.doubt("absent", path=used.path, module=module)
+
+
+def look_inside(student: Student, result: Result, used: Entry) -> None:
+    """Is the exercise's answer in a part of the file that was not marked?"""
+    function = result.exercise.partition(".")[2]
+    if result.reason in HIDDEN_WORK:
+        student.doubt("hidden", path=used.path, why=result.why)
+    elif len(cells := used.cells_with(function)) > 1:
+        numbers = ", ".join(map(str, cells))
+        student.doubt("cells", path=used.path, name=function, cells=numbers)
 
 
 def explain_unused(student: Student, answers: Answers) -> None:
@@ -105,14 +98,11 @@ def explain_unused(student: Student, answers: Answers) -> None:
         engines = {*map(engine_in, held)} - {*answers.chosen, *student.unread}
         student.unread += sorted(engines)
         if held and entry.problem:
-            why = entry.problem
-            student.doubts.append(
-                say("review.unread", path=entry.path, why=why)
-            )
+            student.doubt("unread", path=entry.path, why=entry.problem)
         elif held:
             holders.append(entry)
     if holders:
-        student.doubts.append(say("review.unused", paths=paths_of(holders)))
+        student.doubt("unused", paths=paths_of(holders))
     if others := [entry for entry in unused if entry not in holders]:
         student.notes.append(say("feedback.unused", paths=paths_of(others)))
     for engine in student.rubric.engines:

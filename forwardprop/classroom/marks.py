@@ -44,6 +44,9 @@ class Student:
             stored = self.exercises.get(name, blank)
             self.exercises[name] = {"findings": [], "notes": [], **stored}
 
+    def doubt(self, key: str, **values: object) -> None:
+        self.doubts.append(say(f"review.{key}", **values))
+
     @property
     def review(self) -> list[str]:
         """If it is not empty, no mark is given."""

@@ -40,10 +40,8 @@ class Finder:
             raise InputError(say("grade.nobody", path=paths[0]))
         for each in self.found.values():
             if each.owner.platform == BLACKBOARD:
-                receipt = b"".join(
-                    e.content for e in each.entries if not e.name
-                )
-                each.owner = on_blackboard(each.owner, receipt, self.known)
+                texts = [e.content for e in each.entries if not e.name]
+                each.owner = on_blackboard(each.owner, texts, self.known)
         return list(self.found.values())
 
     def of(self, owner: Owner, place: Path | None = None) -> Student:
@@ -58,24 +56,22 @@ class Finder:
     def add_path(self, where: Path, entries: list[Entry]) -> None:
         folder = folder_of(entries)
         work, title = work_in(folder), without_zip(where.name)
-        classmates = [
-            n for n in work if without_zip(n).casefold() in self.known
-        ]
-        if tag := tags_of([where.name], [], self.known).get(where.name):
-            self.add_upload(tag, entries)
-        elif title.casefold() in self.known and not classmates:
+        has_students = self.known & {without_zip(n).casefold() for n in work}
+        tags = tags_of(folder, work, self.known)
+        own_tag = tags_of([where.name], [], self.known).get(where.name)
+        author = only_author(folder)
+        if own_tag and len({tag.owner for tag in tags.values()}) < 2:
+            self.add_upload(own_tag, entries)
+        elif title.casefold() in self.known and not has_students:
             self.of(Owner(title), where).entries += entries
-        elif tags := tags_of(folder, work, self.known):
+        elif author is not None and not (tags or has_students):
+            self.of(Owner(author or title), where).entries += entries
+        else:
             for name, tag in tags.items():
                 self.add_upload(tag, below(folder.pop(name)))
-            self.add_class(where, folder)
-        elif (author := only_author(folder)) is not None:
-            self.of(Owner(author or title), where).entries += entries
-        elif len(work) == 1 and self.is_class(folder[work[0]]):
-            self.add_path(where / work[0], below(folder.pop(work[0])))
-            self.note("summary.inside", work[0])
-            self.add_class(where, folder)
-        else:
+            if not tags and len(work) == 1 and self.is_class(folder[work[0]]):
+                self.note("summary.inside", work[0])
+                self.add_path(where / work[0], below(folder.pop(work[0])))
             self.add_class(where, folder)
 
     def is_class(self, entries: list[Entry]) -> bool:
@@ -96,38 +92,33 @@ class Finder:
             self.of(tag.owner).entries.append(own)
 
     def add_class(self, where: Path, folder: Folder) -> None:
-        work = work_in(folder)
-        files = [own[0] for own in folder.values() if len(own[0].parts) == 1]
-        answers = [file for file in files if file.engine and file.name in work]
+        work, title = set(work_in(folder)), without_zip(where.name)
+        files = {n: own[0] for n, own in folder.items() if own[0].parts == [n]}
+        answers = [files[n] for n in files if files[n].engine and n in work]
         for name, own in folder.items():
-            is_file = len(own[0].parts) == 1
-            authors = authors_of(own[0], answers) if is_file else set()
-            if is_file and (authors or name in work):
-                self.add_loose(
-                    own[0], authors or {own[0].author}, answers, where
-                )
+            authors = authors_of(own[0], answers) if name in files else set()
+            if name in files and (authors or name in work):
+                for author in authors or {own[0].author}:
+                    student = self.of(Owner(author or title), where)
+                    add_loose(student, own[0], answers, len(authors) > 1)
             elif name in work:
                 student = self.of(Owner(without_zip(name)), where / name)
                 student.entries += below(own)
-            elif not (
-                name.startswith(".") and is_file or HISTORY.search(f"{name}/")
-            ):
+            elif name not in (".DS_Store", ".ipynb_checkpoints"):
                 self.note("summary.not-used", own[0].path)
 
-    def add_loose(
-        self, file: Entry, authors: set[str], answers: list[Entry], where: Path
-    ) -> None:
-        for author in authors:
-            student = self.of(Owner(author or without_zip(where.name)), where)
-            if len(authors) > 1:
-                student.doubts.append(say("review.shared", path=file.path))
-                continue
-            student.entries.append(file)
-            engines = {
-                a.engine for a in answers if author and a.author == author
-            }
-            if file.engine and not engines >= set(student.rubric.engines):
-                student.doubts.append(say("review.loose"))
+
+def add_loose(
+    student: Student, file: Entry, answers: list[Entry], is_shared: bool
+) -> None:
+    engines = {each.engine for each in answers if each.author == file.author}
+    if is_shared:
+        student.doubt("shared", path=file.path)
+    else:
+        student.entries.append(file)
+    is_whole = file.author and engines >= set(student.rubric.engines)
+    if file.engine and not is_whole:
+        student.doubt("loose")
 
 
 def authors_of(entry: Entry, answers: list[Entry]) -> set[str]:
@@ -141,8 +132,7 @@ def authors_of(entry: Entry, answers: list[Entry]) -> set[str]:
     ]
     if any(named):
         return {max(named, key=len)}
-    module = entry.name.removesuffix(".py")
-    return {answer.author for answer in answers if module in answer.imports}
+    return {each.author for each in answers if entry.module in each.imports}
 
 
 def folder_of(entries: list[Entry]) -> Folder:
