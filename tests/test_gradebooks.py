@@ -85,7 +85,7 @@ def test_canvas_gets_only_the_cells_that_were_marked(back):
 
 def test_other_canvas_exports(back):
     for export, cell in {
-        "Student;ID;A (1)\nPoints Possible;;2,50\nBo;4711;": "1,5",
+        "Student;ID;A (1)\nPoints Possible;;2,50\nBo;4711;": "1.5",
         'Student,ID,A (1)\nPoints Possible,,"1,000.00"\nBo,4711,': "600",
         "LastName,FirstName,ID,Section,A (1)\nNg,Bo,4711,,": "60%",
     }.items():
@@ -162,7 +162,7 @@ Teilnehmer/in701,Keine Abgabe,"1,00","2,00",-,-,
 """
     marks = back(files, export)
     [row] = csv_rows(marks.read("gradebook.csv"))
-    assert (row["ID"], row["Bewertung"]) == ("Teilnehmer/in700", "1,2")
+    assert (row["ID"], row["Bewertung"]) == ("Teilnehmer/in700", "1.2")
     assert row["Zuletzt geändert (Bewertung)"] == "-"
     assert "Feedback als Kommentar" not in row
     assert marks.names_in("moodle-feedback.zip") == [
@@ -188,6 +188,9 @@ def test_blackboard_gets_its_own_kind_of_file(grade):
         '"Wu"\t"Cy"\t"cy"\t"0"',
     ]
     assert "upload gradebook.xls" in marks.text
+    by_excel = saved("b.xls", export.replace('"', "").encode("utf-16"))
+    again = grade("--earlier", marks.folder, "--gradebook", by_excel)
+    assert again.read("gradebook.xls") == marks.read("gradebook.xls")
 
 
 def test_blackboard_feedback_is_text_and_keeps_a_persons_comment(back):

@@ -241,7 +241,9 @@ def test_several_paths(grade):
         {f"lee_1_200_{S}": RIGHT, "lee_1_201_a.pdf": "", "wu_4_500_hw.zip": ZIP}
     )
     assert grade(*path.iterdir()).rows == "lee#1=10 wu#4=10"
-    two = as_zip({f"a_1_200_{S}": RIGHT, f"b_2_201_{S}": RIGHT}, "cs_3_101_a.zip")
+    two = as_zip(
+        {f"a_1_200_{S}": RIGHT, f"b_2_201_{S}": RIGHT}, "c_3_101_a.zip"
+    )
     assert grade(two).rows == "a#1=10 b#2=10"
     moodle = as_folder({S: RIGHT}, MOODLE("Ann_7"))
     assert grade(moodle / S).rows == grade(moodle).rows == "Ann#7=10"

@@ -93,7 +93,7 @@ def test_the_file_of_marks_as_people_save_it(week):
     week(as_zip(FILES))
     for text in (
         "\ufeffStudent;Exercise;Mark;Reason\r\n12.0;;7,5;很好\r\n;;;\r\n",
-        "Lab 3\n\nReason\tSTUDENT\tmark\n很好\tNg, Bo\t75 %\n",
+        "Lab 3\n\nReason\tSTUDENT\tmark\n很好\tNg, Bo\t７５％\n",
         'student, mark, reason\n"ngbo (12)", "7,5", 很好',
     ):
         marks = week("--by-hand", saved("hand.csv", text))

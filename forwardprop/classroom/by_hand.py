@@ -5,6 +5,7 @@ student,exercise,mark,reason
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
@@ -48,7 +49,8 @@ def hand_mark(row: dict[str, str], rubric: Rubric) -> HandMark:
     if row["mark"].lower() == AUTO:
         return HandMark(exercise, 0, "")
     most = tidy(rubric.points[exercise]) if exercise else rubric.max_score
-    match = re.fullmatch(r"(\d*\.?\d+|\d+,\d\d?)\s?(%?)", row["mark"])
+    mark = unicodedata.normalize("NFKC", row["mark"])  # as typed in Chinese
+    match = re.fullmatch(r"(\d*\.?\d+|\d+,\d\d?) ?(%?)", mark)
     points = float(match[1].replace(",", ".")) if match else 0
     if match and match[2]:
         points = most * (points / 100)

@@ -9,7 +9,14 @@ from ..messages import say
 from .deadline import is_late
 from .entries import paths_of
 from .marks import HandMark, Register, Student
-from .platforms import ANONYMOUS, CANVAS, MOODLE, Owner, attachment_among, tags_in_paths
+from .platforms import (
+    ANONYMOUS,
+    CANVAS,
+    MOODLE,
+    Owner,
+    attachment_among,
+    tags_in_paths,
+)
 
 STORED = "settled", "notes", "files", "unread", "attachment", "exercises"
 

@@ -91,13 +91,8 @@ class Entry:
         return source.Source(name, "")
 
     @cached_property
-    def definitions(self) -> list[statements.Definition]:
-        return statements.definitions(self.code)
-
-    @property
     def functions(self) -> set[str]:
-        """Those that are begun in it."""
-        return {each.name for each in self.definitions if each.begun}
+        return begun_in(self.code)
 
     @property
     def answers(self) -> bool:
@@ -106,12 +101,12 @@ class Entry:
 
     def cells_with(self, function: str) -> list[int]:
         """A notebook's cells, of any kind, in which that function is begun."""
-        return [
+        cells = {n: t for n, t in self.code.typed.items() if function in t}
+        return sorted(
             number
-            for number, text in sorted(self.code.typed.items())
-            if function in text
-            if function in Entry("", [".py"], text.encode(errors="replace")).functions
-        ]
+            for number, text in cells.items()
+            if function in begun_in(source.Source(self.name, text))
+        )
 
     @cached_property
     def is_blank(self) -> bool:
@@ -126,6 +121,10 @@ class Entry:
         """The engine whose answer it seems to be, by its text."""
         uses_numpy = any(name.startswith("numpy") for name in self.imports)
         return "vectorized" if uses_numpy else "scalar"
+
+
+def begun_in(code: source.Source) -> set[str]:
+    return {each.name for each in statements.definitions(code) if each.begun}
 
 
 def paths_of(entries: list[Entry]) -> str:

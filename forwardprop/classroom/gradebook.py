@@ -88,7 +88,8 @@ def moodle(table: Table) -> Roster:
     """
     header, first = table.header, table.column("Identifier") or 0
     name, grade = table.column("Full name") or 1, table.column("Grade")
-    cells = dict(enumerate(map(set, zip(*table.rows))))
+    rows = [row for row in table.rows if re.fullmatch(r"\D+\d+", row[first])]
+    cells = dict(enumerate(map(set, zip(*rows))))
     fixed = [n for n in cells if len(cells[n]) == 1 and n > 2]
     fixed = [n for n in fixed if NUMBER.fullmatch(min(cells[n]))]
     # Moodle wants its two dates back, to see which grades have changed since.
@@ -97,13 +98,13 @@ def moodle(table: Table) -> Roster:
         grade = fixed[-1] - 1
         dates = [n for n in cells if all(map(MOODLE_DATE.fullmatch, cells[n]))]
         dates = [n for n in dates if n > grade + 1][:2]
-    ids = [re.fullmatch(r"\D+(\d+)", row[first]) for row in table.rows]
-    if not (grade and all(ids)):
+    if not grade:
         return [], []
     people = []
-    for row, id in zip(table.rows, filter(None, ids)):
+    for row in rows:
+        id = re.sub(r"\D", "", row[first])
         own = {header[n]: row[n] for n in (first, name, *dates)}
-        people.append(Person(id[1], row[name], row, own, "", (*row[2:grade],)))
+        people.append(Person(id, row[name], row, own, "", (*row[2:grade],)))
     most = table.column("Maximum Grade") or grade + 1
     maximum = min(cells[most]) if most in fixed else None
     return people, [Column(grade, header[grade], maximum)]
@@ -113,11 +114,16 @@ READERS = {CANVAS: canvas, BLACKBOARD: blackboard, MOODLE: moodle}
 
 
 def read(path: Path) -> tuple[str, Table, Roster]:
-    for table in readings_of(path):
-        for platform, reader in READERS.items():
-            if all(roster := reader(table)):
-                return platform, table, roster
-    raise InputError(say("grade.unknown", path=path))
+    """Of the readings that fit a platform, the one with the fullest header."""
+    found = [
+        (platform, table, roster)
+        for table in readings_of(path)
+        for platform, reader in READERS.items()
+        if all(roster := reader(table))
+    ]
+    if not found:
+        raise InputError(say("grade.unknown", path=path))
+    return max(found, key=lambda each: sum(map(bool, each[1].header)))
 
 
 class Gradebook:

@@ -116,7 +116,9 @@ def cell_for(student: Student, maximum: str, platform: str) -> str:
         return f"{tidy(round(100 * student.score / most, 4))}%"
     out_of = out_of or most
     points = str(tidy(min(round(student.score / most * out_of, 2), out_of)))
-    return points.replace(".", ",") if re.search(r",\d+$", maximum) else points
+    # Canvas and Moodle read a decimal point in every language.
+    wants_comma = platform == BLACKBOARD and "," in maximum
+    return points.replace(".", ",") if wants_comma else points
 
 
 def number(text: str) -> float:

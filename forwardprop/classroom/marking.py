@@ -17,6 +17,7 @@ from ..learner.folder import NOT_HELPERS
 from ..messages import render, say
 from ..running.outcome import own_faults
 from ..running.parent import cancelled, reusing
+from ..running.statements import definitions
 from .answers import Answers
 from .entries import Entry, paths_of
 from .marks import Student
@@ -67,7 +68,7 @@ def mark_engine(student: Student, answers: Answers, engine: str) -> None:
     for entry in used, *answers.helpers.values():
         student.files[entry.path] = hashlib.sha256(entry.content).hexdigest()
     ran = any(r.mistake != "syntax-error" for r in results if not r.reason)
-    if not (ran or any(each.name in FUNCTIONS for each in used.definitions)):
+    if not (ran or any(d.name in FUNCTIONS for d in definitions(used.code))):
         student.unread.append(engine)
         student.doubt("no-code", path=used.path)
     for result in results:

@@ -91,7 +91,9 @@ def regrouped(tag: Tag, others: Collection[Tag], ids: Container[str]) -> Tag:
     return Tag(group, int(match[1]), match[2], False) if is_group else tag
 
 
-def on_blackboard(owner: Owner, texts: list[bytes], ids: Collection[str]) -> Owner:
+def on_blackboard(
+    owner: Owner, texts: list[bytes], ids: Collection[str]
+) -> Owner:
     """A username can have _ in it, so a file's name does not show its start.
     The receipt does, with a first line like `Name: Ann Lee (a_lee)`."""
     text = b"".join(texts)[:500].decode(errors="replace")
