@@ -514,4 +514,7 @@ def test_text_labels_in_their_own_file(labels):
 
 def test_a_stack_of_images_is_marked():
     np.save("stack", np.zeros((2, 20, 20)))
-    assert load("stack.npy").stacked and not load(WORKSPACE).stacked
+    assert load("stack.npy").pixel_order == "rows"
+    for shape, order in ((2, 28, 28), "columns"), ((2, 40, 10), None):
+        np.save("stack", np.zeros(shape))
+        assert load("stack.npy").pixel_order == order

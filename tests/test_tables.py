@@ -60,7 +60,7 @@ def offered(result):
     """The commands that a question prints, each without the program's name."""
     assert (result.status, result.out) == (2, "")
     lines = re.findall(r"(?m)^  .* -m forwardprop (.*)", result.err)
-    return [shlex.split(line) for line in lines]
+    return [shlex.split(line, posix=sys.platform != "win32") for line in lines]
 
 
 def trained(run, data, *options):
@@ -200,6 +200,7 @@ def test_an_offered_command_works_in_the_shell():
     ],
 )
 def test_quotes_for_cmd_and_powershell(monkeypatch, prompt, name, written):
+    monkeypatch.delenv("MSYSTEM", raising=False)
     monkeypatch.setenv("PROMPT", prompt or "")
     if not prompt:
         monkeypatch.delenv("PROMPT")
@@ -224,6 +225,8 @@ def test_ignored_columns_are_recorded(run):
     X = trained(run, write("name tree noise a b", ""), "--ignore", 1, 3).X
     assert X.T.tolist() == [columns()[name].tolist() for name in "ab"]
     assert (load(write("a b tree", ""), weights="w.mat").X == X).all()
+    kept = "--layers", "2-3-3", "--ignore", 4, "--label-column", 3
+    assert trained(run, write("count a k name", ""), *kept).X[0, 0] == 1
     trained(run, write("a noise b k"), "--ignore", "NOISE")
     with pytest.raises(InputError, match=r"1 \(a\) is an input"):
         load("t.csv", weights="w.mat", ignore="a")

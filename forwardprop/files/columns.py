@@ -49,8 +49,11 @@ class Selection:
     def fit_to_network(self) -> None:
         """Ignore what the weights did, and counters that have no input."""
         table, known = self.table, self.known
-        for j in self.inputs[:] if known.n else []:
-            if j + 1 in known.record.ignored_columns:
+        numbers = known.record.ignored_columns
+        recorded = [j for j in self.inputs if j + 1 in numbers]
+        others = [j for j in self.inputs if known.n and j not in recorded]
+        for j in recorded + others:
+            if j in recorded:
                 spare = same_layout(table, known) or doubt(table, j) != ""
             else:
                 steps = np.diff(table.values[:, j].astype(float))
@@ -143,8 +146,11 @@ class Selection:
         )
         for kind in dict.fromkeys(doubts.values()):
             columns = [j for j in doubts if doubts[j] == kind]
-            reasons += [table.first_fault(columns, [])] * (kind == "gaps")
-            reasons.append(say(f"ask.{kind}", columns=table.titles(columns)))
+            fault, titles = (
+                table.first_fault(columns, []),
+                table.titles(columns),
+            )
+            reasons.append(say(f"ask.{kind}", columns=titles, fault=fault))
         answers = [self.ignoring(sorted(doubts))]
         if group[1:]:
             answers = [self.naming(group), *answers[: not self.likely]]

@@ -41,7 +41,7 @@ class Examples(NamedTuple):
     labels: Labels | None
     notes: list[str]
     record: Record = Record()  # the columns that were taken
-    stacked: bool = False
+    pixel_order: str | None = None
 
 
 def read_examples(data: Name, labels: Name) -> tuple[File, File | None]:
@@ -65,24 +65,23 @@ def examples_in(data: File, labels: File | None, known: Known) -> Examples:
             found = from_arrays(data.contents, known, labelled=not labels)
         X = digits.as_rows(real("X", found.X), known.n)
     y, notes, (_, *image) = found.labels, found.notes, found.X.shape
-    stacked = len(image) == 2 and X.shape[1] == image[0] ** 2  # of squares
+    order = "rows" if len(image) == 2 and X.shape[1] == image[0] ** 2 else None
     if known.n in (400, None) and (white := digits.white_of(X)):
-        X, stacked = digits.shrink(X, white), False
+        X, order = digits.shrink(X, white), "columns"
         notes.append(say("files.note.recipe", white=white))
     if (names := known.record.input_names) and not found.record.input_names:
         notes.append(say("files.note.unnamed", names=listed(names)))
     if labels:
         with about(labels.name):
             y = labels_in(labels.contents, len(X), known)
-    return Examples(np.asarray(X, float), y, notes, found.record, stacked)
+    return Examples(np.asarray(X, float), y, notes, found.record, order)
 
 
 def parts(found: Variables, word: str) -> dict[str, str]:
     """Variables such as X, x_train and testX, under "", "train" and "test"."""
-    pattern = re.compile(rf"(?:{PART})?_?(?:{word})_?(?:{PART})?", re.I)
-    names = sorted(
-        filter(pattern.fullmatch, found), key=lambda n: n in ("X", "y")
-    )
+    pattern = rf"(?i){word[0]}|({word})_?{PART}|{PART}_?({word})"
+    names = [name for name in found if re.fullmatch(pattern, name)]
+    names.sort(key=lambda name: name in ("X", "y"))  # these win over x and Y
     return {re.sub(f"{word}|_", "", name.lower()): name for name in names}
 
 
@@ -122,9 +121,7 @@ def from_table(table: Table, known: Known, labelled: bool) -> Examples:
     if not known.record.input_names:
         inputs = in_numeric_order(table, inputs)
     used = {*inputs, *run}
-    unused = [
-        j for j in range(len(table.words)) if j not in used and table.cell(0, j)
-    ]
+    unused = [j for j in table.filled() if j not in used]
     shown = {"one-hot" if run[1:] else "labels": run, "left-out": unused}
     shown["inputs"] = inputs if table.names and len(inputs) <= 20 else []
     titles = {topic: table.titles(js) for topic, js in shown.items() if js}
@@ -138,10 +135,10 @@ def from_table(table: Table, known: Known, labelled: bool) -> Examples:
 
 def in_numeric_order(table: Table, columns: Columns) -> Columns:
     """Put pixel2 before pixel10, if the numbers have no gaps."""
-    matches = {
-        j: NUMBERED.fullmatch(table.names[j]) for j in columns if table.names
+    matches = enumerate(map(NUMBERED.fullmatch, table.names))
+    found = {
+        j: (key(m[1]), int(m[2])) for j, m in matches if m and j in columns
     }
-    found = {j: (key(m[1]), int(m[2])) for j, m in matches.items() if m}
     stem, low = min(found.values(), default=("", 0))
     if sorted(found.values()) != [(stem, low + i) for i in range(len(found))]:
         return columns

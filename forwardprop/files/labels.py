@@ -14,6 +14,8 @@ from .problem import Problem, units_of
 from .questions import Question
 
 Classes = Sequence[Label]
+ENDS = "last", "first"  # where the label 0 can be
+LUCK = 9  # so few right predictions prove nothing
 
 
 class Labels(NamedTuple):
@@ -85,7 +87,7 @@ def with_labels(
 
 
 def which_order(known: Known, reason: str) -> Question:
-    answers = [known._replace(zero=zero) for zero in ("last", "first")]
+    answers = [known._replace(zero=zero) for zero in ENDS]
     return Question(reason, [] if known.zero else answers)
 
 
@@ -109,32 +111,29 @@ def assumed_classes(
 ) -> tuple[Classes, list[str]]:
     """The classes of weights with no record, and a note on their order."""
     K, found = problem.layers[-1], labels.classes()
-    classes: Classes = [*range(max(K, 2))]
-    if labels.one_hot or (
-        len(found) == len(classes) and found != [*units_of(K)]
-    ):
+    units, classes = [*units_of(K)], list[Label](range(max(K, 2)))
+    if labels.one_hot or (len(found) == len(classes) and found != units):
         classes = found
     elif not {*found} <= {*classes}:
-        return [*units_of(K)], []
+        return units, []
     if K == 1:
         return classes, [say("files.note.single-output", label=classes[1])]
     from_one = classes[0] not in found  # then "last" reads label k as unit k
-    zero = known.zero or (
-        "first" if labels.one_hot else "last" if from_one else usual
-    )
-    order = in_order(classes, zero)
+    natural = "first" if labels.one_hot else "last" if from_one else None
+    zero = known.zero or natural or usual
     if not known.zero:
         # The examples can put this order in doubt. They never choose another.
-        p, y = problem.predictions(), labels.units(order, K)
-        if labels.one_hot or from_one:
-            other = labels.units(
-                in_order(classes, "first" if from_one else "last"), K
-            )
-            doubtful = np.sum(p == other) > max(len(y) / 2, 9)
-        else:  # with two classes, swapped labels would look like good weights
-            doubtful = len(found) < 3 or np.sum(p == y) <= len(y) / 2
-        if doubtful:
+        p, half = problem.predictions(), len(problem.X) / 2
+        hits = {
+            z: sum(p == labels.units(in_order(classes, z), K)) for z in ENDS
+        }
+        own, other = hits.pop(zero), hits.popitem()[1]
+        # With two classes, swapped labels would look like the other order.
+        confirmed = own > half and len(found) > 2
+        if other > max(half, LUCK) or not (natural or confirmed):
             raise which_order(known, say("ask.class-order", label=classes[0]))
     if from_one and zero == "last":
-        return [*units_of(K)], [say("files.note.from-one", K=K)]
-    return order, [say(f"files.note.{zero}", label=classes[0])]
+        return units, [say("files.note.from-one", K=K)]
+    return in_order(classes, zero), [
+        say(f"files.note.{zero}", label=classes[0])
+    ]

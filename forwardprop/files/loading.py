@@ -49,12 +49,12 @@ def load(
     sources = data_file.name, listed(file.name for file in files)
 
     def attempt(known: Known) -> Problem:
-        X, y, notes, _, stacked = examples_in(data_file, labels_file, known)
+        X, y, notes, _, order = examples_in(data_file, labels_file, known)
         if X.shape[1] != n:
             raise wrong_width(X, thetas, *sources)
         notes += [] if y else [say("files.note.no-labels")]
         rows = np.arange(1, len(X) + 1)
-        found = Problem(thetas, X, None, rows, classes, sources, notes, stacked)
+        found = Problem(thetas, X, None, rows, classes, sources, notes, order)
         usual = "last" if files[-1].is_matlab else "first"
         with about((labels_file or data_file).name):
             return with_labels(found, y, known, usual) if y else found

@@ -34,7 +34,7 @@ class Problem:
     classes: Sequence[int | str]  # each unit's label; a single output has two
     sources: tuple[str, str]  # the names of the data and of the weights
     notes: list[str]  # what was assumed or converted, for the user to read
-    stacked: bool = False  # X came as images, which were unrolled row by row
+    pixel_order: str | None = None  # "rows" or "columns", if X was images
 
     @property
     def layers(self) -> list[int]:

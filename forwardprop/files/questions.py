@@ -19,7 +19,9 @@ T = TypeVar("T")
 
 
 class Question(InputError):
-    def __init__(self, why: str, answers: list[Known], table: Any = None):
+    def __init__(
+        self, why: str, answers: list[Known], table: Table | None = None
+    ):
         super().__init__(why)
         self.answers, self.table = answers, table  # the likeliest comes first
 
@@ -69,7 +71,8 @@ def columns_of(table: Table) -> str:
     for j, name in enumerate(table.names or [""] * len(table.words)):
         cells = [table.cell(i, j)[:13] for i in range(len(table.lines[:3]))]
         rows.append([str(j + 1), name[:24], " ".join(", ".join(cells).split())])
-    rows[16:-15] = [["...", "", ""]] if rows[16:-15] else []
+    if len(rows) > 40:
+        rows[16:-15] = [["...", "", ""]]
     return console.table([row if table.names else row[::2] for row in rows])
 
 
@@ -88,8 +91,8 @@ def command(given: dict[str, Any]) -> str:
             del words[start : end + 1]
         words += [flag, *map(str, value if name == "ignore" else [value])]
     line = " ".join(map(quoted, words))
-    in_powershell = sys.platform == "win32" and "PROMPT" not in os.environ
-    return f"  & {line}" if in_powershell and line[0] in "'\"" else f"  {line}"
+    call = shell() == "PowerShell" and line[0] in "'\""  # or it is just text
+    return f"  & {line}" if call else f"  {line}"
 
 
 def program() -> list[str]:
@@ -106,12 +109,21 @@ def program() -> list[str]:
     return [start.name if bare else str(start.absolute()), *rest]
 
 
+def shell() -> str:
+    """Git Bash sets MSYSTEM, and cmd sets PROMPT."""
+    if sys.platform != "win32" or "MSYSTEM" in os.environ:
+        return "sh"
+    return "cmd" if "PROMPT" in os.environ else "PowerShell"
+
+
 def quoted(word: str) -> str:
     """The word, written so that the user's shell passes it on unchanged."""
-    if sys.platform != "win32" or re.fullmatch(r"[\w./:=-]+", word, re.ASCII):
+    if shell() == "sh":
         return shlex.quote(word)
-    if "PROMPT" in os.environ:  # cmd sets it, and expands %NAME% inside quotes
-        return '"' + word.replace("%", '"^%"') + '"'
+    if re.fullmatch(r"[\w.\\/:=-]+", word):
+        return word
+    if shell() == "cmd":  # it expands %NAME% even inside quotes
+        return '"' + re.sub(r"(\\?)%", r'"\1^%"', word) + '"'
     if re.search("[$`“”]", word):  # PowerShell obeys these in double quotes
         return "'" + re.sub("['‘’]", r"\g<0>\g<0>", word) + "'"
     return f'"{word}"'

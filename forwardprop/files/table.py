@@ -43,10 +43,8 @@ class Table(NamedTuple):
     lines: list[int]  # each row's line in the file
 
     def titles(self, columns: Iterable[int]) -> str:
-        names = self.names or [""] * len(self.words)
-        return listed(
-            f"{j + 1} ({names[j]})".removesuffix(" ()") for j in columns
-        )
+        names = [f" ({n})" * bool(n) for n in self.names]
+        return listed(f"{j + 1}{names[j] if names else ''}" for j in columns)
 
     def find(self, name: Label) -> Columns:
         """The column with this name or number, or a range such as 26-29."""
@@ -59,12 +57,8 @@ class Table(NamedTuple):
         elif len(found) == 1:
             return found
         check_utf8(self.names)
-        columns = self.titles(range(len(self.words)))
-        raise error(
-            "same-name" if found[1:] else "no-column",
-            name=name,
-            columns=columns,
-        )
+        cause = "same-name" if found[1:] else "no-column"
+        raise error(cause, name=name, columns=self.titles(self.filled()))
 
     def names_of(self, columns: Columns) -> list[Label]:
         """Their names, if each has a name that no other column has."""
@@ -79,13 +73,16 @@ class Table(NamedTuple):
         name = "".join(map(str, self.names_of(run)))
         return name if name.isascii() and name.isidentifier() else run[0] + 1
 
-    def without_index(self) -> Columns:
-        """The columns, but not an index, nor those that are empty."""
+    def filled(self) -> Columns:
         blanks = [list(words.values()).count("") for words in self.words]
-        filled = [j for j, n in enumerate(blanks) if n < len(self.lines)]
+        return [j for j, count in enumerate(blanks) if count < len(self.lines)]
+
+    def without_index(self) -> Columns:
+        """The columns, but not an index, nor empty ones with no name."""
         if not self.names:
-            return filled
-        columns = [j for j, n in enumerate(self.names) if n or j in filled[1:]]
+            return self.filled()
+        later = self.filled()[1:]
+        columns = [j for j, name in enumerate(self.names) if name or j in later]
         return [j for j in columns if key(self.names[j]) not in INDEX]
 
     def cell(self, i: int, j: int) -> str:
@@ -111,11 +108,10 @@ class Table(NamedTuple):
         text = self.cell(i, j := columns[position])
         kind = "label" if j in labels else "word"
         kind = "thousands" if THOUSANDS.fullmatch(text) else kind
-        kind = "missing" if key(text) in MISSING else kind
+        if key(text) in MISSING:
+            kind = "missing" if text else "empty"
         place = {"line": self.lines[i], "column": self.titles([j])}
-        return say(
-            f"files.cell.{kind if text else 'empty'}", text=text, **place
-        )
+        return say(f"files.cell.{kind}", text=text, **place)
 
 
 class Line(NamedTuple):
@@ -139,7 +135,7 @@ def read_table(file: IO[bytes]) -> Table:
     names = header(top[:start], width, top[start].length, quoted)
     table = Table(names, np.empty(0), [{} for _ in names or range(width)], [])
     mark = decimal_mark(top[start:], separator)
-    return filled(table, chain(top[start:], lines), separator, mark)
+    return with_rows(table, chain(top[start:], lines), separator, mark)
 
 
 def split(text: Iterable[str], separator: str) -> Iterator[Line]:
@@ -198,10 +194,8 @@ def is_numbered(line: Line, below: list[Line], most: int) -> bool:
         longest = max(longest, count)
     # An example could start with 0, 1, 2 too, above all among whole numbers.
     fractions = any(re.search("[.,]", c) for b in below for c in b.numbers())
-    if (
-        longest >= (4 if fractions else 8)
-        or line.cells[0] == "" != below[0].cells[0]
-    ):
+    above_index = below[0].cells[0] and not line.cells[0]
+    if above_index or longest >= (4 if fractions else 8):
         return True
     if longest >= (2 if fractions else 3):
         raise error("pandas-header", line=line.number)
@@ -225,19 +219,17 @@ def header(lines: list[Line], width: int, most: int, quoted: bool) -> list[str]:
 
 def decimal_mark(lines: list[Line], separator: str) -> str:
     """The mark of a sure decimal, such as 0,5, or else the usual one."""
-    cells = [c for line in lines for c in line.cells if not c.isdigit()]
-    sure = [
-        c for c in cells if NUMBER.fullmatch(c) and not THOUSANDS.fullmatch(c)
-    ]
+    cells = [cell for line in lines for cell in line.numbers()]
+    sure = [cell for cell in cells if not THOUSANDS.fullmatch(cell)]
     usual = ",." if separator == ";" else ".,"
     return max(usual, key=" ".join(sure).count)
 
 
-def filled(table: Table, lines: Iterable[Line], sep: str, mark: str) -> Table:
-    """The table with its rows. A number with the other mark is kept as text."""
+def with_rows(table: Table, rows: Iterable[Line], sep: str, mark: str) -> Table:
+    """Fill the table. A number with the other mark is kept as text."""
     width, store = len(table.words), array("B")  # a byte for each grey level
     spelling = str.maketrans({"−": "-", "_": "?", ".": "?", mark: "."})
-    for i, line in enumerate(lines):
+    for i, line in enumerate(rows):
         cells = line.cells + [""] * (width - len(line.cells))
         if sep == "\t" and len(cells) > width == sum(map(bool, cells)):
             cells = list(filter(None, cells))  # extra tabs line the columns up

@@ -45,9 +45,8 @@ def add_option(parser: ArgumentParser) -> None:
 def of(problem: Problem, order: str | None) -> Images | None:
     """A row of numbers does not say that it is a picture, so `order` must.
     Only a stack of square images and the course's digits need no telling."""
-    if order is None and problem.stacked and problem.side:
-        order = "rows"
-    elif order is None and isclose(problem.X.sum(), COURSE_SUM, rel_tol=1e-6):
+    order = order or problem.pixel_order
+    if order is None and isclose(problem.X.sum(), COURSE_SUM, rel_tol=1e-6):
         order = "columns"
     return None if order in (None, "none") else Images(problem, str(order))
 

@@ -7,6 +7,7 @@ from string import punctuation
 from urllib.parse import quote
 
 import numpy as np
+from numpy.random import Generator
 from scipy.io import savemat
 
 from vectorized.forward_propagation import Array
@@ -18,6 +19,8 @@ from .fitting import STEPS, WIDE, accuracy, cross_validated, train
 from .training_set import training_set
 
 FITS = 0.95  # below this accuracy, the default λ may be too strong
+AS_GOOD = 0.02  # two trials' accuracies differ this much by chance
+WORK = 20_000_000  # steps times input values: a few seconds
 
 
 def layer_sizes(text: str) -> list[int]:
@@ -48,11 +51,7 @@ def tell(topic: str, /, **values: object) -> None:
 
 
 def fitted(
-    layers: list[int],
-    X: Array,
-    y: Array,
-    args: Namespace,
-    rng: np.random.Generator,
+    layers: list[int], X: Array, y: Array, args: Namespace, rng: Generator
 ) -> tuple[list[Array], float]:
     """The weights and their λ. 3 suits the digits, and small sets need less."""
     lam = min(3, len(X) / 300) if args.lam is None else args.lam
@@ -63,16 +62,12 @@ def fitted(
     # A weaker penalty fits noise too, so unseen examples must be the judges.
     tried = lam, lam / 30, lam / 1000
     scores = {each: cross_validated(layers, X, y, each) for each in tried}
-    weak = min(
-        each for each in tried if scores[each] > max(scores.values()) - 0.02
-    )
+    weak = min(t for t in tried if scores[t] > max(scores.values()) - AS_GOOD)
     tell("search", lam=weak, score=scores[weak])
-    if weak == lam:
-        return thetas, lam
-    affordable = min(max(STEPS, 20_000_000 // X.size), 10 * STEPS)
-    return train(
-        layers, X, y, weak, args.iterations or affordable, rng, WIDE
-    ), weak
+    if weak < lam:  # it needs more steps, which a small set can afford
+        steps = args.iterations or min(max(STEPS, WORK // X.size), 10 * STEPS)
+        thetas = train(layers, X, y, weak, steps, rng, WIDE)
+    return thetas, weak
 
 
 def save(path: Path, thetas: list[Array], record: Record) -> None:
