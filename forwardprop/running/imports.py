@@ -62,6 +62,9 @@ class Fake:
     def __exit__(self, *exception: object) -> None:
         pass
 
+    def __mro_entries__(self, bases: object) -> tuple[()]:
+        return ()  # a class may be based on it
+
     def __bool__(self) -> bool:
         return True
 

@@ -24,6 +24,7 @@ from .source import Source
 from .statements import Statement
 
 ANSWER = "__main__"  # it is run as a script, as its author runs it
+SHOWING = [*PLOTTING, "IPython", "forwardprop"]
 # These loop in compiled code, and call a function on each turn.
 LOOPS = {
     "builtins": "map filter sorted max min",
@@ -121,10 +122,14 @@ class Runner(Program):
             return module_with(module, **self.counted_loops(module))
         if "*" in fromlist and not within(name, set(PLOTTING) - {"pylab"}):
             raise Stop("import", name)  # which names it sets is not known
-        return Fake(name, self.forbid)
+        fake = Fake(name, self.forbid)
+        parts = [*name.split("."), *fromlist]  # the import itself is no use
+        vars(fake).update(dict.fromkeys(parts, fake))
+        return fake
 
     def forbid(self, module: str) -> None:
-        if not self.loading:
+        """Outside functions, code that only shows something does nothing."""
+        if not (self.loading and within(module, SHOWING)):
             raise Stop("import", module)
 
     def counted_loops(self, module: ModuleType) -> dict[str, Any]:
