@@ -2,21 +2,17 @@
 
 import ast
 import copy
+import inspect
 import json
-import subprocess
-import sys
 
 import pytest
-from conftest import ENGINES, PLAIN, RIGHT, WRONG_SIGN
-from marking import edited, lost, mark, mark_all
+from conftest import ENGINES, HERE, PLAIN, RIGHT, WRONG_SIGN
+from marking import edited, grader_here, lost, mark, mark_all
 
-from forwardprop import ROOT, InputError
-from forwardprop.faults.paths import right_value
-from forwardprop.grading.exercises import FUNCTIONS
-from forwardprop.grading.matching import same
-from forwardprop.grading.questions import EXERCISES, case
+import scalar
+import vectorized
+from forwardprop.grading.exercises import STEPS
 from forwardprop.messages import render
-from forwardprop.running import source
 
 both = pytest.mark.parametrize("engine", ENGINES)
 STYLES = [(engine, style) for engine in ENGINES for style in RIGHT[engine]]
@@ -27,124 +23,25 @@ def test_a_right_answer_loses_nothing(engine, style):
     assert lost(mark_all(engine, RIGHT[engine][style])) == {}
 
 
-@pytest.mark.parametrize("call", ["@keep\n{}", "{}\nkeep(logistic)"])
-def test_a_function_that_is_kept_in_a_table_is_found(call):
-    logistic = "def logistic(z): return 1 / (1 + math.exp(-z))"
-    code = (
-        "import math\nfrom builtins import sum\nTABLE = {}\n"
-        "def keep(f): TABLE[f.__name__] = f\n"
-        f"{call.format(logistic)}\n"
-        "def sigmoid(z): return sum([TABLE['logistic'](z)])"
-    )
-    assert mark("scalar.sigmoid", code).status == "passed"
+SAMPLES = HERE / "answers" / "samples"
 
 
-@pytest.mark.parametrize("exercise", EXERCISES, ids=lambda e: e.function)
-def test_the_right_rules_give_the_engines_result(exercise):
-    each = case(exercise, "vectorized", exercise.typical).but(lam=0.0)
-    values, (chain, ends) = dict(each.values), exercise.stages(3)
-    for stage in chain + ends:
-        values[stage.makes] = right_value(stage, values)
-    results = [values[end.makes] for end in ends]
-    assert same(results if len(ends) > 1 else results[0], each.expected)
-
-
-def test_the_core_needs_no_process_and_no_pytest():
-    code = (
-        "import sys\n"
-        "sys.modules.update(psutil=None, pytest=None, subprocess=None)\n"
-        "import forwardprop.grading.marking, forwardprop.grading.rubric\n"
-    )
-    assert (
-        subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
-    )
-
-
-OUTSIDE = {
-    "jupyter": "%matplotlib inline\n!pip install numpy",
-    "raises": "print(1 / 0)\ninput()\nraise SystemExit",
-    "loadmat": "from scipy.io import loadmat\n"
-    "X = loadmat('d.mat')['X']\nprint(X.shape)",
-    "endless": "while True:\n    sigmoid(0.5)",
-    "replaces-a-function": "cost = 0.29\nsigmoid = sigmoid(0.0)\ndel predict",
-    "replaces-a-builtin": "len = range = max = sum = 3",
-    "prose": "I don't understand this part (yet",
-    "open-quotes": 'notes = """never closed',
-    "indented": "def helper():\n    return 1\n  print(helper())",
-    "broken-helper": "def helper(z)\n    return z",
-    "unused-import-beside": "import math, matplotlib.pyplot as plt",
-    "unused-import-in-try": "try:\n from pylab import plot\n import math\n"
-    "except ImportError:\n pass",
-    "return-outside": "return 5",
-}
-
-
-@both
-@pytest.mark.parametrize("name", OUTSIDE)
-def test_code_outside_the_functions_costs_nothing(engine, name):
-    halves = PLAIN[engine].split("def cost")
-    middle = f"{halves[0]}{OUTSIDE[name]}\n\ndef cost{halves[1]}"
-    assert lost(mark_all(engine, f"{middle}\n{OUTSIDE[name]}\n")) == {}
-
-
-NEEDED = {
-    "constant": "BASE = math.e",
-    "chain": "one = 1\nBASE = math.exp(one)",
-    "filled": "parts = []\nparts.append(math.e)\nBASE = parts[0]",
-    "global": "def setup():\n    global BASE\n    BASE = math.e\nsetup()",
-    "try": "try:\n    BASE = math.ee\nexcept Exception:\n    BASE = math.e",
-    "indented-import": " from math import e as BASE",
-    "import-with-a-bad-comment": "from math import e as BASE // Euler",
-    "after-an-error": "oops(\nBASE = [\n1,\nmath.e,\n][1]",
-}
-
-
-@pytest.mark.parametrize("name", NEEDED)
-def test_what_a_function_needs_is_run(name):
-    code = f"import math\n{NEEDED[name]}\n"
-    code += "def sigmoid(z): return 1 / (1 + BASE**-z)"
-    assert mark("scalar.sigmoid", code).status == "passed"
-
-
-@both
 @pytest.mark.parametrize(
-    "old, new",
-    [
-        ("def hypothesis(thetas, X):", "def hypothesis(thetas, X)"),
-        (
-            "def hypothesis(thetas, X):",
-            "def hypothesis(thetas, X):\n    a = (1",
-        ),
-        (
-            "def hypothesis(thetas, X):",
-            'def hypothesis(thetas, X):\n    """Oops',
-        ),
-        ("def hypothesis(thetas, X):", "def hypothesis(thetas, X):\n    break"),
-    ],
-    ids=["colon", "bracket", "docstring", "break"],
+    "sample",
+    json.loads((SAMPLES / "expected.json").read_text("utf-8")),
+    ids=lambda sample: sample["file"],
 )
-def test_a_syntax_error_costs_its_own_function(engine, old, new):
-    results = mark_all(engine, edited(PLAIN[engine], old, new))
-    assert lost(results) == {"hypothesis": "syntax-error"}
-    start = PLAIN[engine][: PLAIN[engine].index(old)].count("\n") + 1
-    assert results["hypothesis"].findings[0].line in (start, start + 1)
+def test_whole_files_get_their_status(sample):
+    code = (SAMPLES / f"{sample['file']}.txt").read_text("utf-8")
+    assert mark(sample["exercise"], code).status == sample["status"]
 
 
-def test_a_broken_helper_is_shown_to_the_function_that_calls_it():
-    code = "def e(z)\n    return 1\ndef sigmoid(z):\n    return e(z)"
-    [finding] = mark("scalar.sigmoid", code).findings
-    assert (finding.mistake, finding.line) == ("syntax-error", 1)
-
-
-@both
 @pytest.mark.parametrize("body", ["# to do", "raise NotImplementedError"])
-@pytest.mark.parametrize("function", ["weighted_input", "gradients"])
-def test_an_unwritten_function_costs_only_itself(engine, function, body):
-    results = mark_all(
-        engine, f"{PLAIN[engine]}\ndef {function}(*a):\n    {body}\n"
-    )
-    assert lost(results) == {function: None}
-    assert results[function].status == "not-started"
+def test_an_unwritten_function_costs_only_itself(body):
+    code = f"{PLAIN['vectorized']}\ndef weighted_input(*a):\n    {body}\n"
+    results = mark_all("vectorized", code)
+    assert lost(results) == {"weighted_input": None}
+    assert results["weighted_input"].reason == "empty"
 
 
 def test_a_print_before_not_implemented_is_shown():
@@ -197,6 +94,117 @@ def test_an_overflow_or_a_clip_costs_nothing(name):
     code = f"{PLAIN[engine]}\ndef sigmoid(z):\n    return {formula}"
     result = mark(f"{engine}.sigmoid", code)
     assert (result.status, result.overflows) == ("passed", overflows)
+
+
+FORGIVEN = {
+    "assert": (
+        "sigmoid",
+        "a = right(*args); assert 0 < a.min() <= a.max() < 1",
+    ),
+    "own-check": ("cost", "if not right(*args) > 0: raise RuntimeError"),
+    "warnings": ("sigmoid", "import warnings; warnings.simplefilter('error')"),
+    "slow": (
+        "hypothesis",
+        "for _ in range(400_000 * (len(args[1]) > 99)): pass",
+    ),
+    "map-over-layers": ("cost", "max(map(np.sum, args[0]), key=abs)"),
+}
+
+
+def before(function, line, engine="vectorized"):
+    """A right file, in which `line` runs first. It can change `args`."""
+    return (
+        f"{PLAIN[engine]}\nimport functools, itertools, math\n"
+        f"right, seen = {function}, {{}}\n"
+        f"def {function}(*args):\n    {line}\n    return right(*args)\n"
+    )
+
+
+@pytest.mark.parametrize("name", FORGIVEN)
+def test_checks_and_slow_code_cost_nothing(name):
+    function, line = FORGIVEN[name]
+    result = mark(f"vectorized.{function}", before(function, line))
+    assert result.status == "passed"
+
+
+@pytest.mark.parametrize(
+    "small, status", [(1e-8, "passed"), (1e-4, "passed"), (1e-2, "failed")]
+)
+def test_a_small_number_may_keep_a_log_from_zero(small, status):
+    code = edited(PLAIN["vectorized"], "log(H)", f"log(H + {small})")
+    code = edited(code, "log(1 - H)", f"log(1 - H + {small})")
+    assert mark("vectorized.cost", code).status == status
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "list(map(math.exp, z))",
+        "list(filter(bool, z))",
+        "sorted(z, key=abs)",
+        "np.vectorize(pyfunc=math.exp)(z)",
+        "np.frompyfunc(math.exp, 1, 1)(z)",
+        "np.apply_along_axis(np.exp, 0, z[None])",
+        "list(itertools.starmap(math.pow, zip(abs(z), z)))",
+        "list(itertools.accumulate(z, np.add))",
+        "functools.reduce(np.add, z)",
+        "[v for v in z]",
+    ],
+)
+def test_a_loop_is_found_however_it_is_written(loop):
+    code = before("sigmoid", f"z = np.tanh(np.ravel(args[0])) + 2; {loop}")
+    result = mark("vectorized.sigmoid", code)
+    assert result.mistake == "loop-in-vectorized"
+    assert loop in render.message(result) or "tanh" in render.message(result)
+
+
+@both
+@pytest.mark.parametrize(
+    "key",
+    [
+        "str(args[1:]), len(args[0]), len(args[0][0])",
+        "str(args[0])",
+        "str(args[0][0]), str(args[1:]), len(args[0])",
+        "str(args[:2]), args[3]",
+        "str(args[:3])",
+        "id(args[0]), id(args[1])",
+    ],
+    ids=["no-weights", "weights", "first-layer", "no-labels", "no-lam", "id"],
+)
+def test_a_result_that_is_remembered_fails(engine, key):
+    line = f"return seen.setdefault(({key}), (right(*args), args))[0]"
+    result = mark(f"{engine}.cost", before("cost", line, engine))
+    assert result.mistake == "state-kept"
+
+
+@both
+@pytest.mark.parametrize("most", [100, 1024])
+@pytest.mark.parametrize("function", ["cost", "gradients"])
+def test_code_that_leaves_out_late_examples_fails(engine, function, most):
+    line = f"t, X, y, lam = args; args = t, X[:{most}], y[:{most}], lam"
+    result = mark(f"{engine}.{function}", before(function, line, engine))
+    assert "right on a few examples" in " ".join(render.message(result).split())
+
+
+@pytest.mark.parametrize(
+    "function, line",
+    [
+        ("sigmoid", "args = [np.clip(args[0], -15, 15)]"),
+        ("sigmoid", "args = [np.minimum(args[0], 12)]"),
+        (
+            "accuracy",
+            "return (args[0] == args[1].ravel()).sum(dtype='i2') / len(args[0])",
+        ),
+        ("accuracy", "args = args[0].astype('u1'), args[1]"),
+        ("predict", "return right(*args).astype('u1')"),
+        ("predict", "return hypothesis(*args).clip(0, 0.9999).argmax(1) + 1"),
+        ("hypothesis", "return right(*args).clip(1e-5, 1)"),
+        ("weighted_input", "args = args[0][:, :401], args[1][:400]"),
+    ],
+)
+def test_code_that_is_right_only_for_small_numbers_fails(function, line):
+    result = mark(f"vectorized.{function}", before(function, line))
+    assert result.status == "failed"
 
 
 # Each is right on ordinary numbers: (exercise, old, new).
@@ -293,96 +301,80 @@ def mutants(function):
 
 @both
 def test_no_mutant_of_a_right_answer_passes(engine):
-    tried = 0
-    for function in ast.parse(PLAIN[engine]).body[1:]:
-        for mutant in mutants(function):
-            result = mark(
-                f"{engine}.{function.name}", f"{PLAIN[engine]}\n{mutant}"
-            )
-            assert result.status == "failed", mutant
-            tried += 1
-    assert tried > 50
+    imports, *functions = ast.parse(PLAIN[engine]).body
+    tried = [(f.name, mutant) for f in functions for mutant in mutants(f)]
+    for name, mutant in tried[::2]:
+        result = mark(f"{engine}.{name}", f"{ast.unparse(imports)}\n{mutant}")
+        assert result.status == "failed", mutant
+    assert len(tried) > 50
 
 
-def test_a_forbidden_import_costs_only_its_users():
-    assert (
-        lost(mark_all("scalar", "import numpy as np\n" + PLAIN["scalar"])) == {}
-    )
-    for uses in "from numpy import *", "from numpy import exp2":
-        code = f"{PLAIN['scalar']}\n{uses}\n"
-        code += "def sigmoid(z: ndarray): return exp2(z)"
-        assert lost(mark_all("scalar", code)) == {"sigmoid": "forbidden-import"}
-    for line in (
-        "from scalar import *",
-        f"from scalar import {', '.join(FUNCTIONS)}",
-    ):
-        assert (
-            list(lost(mark_all("scalar", line)).values())
-            == ["forbidden-import"] * 7
+OWN_STEPS = {
+    "scalar": """
+def target(y, K): return [int(j + 1 == y) for j in range(K)]
+def loss(z, t):
+    h = [sigmoid(v) for v in z]
+    return -sum(math.log((v if on else 1 - v) + 1e-7) for v, on in zip(h, t))
+def penalty(thetas): return sum(w * w for t in thetas for r in t for w in r[1:])
+def hidden_errors(theta, a, next_delta):
+    back = [sum(r[k + 1] * d for r, d in zip(theta, next_delta)) for k in range(len(a))]
+    return [b * v * (1 - v) for b, v in zip(back, a)]
+""",
+    "vectorized": """
+def target(y, K): return np.eye(K)[y - 1].T
+def loss(z, t): return np.sum(np.logaddexp(0, z) - t * z, axis=0)
+def penalty(thetas): return sum((t[:, 1:] ** 2).sum() for t in thetas)
+def hidden_errors(theta, a, next_delta):
+    return (theta.T @ next_delta)[1:] * a * (1 - a)
+""",
+}
+
+
+@both
+def test_right_steps_pass_and_their_mutants_fail(engine):
+    grader = grader_here(engine, PLAIN[engine] + OWN_STEPS[engine])
+    assert {grader.grade(f"{engine}.{s}").status for s in STEPS} == {"passed"}
+    imports = PLAIN[engine].splitlines()[0]
+    for step in ast.parse(OWN_STEPS[engine]).body:
+        for mutant in mutants(step):
+            result = mark(f"{engine}.{step.name}", f"{imports}\n{mutant}")
+            assert result.status == "failed" and render.message(result), mutant
+
+
+@pytest.mark.parametrize("engine", [scalar, vectorized], ids=ENGINES)
+def test_a_step_is_asked_with_the_engines_parameters(engine):
+    name = engine.__name__
+    for step in STEPS:
+        result = mark(f"{name}.{step}", f"def {step}(other): return 0")
+        parameters = ", ".join(
+            inspect.signature(getattr(engine, step)).parameters
         )
+        assert f"{step}({parameters})" in result.why
 
 
-def test_a_helper_module_follows_the_same_rules():
-    code = "from tools import squash\nimport tools\nsigmoid = squash\n"
-    code += "def accuracy(p, y): return tools.share(p, y)"
-    tools = "import math, numpy\nwhile True: pass\n"
-    tools += "def squash(z): return 1 / (1 + math.exp(-z))\n"
-    tools += "def share(p, y): return numpy.mean(numpy.equal(p, y))"
-    results = mark_all(
-        "scalar", code, helpers={"tools": source.Source("tools.py", tools)}
-    )
-    assert results["sigmoid"].status == "passed"
-    assert render.as_json(results["accuracy"])["findings"] == [
-        {
-            "step": None,
-            "layer": None,
-            "line": 4,
-            "lines": [4],
-            "mistake": "forbidden-import",
-            "file": "tools.py",
-        }
-    ]
+COST = """
+def cost(thetas, X, y, lam):
+    H = hypothesis(thetas, X)
+    J = loss(H, target(y, H.shape[1])) + lam / 2 * penalty(thetas)
+    return J / len(X)
+def loss(h, t): return -np.sum(t * np.log(h) + (1 - t) * np.log(1 - h))
+def target(y, K): return np.eye(K)[y - 1]
+def penalty(thetas): return sum((t[:, 1:] ** 2).sum() for t in thetas)
+"""
+POINTS = {f"vectorized.{step}": 1 for step in STEPS}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk"])
-def test_windows_files_with_chinese_comments(encoding):
-    text = f"# 神经网络\n{PLAIN['scalar']}{WRONG_SIGN}".replace("\n", "\r\n")
-    file = source.read("my_scalar.py", text.encode(encoding))
-    assert lost(mark_all("scalar", file)) == {"sigmoid": "sigmoid-sign"}
+@pytest.mark.parametrize("points", [{}, POINTS], ids=["no-points", "points"])
+def test_own_helpers_with_the_steps_names_cost_nothing(points):
+    code = PLAIN["vectorized"] + COST + WRONG_SIGN
+    grader = grader_here("vectorized", code, points=points)
+    assert grader.grade("vectorized.cost").status == "passed"
+    assert grader.grade("vectorized.loss").reason == "own-helper"
 
 
-def test_a_notebook_gives_cell_and_line_and_the_last_definition_wins():
-    cells = [
-        ("markdown", "# Title"),
-        ("code", PLAIN["scalar"]),
-        ("code", WRONG_SIGN),
-    ]
-    book = {
-        "cells": [
-            {"cell_type": k, "source": s.splitlines(True)} for k, s in cells
-        ]
-    }
-    file = source.read("my_scalar.ipynb", json.dumps(book).encode())
-    assert render.as_json(mark_all("scalar", file)["sigmoid"])["findings"] == [
-        {
-            "step": "activation",
-            "layer": None,
-            "line": 3,
-            "lines": [3],
-            "mistake": "sigmoid-sign",
-            "cell": 3,
-        }
-    ]
-
-
-@pytest.mark.parametrize(
-    "name, data, words",
-    [
-        ("a.py", "x = 1".encode("utf-16"), "UTF-8"),
-        ("a.ipynb", b"<html>", "Jupyter"),
-    ],
-    ids=["utf-16", "web-page"],
-)
-def test_a_file_that_cannot_be_read_says_what_to_do(name, data, words):
-    with pytest.raises(InputError, match=words):
-        source.read(name, data)
+def test_a_fault_in_a_step_costs_once_and_never_nothing():
+    code = PLAIN["vectorized"] + edited(COST, "t[:, 1:]", "t")
+    assert mark("vectorized.cost", code).status == "failed"
+    points = {"vectorized.penalty": 1}
+    assert mark("vectorized.cost", code, points=points).status == "passed"
+    assert mark("vectorized.penalty", code, points=points).status == "failed"

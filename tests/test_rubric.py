@@ -71,3 +71,16 @@ REFUSED = {
 def test_a_bad_rubric_is_refused_with_the_cause(words):
     with pytest.raises(InputError, match=words):
         read(REFUSED[words])
+
+
+def test_steps_are_offered_but_have_points_only_from_a_rubric():
+    assert len(Rubric.of_part("all").points) == len(exercises()) == 14
+    rubric = read(ONE + '2\n"vectorized.penalty" = 1')
+    assert rubric.max_score == 3
+    assert rubric.offered == [
+        "scalar.target",
+        "scalar.loss",
+        "scalar.penalty",
+        "scalar.cost",
+        "vectorized.penalty",
+    ]

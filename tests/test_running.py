@@ -66,7 +66,7 @@ figure, axes = plt.subplots()
 axes[0].plot([sigmoid(z) for z in range(9)])
 table = pandas.read_csv('digits.csv')
 print(table.shape)"""
-    [note] = render.notes(mark("scalar.sigmoid", code))
+    overflow, note = render.notes(mark("scalar.sigmoid", code))
     assert "line 7 was skipped" in note and "pandas" in note
 
 

@@ -107,8 +107,7 @@ np = np.savetxt({saved!r}, [1.0]) or np
 """
     results = mark_guarded("vectorized", PLAIN["vectorized"] + lines)
     assert lost(results) == {} and not list(tmp_path.iterdir())
-    notes = render.notes(results["cost"])
-    assert len(notes) == 2 and "It tried to write to" in notes[0]
+    assert [skip.stop for skip in results["cost"].skipped] == ["write"] * 2
 
 
 def test_numpy_may_load_all_its_parts():

@@ -31,8 +31,8 @@ def why_unstarted(
         return explained("stub-below", function=function, work=work, stub=stub)
     header = rf"def {function}\("
     for cell, text in source.typed.items():
-        is_run = any(each.place.cell == cell for each in tries)
-        if not is_run and re.search(rf"(?ms)^\W*{header}.*\breturn\b", text):
+        has_work = re.search(rf"(?ms)^\W*{header}.*\breturn\b", text)
+        if has_work and (cell not in dict(source.cells) or "%%" in text):
             return explained("text-cell", function=function, cell=cell)
     if raised:
         return explained("empty")

@@ -7,6 +7,7 @@ much processor time or memory, code that waits for ever, and crashes.
 import io
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -235,8 +236,10 @@ class Sandbox:
     def end(self, reason: str) -> None:
         self.reason = self.reason or reason
         self.ended.set()
-        if self.python:
-            with suppress(psutil.Error):
+        with suppress(OSError, psutil.Error):
+            if sys.platform != "win32" and self.process.returncode is None:
+                os.killpg(self.process.pid, signal.SIGKILL)  # and its copies
+            elif self.python:
                 self.python.kill()
         self.process.kill()
 

@@ -105,6 +105,11 @@ class Runner(Program):
     def after_statement(self, names: dict[str, Any]) -> None:
         names |= self.stand_ins  # at once, so that `g = sigmoid` gets one too
 
+    def own_module(self, name: str, importer: str) -> str | None:
+        """A scratch file called math.py does not hide the real module."""
+        is_library = within(name, [*EVERYDAY, "numpy", "scipy"])
+        return None if is_library else super().own_module(name, importer)
+
     def library(self, name: str, fromlist: Sequence[str]) -> Any:
         """A module that is not allowed costs only the functions that use it."""
         wanted = [f"{name}.{part}" for part in fromlist] or [name]
