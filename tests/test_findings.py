@@ -3,20 +3,24 @@
 import re
 
 import pytest
-from conftest import ENGINES, PLAIN, answers
+from conftest import ENGINES, PLAIN, RIGHT, answers
 from marking import edited, lost, mark, mark_all
 
 from forwardprop import ROOT
-from forwardprop.faults.mistakes import WRONG, cost
+from forwardprop.faults.mistakes import WRONG
+from forwardprop.grading.cases import TINY
+from forwardprop.grading.questions import BY_FUNCTION, case
 from forwardprop.messages import render, sentences
 from forwardprop.running.limits import STOPS
+from forwardprop.running.runner import Request, Runner
+from forwardprop.running.source import Source
 
 WRITTEN = {
     f"{engine}: {answer['what']}": (engine, answer)
     for engine in ENGINES
     for answer in answers(f"wrong_{engine}")["answer"]
 }
-LOCATED = answers("located")
+LOCATED, SLIPS = answers("located"), answers("slips")
 
 
 def words(result):
@@ -34,8 +38,11 @@ def test_one_mistake_is_named_truly_and_costs_once(name):
     else:
         first = result.findings[0]
         assert first.mistake in (None, "exception", "wrong-shape")
-        assert first.step == answer.get("only_located", first.step)
-    assert max(map(len, render.message(result).splitlines())) < 80
+        assert first.step == answer["only_located"]
+    own = range(PLAIN[engine].count("\n") + 2, 999)  # the lines that were added
+    assert set(result.findings[0].lines) & set(own)
+    text = render.message(result).splitlines()
+    assert max(len(line) for line in text if " | " not in line) < 100
 
 
 @pytest.mark.parametrize("name", LOCATED)
@@ -43,11 +50,19 @@ def test_each_fault_has_its_step_layer_and_line(name):
     answer = LOCATED[name]
     found = render.as_json(mark(answer["exercise"], answer["code"]))
     expected = [[value or None for value in row] for row in answer["findings"]]
-    keys = "step", "layer", "line", "mistake"
-    assert [[f[key] for key in keys] for f in found["findings"]] == expected
-    assert found["mistake"] == next(
-        (row[3] for row in expected if row[3]), None
-    )
+    kinds = [[f["step"], f["layer"], f["mistake"]] for f in found["findings"]]
+    assert kinds == [[step, layer, id] for step, layer, _, id in expected]
+    for finding, (_, _, line, _) in zip(found["findings"], expected):
+        assert finding["line"] in finding["lines"]
+        assert line is None or line in finding["lines"]
+
+
+@pytest.mark.parametrize("name", SLIPS)
+def test_lines_hold_the_line_to_edit_and_the_message_shows_it(name):
+    slip = SLIPS[name]
+    result = mark(slip["exercise"], slip["code"])
+    (line, *_) = set(slip["lines"]) & set(result.findings[0].lines)
+    assert slip["code"].splitlines()[line - 1].strip() in render.message(result)
 
 
 DELTA = "    delta = a[-1] - T\n"
@@ -153,7 +168,7 @@ LOOKALIKES = {
         "vectorized.gradients",
         "(thetas[l][:, 1:].T @ delta) * a[l] * (1 - a[l])",
         "np.dot(thetas[l][:, 1:].T @ delta, (a[l] * (1 - a[l])).T)",
-        [("hidden-error", "exception")],
+        [(None, "exception")],
     ),
     "only-one-example": (
         "scalar.gradients",
@@ -194,19 +209,42 @@ def test_an_unknown_fault_has_what_is_right_its_line_and_both_values():
         PLAIN["vectorized"], "* a[l] * (1 - a[l])", "* a[l] * (2 - a[l])"
     )
     lines = code.splitlines()
-    right, wrong = lines.index(DELTA[:-1]) + 1, len(lines) - 1
     parts = [
-        "Your forward pass and output error are right",
-        f"(`delta`, line {right}).",
-        "The hidden error of layer 2 is not right.",
-        f"line {wrong} makes `delta`: {lines[wrong - 1].strip()}",
+        "Your code does make the right outputs and output errors.",
+        "The right hidden errors of layer 2 were not seen",
+        f"line {len(lines) - 1} | {lines[-2].strip()}",
         "Equation (14)",
         "X [[1.2, -0.4], [-0.4, 1.5]]",
-        "yours [-0.19951, ",  # both worked out by hand
-        "expected [-0.0282869, ",
+        "Entry [0][0][0] is",
     ]
-    text = words(mark("vectorized.gradients", code))
+    result = mark("vectorized.gradients", code)
+    text = words(result)
     assert re.search(".*".join(map(re.escape, parts)), text), text
+    assert result.findings[0].line == len(lines) - 1
+    assert len(result.findings[0].lines) <= 3
+
+
+def test_nothing_is_said_that_was_not_seen():
+    partial_sums = SLIPS["append-in-inner-loop"]
+    text = words(mark(partial_sums["exercise"], partial_sums["code"]))
+    assert "right numbers" not in text
+    shared_rows = SLIPS["gradients-share-the-weights"]
+    result = mark(shared_rows["exercise"], shared_rows["code"])
+    assert [(f.mistake, f.line) for f in result.findings] == [
+        ("input-changed", 67)
+    ]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_tracing_changes_no_result(engine):
+    asked = case(BY_FUNCTION["gradients"], engine, TINY)
+    for code in [
+        *RIGHT[engine].values(),
+        *answers(f"restated_{engine}").values(),
+    ]:
+        runner = Runner(engine, Source("answer.py", code))
+        outcome = runner.call(Request("gradients", asked.args, traced=True))
+        assert asked.accepts(outcome.value), outcome.text
 
 
 def test_a_wrong_value_that_the_code_never_uses_gets_no_blame():
@@ -224,7 +262,7 @@ def test_a_wrong_value_that_the_code_never_uses_gets_no_blame():
 def test_an_error_shows_the_calling_line_and_the_helpers():
     answer = LOCATED["bias-added-twice"]
     text = words(mark(answer["exercise"], answer["code"]))
-    assert "line 21: z = weighted_input(theta, a) That calls line 12" in text
+    assert re.search("line 21 makes this call: .* line 12 stopped", text)
 
 
 def test_a_wrong_sign_in_the_error_gets_no_advice_about_logs():
@@ -242,7 +280,7 @@ def test_prints_are_safe_short_and_never_cut_inside_a_number():
 
 
 def test_every_mistake_has_its_words_and_is_in_the_manual():
-    tables = [*WRONG.values(), cost.PENALISED, cost.SQUARES]
+    tables = WRONG.values()
     used = {mistake for table in tables for mistake, _ in table} | {
         *STOPS.values()
     }

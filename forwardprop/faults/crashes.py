@@ -87,24 +87,32 @@ RUNNING = {
     "typing": r"^EOFError",
     "exit": r"^SystemExit",
 }
+LOCAL = (
+    "caret",
+    "ln",
+    "call-container",
+    "shape-brackets",
+    "join-brackets",
+    "index-pair",
+)
 # Characters that editors and input methods type, which NFKC does not mend.
 PLAIN = str.maketrans("“”‘’−–—×·÷。、【】", "\"\"''---**/.,[]")
 
 
 def facts(crash: Crash) -> str:
-    last = crash["frames"][-1]
-    code, (start, end) = Place(*last["place"]).code, last["span"]
+    last = crash.frames[-1]
+    code, (start, end) = last.place.code, last.span
     nones = [
-        Place(*place).code
-        for frame in crash["frames"]
-        for seen in frame["names"]
-        for place in seen["made"]
-        if seen["kind"] == "NoneType"
+        place.code
+        for frame in crash.frames
+        for seen in frame.names
+        for place in seen.made
+        if seen.kind == "NoneType"
     ]
     return (
-        f"{crash['error']}: {' '.join(crash['text'].split())}\n"
-        f"form: {last['form']}\n"
-        f"kinds: {' '.join(seen['kind'] for seen in last['operands'])}\n"
+        f"{crash.error}: {' '.join(crash.text.split())}\n"
+        f"form: {last.form}\n"
+        f"kinds: {' '.join(seen.kind for seen in last.operands)}\n"
         f"code: {code}\n"
         f"failing: {code[start:end]}\n"
         f"made: {' '.join(nones)} {code[start:end]}"
@@ -113,14 +121,14 @@ def facts(crash: Crash) -> str:
 
 def kind_of(crash: Crash) -> tuple[str, list[str]]:
     """The name of the sentence on this error, and the values for its gaps."""
-    table = SYNTAX if crash["error"] == "SyntaxError" else RUNNING
+    table = SYNTAX if crash.error == "SyntaxError" else RUNNING
     text = facts(crash)
     for kind, pattern in table.items():
         if found := re.search(pattern, text):
             if kind == "character":
-                return foreign_character(crash["text"])
+                return foreign_character(crash.text)
             if kind == "broadcast":
-                return clash(crash["text"])
+                return clash(crash.text)
             return kind, list(found.groups())
     return ("syntax" if table is SYNTAX else ""), []
 
@@ -149,17 +157,22 @@ def clash(text: str) -> tuple[str, list[str]]:
     return ("broadcast" if sizes else ""), sizes
 
 
+def is_local(crash: Crash) -> bool:
+    """Is it an error in how the line is written, whatever its values are?"""
+    return kind_of(crash)[0] in LOCAL
+
+
 def makers(frame: Frame) -> list[Place]:
-    return [Place(*place) for seen in frame["names"] for place in seen["made"]]
+    return [place for seen in frame.names for place in seen.made]
 
 
 def crash_finding(crash: Crash) -> Finding:
     """The failing line, the lines that made its values, and its caller."""
-    *callers, last = crash["frames"]
-    places = [Place(*last["place"]), *(Place(*p) for p in crash["related"])]
+    *callers, last = crash.frames
+    places = [last.place, *(p for p in crash.related)]
     places += [p for p in makers(last) if not p.code.startswith("def ")]
     if any(place.code.startswith("def ") for place in makers(last)):
-        places += [Place(*frame["place"]) for frame in callers[-1:]]
-    unreadable = crash["error"] == "SyntaxError"
+        places += [frame.place for frame in callers[-1:]]
+    unreadable = crash.error == "SyntaxError"
     mistake = "syntax-error" if unreadable else "exception"
     return Finding(mistake=mistake, places=places, crash=crash)

@@ -7,12 +7,11 @@ faults that it cannot.
 import re
 from dataclasses import replace
 
-from ..grading import cases
-from ..grading.cases import PROBES, TINY
+from ..grading import cases, method
 from ..grading.questions import Case, case
-from .evidence import Evidence
 from .faults import Faults, distinct
-from .findings import Finding, failing_spot
+from .findings import Finding
+from .locate import Fault
 
 # Mistakes that raise an error, or give a wrong shape, on most inputs.
 BREAKING = "transpose", "elementwise-product", "bias-missing", "label-offset"
@@ -24,34 +23,23 @@ def examine(
     """`failed` is the first case that cost the mark."""
     base = typical
     if faults.broken(typical):
-        sizes = likely_sizes(typical, code)
+        sizes = written_sizes(typical, code)
         base = next((c for c in sizes if needs_its_size(faults, c)), typical)
-    found = shown_small(faults, base)
+    found = faults.seen_twice(base)
     if faults.broken(base):
-        return named_by_probes(faults, base, found)
+        return faults.findings(named_by_probes(faults, base, found))
     found = found + with_fewer_classes(faults, base)
-    found.sort(key=lambda finding: finding.step == "penalty")
+    found.sort(key=lambda fault: fault.step == "penalty")
     if base is not typical:
         layers = "-".join(map(str, base.recipe.layers))
         remark = {"works-on": {"layers": layers, "m": base.recipe.m}}
-        found.append(replace(fixed_size(faults, typical), remarks=remark))
-    elif "thetas" in base.args:
+        found.append(Fault(typical, None, "fixed-size", remark, raised=True))
+    elif "X" in base.args:
         found += at_other_depths(faults, base)
-    return found or on_special_numbers(faults, failed)
+    return faults.findings(found or on_special_numbers(faults, failed))
 
 
-def shown_small(faults: Faults, base: Case) -> list[Finding]:
-    """The faults of `base`, on a tiny network if that shows the same ones."""
-    found = faults.confirmed(base)
-    if not found:
-        return []
-    tiny = base.but(layers=TINY.layers, m=TINY.m, decimals=TINY.decimals)
-    small = faults.of(tiny)
-    same_faults = [f.kind for f in small] == [f.kind for f in found]
-    return small if same_faults else found
-
-
-def likely_sizes(typical: Case, code: str) -> list[Case]:
+def written_sizes(typical: Case, code: str) -> list[Case]:
     """Sizes that might be written into the code, starting with the course's."""
 
     def written(size: int, otherwise: int) -> int:
@@ -68,81 +56,69 @@ def likely_sizes(typical: Case, code: str) -> list[Case]:
 
 def needs_its_size(faults: Faults, case: Case) -> bool:
     """Does the code run on this case, and do worse on a slightly larger one?"""
-    if faults.broken(case):
-        return False
     layers, m = case.recipe.layers, case.recipe.m
+    larger = case.but(layers=tuple(size + 1 for size in layers), m=m + 1)
     if len(layers) > 3:
         larger = case.but(layers=(*layers, layers[-1] + 1))
-    else:
-        larger = case.but(layers=tuple(size + 1 for size in layers), m=m + 1)
-    return faults.broken(larger) or bool(faults.new_in(larger, case))
+    return not faults.broken(case) and is_worse(faults, larger, case)
 
 
-def fixed_size(faults: Faults, failing: Case) -> Finding:
-    example = faults.example(failing)
-    spot = failing_spot(example.outcome)
-    return Finding(mistake="fixed-size", spot=spot, example=example)
+def is_worse(faults: Faults, case: Case, base: Case) -> bool:
+    """Does `case` break the code, or show a fault that `base` does not?"""
+    known = {fault.kind for fault in faults.seen_in(base)}
+    return faults.broken(case) or any(
+        not known & {f.kind, (f.step, None)} for f in faults.seen_in(case)
+    )
 
 
-def with_fewer_classes(faults: Faults, base: Case) -> list[Finding]:
+def with_fewer_classes(faults: Faults, base: Case) -> list[Fault]:
     if "lam" not in base.args:
         return []
-    no_penalty = base.but(lam=0.0)
-    lacking = no_penalty.but(change=cases.few_classes)
-    if not faults.broken(lacking):
-        if faults.of(no_penalty):  # known faults may only look different here
-            return []
-        if not faults.of(lacking):
-            return []
-    spot = Evidence(faults.call(no_penalty), faults.trusted).line_with_labels()
-    finding = Finding("target", None, "classes-from-labels", spot, "target")
-    return [replace(finding, example=faults.example(lacking))]
+    plain = base.but(lam=0.0)
+    lacking = plain.but(change=cases.few_classes)
+    only_there = faults.wrong(lacking) and not faults.wrong(plain)
+    if not (faults.broken(lacking) or only_there):
+        return []
+    return [Fault(lacking, method.TARGETS, "classes-from-labels", raised=True)]
 
 
-def at_other_depths(faults: Faults, base: Case) -> list[Finding]:
+def at_other_depths(faults: Faults, base: Case) -> list[Fault]:
     n, s, K = base.recipe.layers
     deep, flat = base.but(layers=(n, s, s - 1, K)), base.but(layers=(n, K))
-    if faults.broken(flat) and (
-        faults.broken(deep) or faults.new_in(deep, base)
-    ):
-        return [replace(fixed_size(faults, flat), remarks={"two-thetas": {}})]
-    if faults.of(base):
-        return []
-    for other in deep, flat:
-        if found := faults.confirmed(other):
+    if faults.broken(flat) and is_worse(faults, deep, base):
+        return [Fault(flat, None, "fixed-size", {"two-thetas": {}}, True)]
+    for other in [] if faults.seen_in(base) else [deep, flat]:
+        if found := faults.seen_twice(other):
             found[0].remarks["depth"] = {"count": len(other.args["thetas"])}
             return found
     return []
 
 
 def named_by_probes(
-    faults: Faults, base: Case, found: list[Finding]
-) -> list[Finding]:
+    faults: Faults, base: Case, found: list[Fault]
+) -> list[Fault]:
     """Name the mistake behind an error or a wrong shape, if a probe can."""
-    vague = next(
-        (f for f in found if f.mistake in ("exception", "wrong-shape")), None
-    )
-    if vague is None:
+    if not found or found[-1].mistake not in ("exception", "wrong-shape"):
         return found
-    for recipe in PROBES:
+    *others, vague = found
+    for recipe in cases.PROBES:
         probe = case(base.exercise, base.engine, replace(recipe, lam=0.0))
-        if not faults.call(probe).returned:
-            continue
-        for cause in faults.confirmed(probe):
+        for cause in (
+            faults.seen_twice(probe) if faults.call(probe).returned else []
+        ):
             if cause.mistake in BREAKING and vague.step in (None, cause.step):
-                vague.step, vague.mistake = cause.kind
-                vague.equation = cause.equation
-                return distinct(found)
+                named = replace(vague, stage=cause.stage, mistake=cause.mistake)
+                return distinct(
+                    [*others, replace(named, remarks={"probe": {}})]
+                )
     return found
 
 
-def on_special_numbers(faults: Faults, failed: Case) -> list[Finding]:
+def on_special_numbers(faults: Faults, failed: Case) -> list[Fault]:
     """For an answer that is right on typical numbers, but not on these."""
-    found = faults.confirmed(failed)
-    if not found:
-        return []
-    if failed.recipe.tolerance:  # huge numbers make many mistakes look alike
+    found = faults.seen_twice(failed)
+    if found and failed.recipe.tolerance:  # many mistakes look alike there
         found = [replace(found[0], mistake=None, remarks={"large-z": {}})]
-    if failed.recipe.change:
+    if found and failed.recipe.change:
         found[0].remarks[failed.recipe.change.__name__] = {}
     return found

@@ -1,32 +1,11 @@
 """What the grader found, as data. forwardprop.messages puts it into words."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..running.failures import Crash
 from ..running.outcome import Outcome
 from ..running.source import Place
-
-
-class Spot(NamedTuple):
-    """Where a value turned up in the learner's code."""
-
-    place: Place
-    variable: str = ""
-    numbers: list[float] = []
-
-
-def failing_spot(outcome: Outcome) -> Spot | None:
-    """The innermost line that was running when the code failed."""
-    return Spot(outcome.places[-1]) if outcome.calls else None
-
-
-class Reached(NamedTuple):
-    """The last step that is right."""
-
-    step: str
-    layer: int | None
-    spot: Spot | None
 
 
 @dataclass
@@ -43,23 +22,12 @@ class Finding:
     step: str | None = None
     layer: int | None = None
     mistake: str | None = None
-    spot: Spot | None = None
+    places: list[Place] = field(default_factory=list)  # the likeliest first
     equation: str | None = None  # the engine function that states the rule
-    reached: Reached | None = None
     example: Example | None = None
-    # The step's own values, if it is not the last one.
-    example_number: int = 1
-    yours: list[float] = field(default_factory=list)
-    wanted: list[float] = field(default_factory=list)
+    crash: Crash | None = None
     # Other facts: each is the name of a sentence, with the values for it.
     remarks: dict[str, dict[str, Any]] = field(default_factory=dict)
-
-    places: list[Place] = field(default_factory=list)  # the likeliest first
-    crash: Crash | None = None
-
-    def __post_init__(self) -> None:
-        if self.spot and not self.places:
-            self.places = [self.spot.place]
 
     @property
     def line(self) -> int | None:

@@ -52,6 +52,30 @@ def options(
             yield mistake, value
 
 
+def mistakes_in(
+    got: Array, end: Stage, values: Values, case: Case, wrong: bool = True
+) -> list[str] | None:
+    """The fewest mistakes that make a stage give `got`, or None if none do."""
+    found = []
+    for mistake, value in options(end, values, wrong):
+        # A single 0 or 1 from the sigmoid could come from anything.
+        luck = (
+            mistake and end.rule is SIGMOID and got.size == 1 and got % 1 == 0
+        )
+        if value.size != got.size or luck:
+            continue
+        if got.ndim < value.ndim:  # the scalar engine has one example
+            value = value.squeeze()
+        more: list[str] | None = [] if same(got, value) else None
+        if case.exercise.factors:
+            more = mistakes_in_factor(ratio(got, value), case.recipe)
+        if more == [] and not mistake:
+            return []
+        if more is not None:
+            found.append([mistake, *more] if mistake else more)
+    return min(found, key=len, default=None)
+
+
 def right_value(stage: Stage, values: Values) -> Array:
     """It is empty if the shapes of `values` do not fit the rule."""
     found = (value for _, value in options(stage, values, wrong=False))
@@ -150,25 +174,7 @@ class PathSearch:
             return None
         if path.mistakes and got.size > 2 and got.min() == got.max():
             return None  # many mistakes give every example the same label
-        found = []
-        for mistake, value in options(end, path.values, not path.guessing):
-            if value.size != got.size:
-                continue
-            single = got.size == 1
-            if mistake and end.rule is SIGMOID and single and got % 1 == 0:
-                continue  # a single 0 or 1 could come from anything
-            ids = [mistake] if mistake else []
-            if got.ndim < value.ndim:  # scalar.weighted_input has one example
-                value = value.squeeze()
-            if self.case.exercise.factors:
-                more = mistakes_in_factor(ratio(got, value), self.case.recipe)
-            else:
-                more = [] if same(got, value) else None
-            if more == ids == []:
-                return []
-            if more is not None:
-                found.append(ids + more)
-        return min(found, key=len, default=None)
+        return mistakes_in(got, end, path.values, self.case, not path.guessing)
 
     def proven(self, path: Path) -> bool:
         """Was a later value made from each of its mistakes?"""

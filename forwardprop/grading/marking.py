@@ -1,12 +1,13 @@
 """Decide each exercise's mark, for a learner's pytest and for a class alike."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ..faults.crashes import crash_finding
 from ..faults.examine import examine
 from ..faults.faults import Faults
 from ..faults.findings import Example, Finding, Result
@@ -66,8 +67,10 @@ class CaseRun:
 
     def finding(self, mistake: str | None, **more: Any) -> Finding:
         example = Example(self.case.args, self.outcome, self.case.expected)
-        places = self.outcome.places[-1:]
-        return Finding(mistake=mistake, places=places, example=example, **more)
+        found = Finding(places=self.outcome.places[-1:])
+        if self.outcome.crash:
+            found = crash_finding(self.outcome.crash)
+        return replace(found, mistake=mistake, example=example, **more)
 
 
 class Attempt:
@@ -210,42 +213,59 @@ class Marker:
         self, attempt: Attempt, stand_ins: StandIns, trusted: list[str]
     ) -> list[Finding]:
         last = attempt.runs[-1]
-        if last.outcome.stop and not last.right:
-            return [
-                last.finding(STOPS[last.outcome.stop], crash=last.outcome.crash)
-            ]
+        stopped = STOPS[last.outcome.stop] if last.outcome.stop else None
+        runaway = last.outcome.stop == "lines"
+        turns = FIRST_TURNS // 10 if runaway else TURNS  # tracing is slow
+
+        def traced(each: Case) -> Outcome:
+            return self.run(each, stand_ins, traced=True, turns=turns).outcome
+
+        written = [d.name for d in self.defined if d.name in STEPS and d.begun]
+        steps = [
+            step
+            for step in written
+            if last.case.exercise.function in STEPS[step]
+            and self.mark(step).status == "passed"
+        ]
+        faults = Faults(traced, trusted + steps)
+        if stopped and not last.right:
+            found = [last.finding(stopped)]
+            with own_faults():
+                if runaway and not last.case.recipe.large:
+                    found[0].places = faults.slice(last.case).of_endless_loop()
+            return found
         found = [run.finding(None) for run in attempt.wrong[:1]]
         with own_faults():
             if found:
-                found = (
-                    self.faults_in(attempt.wrong[0], stand_ins, trusted)
-                    or found
-                )
-        for run in attempt.changed[:1]:
+                wrong = attempt.wrong[0]
+                found = self.faults_in(wrong, stand_ins, faults) or found
+        for run in [r for r in attempt.changed if r.outcome.returned][:1]:
             closer = self.run(run.case, stand_ins, fresh=True, by_line=True)
+            # A fault with no name may only follow from the changed arguments.
+            found = [f for f in found if f.mistake not in (None, "state-kept")]
             found.append(closer.finding("input-changed"))
+            with own_faults():
+                for place in found[-1].places[:1]:
+                    found[-1].places = faults.slice(run.case).of_change(place)
         return [*found, attempt.loop] if attempt.loop else found
 
     def faults_in(
-        self, wrong: CaseRun, stand_ins: StandIns, trusted: list[str]
+        self, wrong: CaseRun, stand_ins: StandIns, faults: Faults
     ) -> list[Finding]:
         asked, recipe = wrong.case, wrong.case.recipe
+        typical = case(asked.exercise, self.engine, asked.exercise.typical)
         if self.run(asked, stand_ins, fresh=True).right:
-            return [wrong.finding("state-kept")]
-        if recipe.large:
+            found = wrong.finding("state-kept")
+        elif recipe.large:
             sizes = {"m": recipe.m, "units": max(recipe.layers)}
             kind = (
                 "many-examples" if recipe.m > sizes["units"] else "many-units"
             )
-            return [wrong.finding(None, remarks={kind: sizes})]
-
-        def traced(each: Case) -> Outcome:
-            return self.run(each, stand_ins, traced=True).outcome
-
-        typical = case(asked.exercise, self.engine, asked.exercise.typical)
-        return examine(
-            Faults(traced, trusted), typical, asked, self.source.text
-        )
+            found = wrong.finding(None, remarks={kind: sizes})
+        else:
+            return examine(faults, typical, asked, self.source.text)
+        found.places += faults.slice(typical).of_everything()
+        return [found]
 
 
 def noted(skipped: list[Outcome]) -> list[Outcome]:

@@ -1,5 +1,6 @@
 """When two results count as the same."""
 
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -64,7 +65,11 @@ def ratio(got: Any, expected: Array) -> float | None:
     if array is None or not (size := np.vdot(expected, expected)):
         return None
     factor = float(np.vdot(array, expected) / size)
-    if factor and (array.size == 1 or close(array / factor, expected).all()):
+    if (
+        factor
+        and isfinite(factor)
+        and (array.size == 1 or close(array / factor, expected).all())
+    ):
         return factor
     return None
 
@@ -77,18 +82,11 @@ def flattened(value: Any) -> Array:
     return np.concatenate([np.empty(0), *found])
 
 
-def laid_out_like(numbers: list[float], right: Array) -> Array:
-    """`right` as a flat list, in the order that is nearest to `numbers`."""
-    if len(numbers) <= len(right) + 1:  # they are for one example
-        return right[:, 0]
-    orders = [right.T.ravel(), right.ravel()]
-    if len(numbers) != right.size:
-        return orders[0]
-    return max(orders, key=lambda order: abs(order @ numbers))
-
-
-def remarks_on(got: Any, right: Array) -> dict[str, dict[str, Any]]:
+def remarks_on(got: Any, right: Any) -> dict[str, dict[str, Any]]:
     """What can be seen in a wrong result, without knowing its cause."""
+    if isinstance(right, list):
+        got, right = flattened(got), flattened(right)
+    right = np.asarray(right)
     nearly = same(got, right, 0.005 * np.max(abs(right), initial=0))
     if nearly and np.any(right % 1):
         return {"close": {}}

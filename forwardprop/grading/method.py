@@ -37,6 +37,16 @@ def log_loss(h: Array, t: Array) -> Array:
     return -t * np.log(h) - (1 - t) * np.log(1 - h)
 
 
+def without_biases(thetas: list[Array]) -> list[Array]:
+    """Each theta, with 0s in column 0."""
+    return [ones_on(theta[:, 1:].T, 0).T for theta in thetas]
+
+
+def decay(thetas: list[Array]) -> Array:
+    """The penalty's share of the gradients, before λ / m, as one flat array."""
+    return np.concatenate(without_biases(thetas), axis=None)
+
+
 @dataclass(frozen=True, eq=False)
 class Rule:
     step: str  # its name in a finding
@@ -54,6 +64,7 @@ LOSS = Rule("loss", "loss", log_loss)
 MEAN_LOSS = Rule("loss", "cost", lambda terms, m: terms.sum() / m)
 TOTAL = Rule("loss", "loss", lambda terms: terms.sum(axis=0))
 PENALTY = Rule("penalty", "penalty", vectorized.penalty)
+DECAY = Rule("penalty", "gradients", decay)
 ERROR = Rule("output-error", "errors", lambda h, t: h - t)
 SEND_BACK = Rule(
     "hidden-error", "hidden_errors", lambda W, d, raw: W[:, 1:].T @ d
@@ -78,6 +89,9 @@ class Stage:
 
 
 TARGETS = Stage(TARGET, "t", "y K", stored=False)
+PENALTIES = Stage(PENALTY, "penalty", "thetas")
+DECAYS = Stage(DECAY, "decay", "thetas")
+RESULT = Stage(Rule("result", "", lambda: None), "result", "")
 
 
 def forward(L: int) -> list[Stage]:

@@ -15,7 +15,7 @@ from ..console import table, wrap
 from ..grading.grader import Grader
 from ..grading.matching import same
 from ..grading.questions import listed
-from ..messages import render, say
+from ..messages import excerpts, say
 from ..running.limits import STOPS
 from ..running.runner import Request
 from .progress import Results
@@ -60,7 +60,7 @@ class OwnEngine:
         if not outcome.returned:
             why = say(f"mistake.{STOPS.get(outcome.stop, 'exception')}")
             lines = [wrap(say("digits.stopped", why=why, **where))]
-            lines += render.call_lines(outcome.places)
+            lines += excerpts.listing("finding.lines.one", outcome.places[-1:])
             if outcome.error:
                 lines.append(wrap(f"{outcome.error}: {outcome.text}", "  "))
             raise Fault("\n".join(lines))

@@ -1,19 +1,16 @@
 """Show pieces of a learner's work: lines of code, values and prints."""
 
 import re
-import textwrap
 from typing import Any
 
 import numpy as np
 
-from ..console import printable, width, wrap
+from ..console import WIDTH, printable, width, wrap
 from ..grading.matching import as_array, close, parts, shaped_like
 from ..running.failures import Frame, Seen
 from ..running.limits import KEPT_PRINTS
 from ..running.source import Place
 from . import say, say_first
-
-WIDTH = 79
 
 
 def where(place: Place) -> str:
@@ -21,37 +18,55 @@ def where(place: Place) -> str:
     return say(key, cell=place.cell, line=place.line)
 
 
-def code(key: str, place: Place, variable: str = "") -> list[str]:
-    title = say(key, file=place.file, place=where(place), variable=variable)
-    return [printable(title), indented(place.code)]
+def code(key: str, place: Place) -> list[str]:
+    title = say(key, file=place.file, place=where(place))
+    return [wrap(title), indented(place.code)]
+
+
+def listing(key: str, places: list[Place], mark: str = " ") -> list[str]:
+    """Lines of code in their order, with their indents. The first is marked."""
+    lines: list[str] = []
+    for file in dict.fromkeys(place.file for place in places):
+        here = sorted(place for place in places if place.file == file)
+        least = min(place.indent for place in here)
+        widest = max(width(where(place)) for place in here)
+        title = "finding.lines.elsewhere" if lines else key
+        lines.append(wrap(say(title, file=file)))
+        for place in here:
+            label = where(place) + " " * (widest - width(where(place)))
+            code = " " * (place.indent - least) + printable(place.code[:200])
+            lines.append(
+                f"{mark if place == places[0] else ' '} {label} | {code}"
+            )
+    return lines
 
 
 def scene(key: str, frame: Frame) -> list[str]:
     """A line with its failing part marked, and the values in that part."""
-    place, (start, end) = Place(*frame["place"]), frame["span"]
+    place, (start, end) = frame.place, frame.span
     text = printable(place.code).replace("\t", " ")
     lines = [wrap(say(key, file=place.file, place=where(place))), f"    {text}"]
     if end > start:
         mark = "~" * max(width(text[start:end]), 1)
         lines.append(" " * (4 + width(text[:start])) + mark)
     values = {
-        seen["code"]: described(seen)
-        for seen in frame["operands"] + frame["names"]
-        if seen["kind"] != "module" and re.search(r"[^\W\d]", seen["code"])
-        if seen["kind"] != "function" or frame["form"] != "Call"
+        seen.code: described(seen)
+        for seen in frame.operands + frame.names
+        if seen.kind != "module" and re.search(r"[^\W\d]", seen.code)
+        if seen.kind != "function" or frame.form != "Call"
     }
     return lines + [wrap(f"{k}: {v}", "  ") for k, v in values.items()]
 
 
 def described(seen: Seen) -> str:
-    kind, sizes, text = seen["kind"], tuple(seen["shape"]), seen["text"]
+    kind, sizes, text = seen.kind, tuple(seen.shape), seen.text
     names = [f"{kind}-{text}", kind, "other"]
     if kind == "list" and (len(sizes) > 1 and text == "list" or not sizes[0]):
         names = ["table" if sizes[0] else "empty"]
     keys = [f"crash.value.{name}" for name in names]
     length = sizes[0] if sizes else 0
     value = say_first(*keys, kind=kind, shape=sizes, text=text, length=length)
-    made = [Place(*place) for place in seen["made"]]
+    made = seen.made
     if len(made) == 1 and made[0].code.startswith("def "):
         return say("crash.given", value=value)
     places = say("crash.or").join(map(where, made))
@@ -78,38 +93,42 @@ def short(value: Any, depth: int = 0) -> str:
 
 
 def row(name: str, text: str) -> str:
-    return textwrap.fill(
-        printable(text),
-        WIDTH,
-        initial_indent=f"  {name:9} ",
-        subsequent_indent=" " * 12,
-        max_lines=3,
-        placeholder=" ...",
-    )
+    """A name, and beside it a value on three lines or fewer."""
+    lines = wrap(text, " " * 13, WIDTH - 4).split("\n")
+    label = f"  {name}{' ' * (11 - width(name))}"
+    return label + "\n".join(lines[:3]).lstrip() + " ..." * (len(lines) > 3)
+
+
+def shapes(value: Any) -> str:
+    """An argument's shape, or the shape of each of its matrices."""
+    if not isinstance(value, list):
+        return short(value)
+    each = value if np.ndim(value[0]) == 2 else [value]
+    return say("finding.shapes", shapes=", ".join(map(shape, each)))
 
 
 def shape(value: Any) -> str:
-    return str(np.shape(value)) if np.ndim(value) else say("example.one-number")
+    return str(np.shape(value)) if np.ndim(value) else say("finding.one-number")
 
 
 def difference(got: Any, expected: Any) -> str:
     """The first place where two results differ, in shape or in a number."""
     layered = isinstance(expected, list)
     if layered and not (isinstance(got, list) and len(got) == len(expected)):
-        return say("example.not-a-list", count=len(expected))
+        return say("finding.not-a-list", count=len(expected))
     for number, (part, right) in enumerate(parts(got, expected)):
         index = f"[{number}]" if layered else ""
         if (array := shaped_like(part, right)) is None:
             if as_array(part) is None:
                 key = "not-numbers" if np.ndim(right) else "not-a-number"
-                return say(f"example.{key}", expected=np.shape(right))
-            key = "example.part-shape" if layered else "example.shape"
+                return say(f"finding.{key}", expected=np.shape(right))
+            key = "finding.part-shape" if layered else "finding.shape"
             return say(key, index=index, got=shape(part), expected=shape(right))
         if array.ndim and not (near := close(array, right)).all():
             at = np.unravel_index(near.argmin(), near.shape)
             index += "".join(f"[{i}]" for i in at)
             return say(
-                "example.entry", index=index, got=array[at], expected=right[at]
+                "finding.entry", index=index, got=array[at], expected=right[at]
             )
     return ""
 
@@ -122,5 +141,5 @@ def prints(printed: str) -> list[str]:
     lines = printed.splitlines()
     shown = [indented(line) for line in lines[:5]]
     if cut or len(lines) > 5:
-        shown.append(indented(say("example.more")))
-    return [say("example.printed"), *shown] if shown else []
+        shown.append(indented(say("finding.more")))
+    return [say("finding.printed"), *shown] if shown else []

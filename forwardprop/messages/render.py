@@ -5,178 +5,145 @@ from typing import Any
 
 from ..console import ascii_formula, wrap
 from ..faults.crashes import kind_of
-from ..faults.findings import Example, Finding, Reached, Result
-from ..grading.matching import well_shaped
+from ..faults.findings import Example, Finding, Result
+from ..grading.matching import remarks_on, well_shaped
 from ..running.failures import Crash
 from ..running.limits import MAX_MEMORY, MAX_SECONDS
-from ..running.outcome import Outcome
-from ..running.source import Place
+from ..running.outcome import Outcome, own_faults
 from . import excerpts, say, say_first
 from .excerpts import row, short, where
+
+PLAIN = None, "exception", "syntax-error", "wrong-shape"  # they name no cause
 
 
 def message(result: Result) -> str:
     engine, function = result.exercise.split(".")
     if result.status == "not-started":
         return "\n".join([result.why, *excerpts.prints(result.printed)])
-    return explanation(result.findings, engine, function)
+    with own_faults():
+        return explanation(result.findings, engine, function)
+    return say("finding.wrong.None")
 
 
 def explanation(findings: list[Finding], engine: str, function: str) -> str:
     """Each finding in turn, and then what the code printed."""
     blocks, shown = [], None
     for finding in findings:
-        if finding.crash:
-            blocks.append("\n".join(crash_lines(finding.crash)))
-            continue
-        lines = [wrap(summary(finding)), *code_lines(finding)]
+        lines = [wrap(summary(finding))]
+        places, example = finding.places, finding.example
+        if crash := finding.crash:
+            lines += crash_lines(crash)
+            pictured = [frame.place for frame in crash.frames[-2:]]
+            others = [place for place in places if place not in pictured]
+            lines += excerpts.listing("finding.lines.behind", others)
+        elif len(places) == 1:
+            lines += excerpts.listing("finding.lines.one", places)
+        else:
+            lines += excerpts.listing("finding.lines.several", places, ">")
         if finding.equation:
             lines.append(equation(engine, finding.equation))
-        if finding.example and finding.mistake != "syntax-error":
-            lines += call(function, finding.example, shown)
-            lines += comparison(finding, finding.example)
-            shown = finding.example
-        blocks.append("\n".join(lines))
+        if (
+            example
+            and example.args != shown
+            and finding.mistake != "syntax-error"
+        ):
+            lines += call(function, example)
+            lines += comparison(finding, example)
+            shown = example.args
+        blocks.append("\n".join(filter(None, lines)))
     outcomes = [f.example.outcome for f in findings if f.example]
     if outcomes and (printed := excerpts.prints(outcomes[0].printed)):
         blocks[-1] += "\n" + "\n".join(printed)
     return "\n\n".join(blocks)
 
 
+def summary(finding: Finding) -> str:
+    """What is right, which step is not, and why."""
+    step, mistake = finding.kind
+    remarks = {
+        name: say_first(f"finding.remark.{name}", **values)
+        for name, values in finding.remarks.items()
+    }
+    sentences = [remarks.pop(n) for n in [*remarks] if n.startswith("reached")]
+    if mistake not in PLAIN or not finding.crash:
+        verdict = "never-made" if "never-made" in remarks else "wrong"
+        name = f"{step}-in-layer" if finding.layer else step
+        keys = f"finding.{verdict}.{name}", f"finding.wrong.{step}"
+        if step or not mistake:
+            sentences.append(say_first(*keys, layer=finding.layer))
+        about = say_first(f"mistake.{mistake}.{step}", f"mistake.{mistake}")
+        if step and mistake not in (
+            *PLAIN,
+            "classes-from-labels",
+            "penalty-missing",
+        ):
+            key = "probe" if "probe" in remarks else "matches"
+            about = say(f"finding.{key}", mistake=about)
+        sentences.append(about)
+    sentences += remarks.values()
+    if mistake in PLAIN and not finding.crash:
+        sentences.append(say_first(f"finding.check.{step}"))
+    if finding.example and finding.mistake != "syntax-error":
+        sentences.append(cause(finding.example.outcome))
+    return " ".join(filter(None, sentences))
+
+
+def cause(outcome: Outcome) -> str:
+    """Why the code was stopped, or why a name that it needs is not there."""
+    if outcome.lost:
+        return say("stop.lost-name", name=outcome.lost)
+    limits = {"seconds": MAX_SECONDS, "megabytes": MAX_MEMORY // 10**6}
+    return say_first(f"stop.{outcome.stop}", text=outcome.text[:200], **limits)
+
+
 def crash_lines(crash: Crash) -> list[str]:
     """The failing expression, its values, and what that kind of error means."""
-    *callers, last = crash["frames"]
-    key = "unreadable" if crash["error"] == "SyntaxError" else "stopped"
+    *callers, last = crash.frames
+    key = "unreadable" if crash.error == "SyntaxError" else "stopped"
     lines = [x for f in callers[-1:] for x in excerpts.scene("crash.calls", f)]
     lines += excerpts.scene(f"crash.{key}", last)
-    lines.append(wrap(say("crash.python", **crash)))
+    lines.append(wrap(say("crash.python", error=crash.error, text=crash.text)))
     kind, values = kind_of(crash)
-    gaps = dict(zip("abc", values))
-    advice = [say_first(f"crash.kind.{kind}", **gaps)]
-    if crash["near"]:
-        names = say("crash.or").join(f"`{name}`" for name in crash["near"])
+    advice = [say_first(f"crash.kind.{kind}", **dict(zip("abc", values)))]
+    if crash.near:
+        names = say("crash.or").join(f"`{name}`" for name in crash.near)
         advice.append(say("crash.near", names=names))
     return [*lines, *filter(None, [wrap(" ".join(advice).strip())])]
 
 
-def summary(finding: Finding) -> str:
-    """What is right, which step is not, and why."""
-    step, mistake = finding.kind
-    sentences = [reached(finding.reached)] if finding.reached else []
-    if step:
-        keys = [f"wrong.{step}"]
-        if finding.layer:
-            keys.insert(0, f"wrong.{step}.layer")
-        sentences.append(say_first(*keys, layer=finding.layer))
-    if mistake:
-        keys = [f"mistake.{mistake}.{step}", f"mistake.{mistake}"]
-        sentences.append(say_first(*keys))
-    elif step:
-        sentences.append(say_first(f"check.{step}"))
-    else:
-        sentences.append(say("wrong.unknown"))
-    if finding.example:
-        sentences.append(cause(finding.example.outcome))
-    for name, values in finding.remarks.items():
-        sentences.append(say(f"remark.{name}", **values))
-    return " ".join(filter(None, sentences))
-
-
-def reached(last: Reached) -> str:
-    at = ""
-    if last.spot:
-        key = "where.named" if last.spot.variable else "where.unnamed"
-        at = say(key, variable=last.spot.variable, place=where(last.spot.place))
-    return say(f"reached.{last.step}", layer=last.layer, where=at)
-
-
-def cause(outcome: Outcome) -> str:
-    """More about a stop, or about an error whose own words are unclear."""
-    if outcome.lost:
-        return say("error.lost-name", name=outcome.lost)
-    return say_first(
-        f"stop.{outcome.stop}",
-        f"error.{outcome.error}",
-        text=outcome.text[:200],
-        seconds=MAX_SECONDS,
-        megabytes=MAX_MEMORY // 10**6,
-    )
-
-
-def code_lines(finding: Finding) -> list[str]:
-    if not finding.spot:
-        return [
-            x for p in finding.places for x in excerpts.code("where.code", p)
-        ]
-    place, variable, _ = finding.spot
-    calls = finding.example.outcome.places if finding.example else []
-    if place in calls:
-        return call_lines(calls, place)
-    key = "where.makes" if variable else "where.code"
-    lines = excerpts.code(key, place, variable)
-    if finding.mistake == "exception":  # it was raised on a later line
-        lines += call_lines(calls)
-    return lines
-
-
-def call_lines(calls: list[Place], *others: Place) -> list[str]:
-    """The exercise's own line, and then the line that it led to."""
-    lines: list[str] = []
-    for place in dict.fromkeys([*calls[:1], *others, *calls[-1:]]):
-        lines += excerpts.code("where.called" if lines else "where.code", place)
-    return lines
-
-
 def equation(engine: str, function: str) -> str:
     module = import_module(engine)
-    if not hasattr(module, function):
-        module = module.backpropagation
-    stated = getattr(module, function)
+    stated = getattr(module, function, None) or module.backpropagation.errors
     formula = ascii_formula(stated.__doc__.splitlines()[0])
-    return wrap(say("example.equation", formula=formula))
+    return wrap(say("finding.equation", formula=formula))
 
 
-def call(function: str, example: Example, before: Example | None) -> list[str]:
-    """The arguments, without those that were shown for the finding before."""
-    new = {
-        name: value
-        for name, value in example.args.items()
-        if not before or before.args.get(name) != value
-    }
-    if not new:
-        return []
+def call(function: str, example: Example) -> list[str]:
+    """The arguments. For a crash, their shapes say more than their numbers."""
+    show = excerpts.shapes if example.outcome.error else short
     names = ", ".join(example.args)
-    all_new = len(new) == len(example.args)
-    key = "example.call" if all_new else "example.other-call"
-    title = say(key, function=function, names=names)
-    return [title, *(row(name, short(value)) for name, value in new.items())]
+    title = wrap(say("finding.call", function=function, names=names))
+    return [title, *(row(name, show(v)) for name, v in example.args.items())]
 
 
 def comparison(finding: Finding, example: Example) -> list[str]:
     """The learner's value and the right one."""
-    outcome, expected = example.outcome, say("example.expected")
-    if outcome.error:
-        return [row(say("example.raised"), f"{outcome.error}: {outcome.text}")]
-    if outcome.stop or finding.mistake == "input-changed":
+    outcome, lines = example.outcome, []
+    if outcome.error and not finding.crash:
+        return [row(say("finding.raised"), f"{outcome.error}: {outcome.text}")]
+    if not outcome.returned or finding.mistake == "input-changed":
         return []
-    if finding.wanted:
-        key = "example.step" if finding.mistake else "example.unknown-step"
-        return [
-            wrap(say(key, number=finding.example_number)),
-            row(say("example.yours"), short(finding.yours)),
-            row(expected, short(finding.wanted)),
-        ]
-    got, right, lines = outcome.value, example.expected, []
+    got, right = outcome.value, example.expected
     if finding.step == "gradient" and finding.layer and well_shaped(got, right):
         got, right = got[finding.layer - 1], right[finding.layer - 1]
-        lines.append(say("example.one-gradient", layer=finding.layer))
-    lines += [
-        row(say("example.returned"), short(got)),
-        row(expected, short(right)),
-    ]
-    if got is not None:
-        lines.append(excerpts.difference(got, right))
-    return list(filter(None, lines))
+        lines.append(say("finding.one-gradient", layer=finding.layer))
+    lines.append(row(say("finding.returned"), short(got)))
+    lines.append(row(say("finding.expected"), short(right)))
+    seen = [excerpts.difference(got, right)] if got is not None else []
+    if finding.mistake in PLAIN:
+        facts = remarks_on(got, right).items()
+        seen += [say(f"finding.remark.{name}", **v) for name, v in facts]
+    return [*lines, wrap(" ".join(seen).strip())]
 
 
 def notes(result: Result) -> list[str]:
@@ -195,13 +162,8 @@ def notes(result: Result) -> list[str]:
 
 def finding_as_json(finding: Finding, file: str) -> dict[str, Any]:
     """`cell` is there in a notebook, and `file` if the line is in another."""
-    entry: dict[str, Any] = {
-        "step": finding.step,
-        "layer": finding.layer,
-        "line": finding.line,
-        "lines": finding.lines,
-        "mistake": finding.mistake,
-    }
+    keys = "step", "layer", "line", "lines", "mistake"
+    entry = {key: getattr(finding, key) for key in keys}
     for place in finding.places[:1]:
         if place.cell:
             entry["cell"] = place.cell

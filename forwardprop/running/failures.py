@@ -1,7 +1,4 @@
-"""Note what can be seen when code crashes: the expression, and its values.
-
-Everything here is plain data that fits in JSON. faults/crashes.py reads it.
-"""
+"""Note what can be seen when code crashes: the expression, and its values."""
 
 import ast
 import re
@@ -13,13 +10,12 @@ from inspect import getblock, ismodule
 from itertools import islice
 from traceback import walk_tb
 from types import TracebackType
-from typing import Any, TypedDict
+from typing import Any, NamedTuple
 from warnings import catch_warnings
 
 from .limits import Stop
 from .outcome import Call, Outcome
 from .source import Place, Source
-from .tracing import numbers
 
 # An operand is worked out again only if it calls nothing else than these.
 HARMLESS = re.compile(
@@ -29,7 +25,7 @@ HARMLESS = re.compile(
 )
 
 
-class Seen(TypedDict):
+class Seen(NamedTuple):
     code: str
     kind: str  # number, array, function, or else the name of its type
     shape: list[int]
@@ -37,7 +33,7 @@ class Seen(TypedDict):
     made: list[Place]  # for a name, each line that can have set it last
 
 
-class Frame(TypedDict):
+class Frame(NamedTuple):
     place: Place
     function: str
     span: tuple[int, int]  # the part of place.code that was running
@@ -46,7 +42,7 @@ class Frame(TypedDict):
     names: list[Seen]
 
 
-class Crash(TypedDict):
+class Crash(NamedTuple):
     error: str
     text: str
     frames: list[Frame]  # the innermost is last
@@ -57,7 +53,7 @@ class Crash(TypedDict):
 def crash_of(error: BaseException, files: Mapping[str, Source]) -> Crash | None:
     """`files` are the user's own, by the names that they were compiled with."""
     if isinstance(error, SyntaxError) and error.filename in files:
-        return unreadable(error, files[error.filename])
+        return unreadable(error, files[str(error.filename)])
     running, entry = {}, error.__traceback__
     while entry:
         if source := files.get(entry.tb_frame.f_code.co_filename):
@@ -85,7 +81,10 @@ def unreadable(error: SyntaxError, source: Source) -> Crash:
     others = [int(n) for n in re.findall(r"on line (\d+)", error.msg)]
     if isinstance(error, IndentationError):  # it is about two lines
         code = re.compile(r"\s*[^\s#]").match
-        others += [n for n in range(1, line) if code(source.lines[n - 1])][-1:]
+        before = [n for n in range(1, line) if code(source.lines[n - 1])]
+        indent = source.place(line).indent
+        outer = [n for n in before if source.place(n).indent < indent]
+        others += before[-1:] + (outer[-1:] if "unindent" in error.msg else [])
     place = source.place(line)
     frame = Frame(
         place=place, function="", span=span, form="", operands=[], names=[]
@@ -309,8 +308,5 @@ def calls_in(error: BaseException, files: dict[str, Source]) -> list[Call]:
     for frame, line in list(walk_tb(error.__traceback__))[:20]:
         if source := files.get(frame.f_code.co_filename):
             place = source.place(line or 1)
-            visible = {**frame.f_globals, **frame.f_locals}
-            found = [numbers(visible.get(word)) for word in place.variables()]
-            variables = [held for held in found if held]
-            calls.append(Call(place, frame.f_code.co_name, variables))
+            calls.append(Call(place, frame.f_code.co_name))
     return calls

@@ -1,24 +1,15 @@
 """What a learner's code did when it ran. It is plain data."""
 
 import os
-from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .source import Place
+from .tracing import Site
 
 MAX_VALUES = 100_000  # in one result
 STRICT = "FORWARDPROP_STRICT"
-
-
-class Site(NamedTuple):
-    """An expression in the learner's code, whose values are recorded."""
-
-    place: Place
-    function: str  # the function around it
-    variable: str  # where the value is stored, if it is
-    entry: bool  # it is stored in a list or an array, as one part of it
 
 
 class Call(NamedTuple):
@@ -26,7 +17,6 @@ class Call(NamedTuple):
 
     place: Place
     function: str = ""
-    variables: Sequence[list[float]] = ()  # the numbers in each one on the line
 
 
 @dataclass

@@ -18,6 +18,7 @@ class Place(NamedTuple):
     cell: int | None  # in a notebook, whose lines count from each cell's top
     line: int
     code: str  # the text of that line
+    indent: int = 0
 
     def variables(self) -> list[str]:
         """The names on the line, without those used only for their size."""
@@ -57,11 +58,12 @@ class Source:
 
     def place(self, line: int) -> Place:
         """Where a line of `text` is, as the learner sees it."""
-        code = "".join(self.lines[line - 1 : line]).strip()
+        text = "".join(self.lines[line - 1 : line]).expandtabs(4)
+        code, indent = text.strip(), len(text) - len(text.lstrip())
         for number, before in reversed(self.cells):
             if before < line:
-                return Place(self.name, number, line - before, code)
-        return Place(self.name, None, line, code)
+                return Place(self.name, number, line - before, code, indent)
+        return Place(self.name, None, line, code, indent)
 
     def written(self) -> dict[str, "Source"]:
         """The modules that a notebook makes with %%writefile."""

@@ -17,6 +17,8 @@ WRONG = {
     method.TARGET: cost.TARGET,
     method.LOSS: cost.LOSS,
     method.MEAN_LOSS: cost.MEAN_LOSS,
+    method.PENALTY: cost.PENALTY,
+    method.DECAY: cost.DECAY,
     method.ERROR: backward.ERROR,
     method.SEND_BACK: backward.SEND_BACK,
     method.SLOPE: backward.SLOPE,

@@ -1,9 +1,14 @@
 """Mistakes in the targets, the loss and the penalty."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numpy import log, s_
 
-from ...grading.method import log_loss, one_hot, ones_on
+from vectorized.forward_propagation import Array
+
+from ...grading.method import log_loss, one_hot, ones_on, without_biases
 from .shapes import Mistakes, reshaped, zeroed
 
 TARGET: Mistakes = [
@@ -88,4 +93,33 @@ SQUARES: Mistakes = [
     ("penalty-not-squared", lambda W: W.sum() ** 2),
     ("elementwise-product", lambda W: (W @ W.T).sum()),
     ("elementwise-product", lambda W: (W.T @ W).sum()),
+]
+
+
+def penalised(rule: Any, layers: slice) -> Callable[[list[Array]], list[Array]]:
+    """A wrong rule for these layers, and the right one for the others."""
+
+    def weights(thetas: list[Array]) -> list[Array]:
+        found = without_biases(thetas)
+        found[layers] = map(rule, thetas[layers])
+        return found
+
+    return weights
+
+
+WEIGHTS = [
+    (mistake, penalised(rule, layers))
+    for mistake, rule in PENALISED
+    for layers in s_[:, :1, -1:]
+]
+DECAY: Mistakes = [
+    (mistake, lambda thetas, f=f: np.concatenate(f(thetas), axis=None))
+    for mistake, f in WEIGHTS
+]
+PENALTY: Mistakes = [
+    (mistake, lambda thetas, f=f: (f(thetas) ** 2).sum())
+    for mistake, f in DECAY
+] + [
+    (mistake, lambda thetas, f=f: sum(map(f, without_biases(thetas))))
+    for mistake, f in SQUARES
 ]

@@ -1,0 +1,170 @@
+"""Which runs of which statements each value of a traced call came from."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..running.outcome import Outcome
+from ..running.tracing import VALUES, Site
+
+CALLS = "()"  # among a run's inputs, what the functions that it called gave
+
+
+@dataclass(eq=False)
+class Run:
+    """One run of one statement."""
+
+    site: Site
+    cause: "Run | None" = None  # the loop, if or call that let it run
+    # For each name that it read, the runs that had last written to it.
+    inputs: dict[str, list["Run"]] = field(default_factory=dict)
+    value: list[float] = field(default_factory=list)
+
+    def writers(self, names: Iterable[str]) -> list["Run"]:
+        return [r for name in sorted(names) for r in self.inputs.get(name, [])]
+
+
+@dataclass
+class Scope:
+    """The names in one call of a function."""
+
+    outer: "Scope | None" = None
+    running: Run | None = None
+    writers: dict[str, dict[int, Run]] = field(default_factory=dict)
+    latest: dict[int, Run] = field(default_factory=dict)  # by site
+    wholes: dict[str, set[str]] = field(default_factory=dict)  # row: theta
+
+    def home(self, name: str) -> "Scope":
+        is_own = name in self.writers or not name
+        return self if is_own or not self.outer else self.outer.home(name)
+
+    def run(self, number: int, run: Run) -> None:
+        """Note what a statement reads, and then what it writes."""
+        site, self.running, self.latest[number] = run.site, run, run
+        for name in site.reads:
+            run.inputs[name] = [*self.home(name).writers.get(name, {}).values()]
+        changes = site.changes | (site.sets & site.reads)
+        if site.kind not in ("test", "end", "AugAssign"):
+            changes = site.changes
+            wholes = {w for n in site.shares for w in self.with_wholes(n)}
+            self.wholes |= dict.fromkeys(site.sets, wholes)
+        for name in {w for n in changes for w in self.with_wholes(n)}:
+            writers = self.home(name).writers.setdefault(name, {})
+            if site.kind not in ("test", "end"):  # those only may change it
+                run.inputs.setdefault(name, [*writers.values()])
+                writers.clear()
+            writers[number] = run
+        self.writers |= {name: {number: run} for name in site.sets}
+
+    def with_wholes(self, name: str) -> set[str]:
+        return {name, *self.wholes.get(name, ())}
+
+
+class Flow:
+    def __init__(self, outcome: Outcome) -> None:
+        self.runs: list[Run] = []
+        self.records: list[tuple[Run, list[float]]] = []  # every value, in turn
+        self.result: list[Run] = []  # the runs that the result came from
+        self.top = Scope()
+        self.scopes: dict[int, Scope] = defaultdict(lambda: Scope(self.top))
+        waiting = defaultdict(list)  # each statement's runs that have no value
+        for number, site in enumerate(outcome.sites):
+            if site.owner < 0 and site.sets and site.kind != "enter":
+                waiting[number].append(Run(site))
+                self.top.run(number, waiting[number][0])
+        for number, data in outcome.trace:
+            site = outcome.sites[number]
+            if site.kind not in VALUES:
+                waiting[number].append(self.start(number, site, *data))
+            elif runs := waiting[site.owner]:
+                self.records.append((runs[-1], data))
+                if site.kind == "whole":
+                    runs.pop().value = data
+
+    def start(self, number: int, site: Site, frame: Any, back: Any = 0) -> Run:
+        """`back` is the caller's frame, if a function starts here."""
+        run = Run(site, self.scopes[frame].latest.get(site.owner))
+        if site.kind == "enter":
+            caller = self.scopes[back]
+            run.cause = caller.running
+            nested = run.cause and run.cause.site.function == site.function
+            outer = caller if caller.outer is self.top else caller.outer
+            self.scopes[frame] = Scope(outer if nested else self.top)
+        self.scopes[frame].run(number, run)
+        self.runs.append(run)
+        if site.kind == "Expr" or site.changes:
+            self.hand_back(run)
+        return run
+
+    def hand_back(self, run: Run) -> None:
+        """A caller gets what is returned, and may see what is changed."""
+        enter: Run | None = run
+        while enter and enter.site.kind != "enter":
+            enter = enter.cause
+        if enter and (run.site.kind == "Return" or gives(run, enter)):
+            caller = enter.cause
+            got = caller.inputs.setdefault(CALLS, []) if caller else self.result
+            got.append(run)
+
+
+def gives(run: Run, enter: Run) -> bool:
+    """A yield, a value without its `return`, or a change to an argument."""
+    bare = re.match(r"[\w.]+$|.*\byield\b", run.site.places[0].code)
+    return bool(bare or run.site.changes & enter.site.sets)
+
+
+def sources(roots: Iterable[Run], proved: Collection[Run] = ()) -> list[Run]:
+    """The roots and the runs that they came from, the nearest first.
+
+    It stops at `proved` runs. Such a run proves only its own entry of a list,
+    so the runs that wrote the other entries are still followed.
+    """
+
+    def earlier(run: Run) -> list[Run]:
+        if run in proved:
+            return run.writers(run.site.changes)
+        # A function's first line matters only if a parameter is read.
+        is_top = run.cause and run.cause.site.kind == "enter"
+        causes = [run.cause] if run.cause and not is_top else []
+        return run.writers(run.inputs) + causes
+
+    return [run for run in reached(roots, earlier) if run not in proved]
+
+
+def proved_by(right: list[Run], doubtful: Collection[Run]) -> set[Run]:
+    """The runs whose data went into right values. A bound is not data."""
+
+    def earlier(run: Run) -> list[Run]:
+        used = run.writers(run.inputs.keys() - run.site.changes)
+        return [each for each in used if each not in doubtful]
+
+    return set(reached(right, earlier))
+
+
+def passed_on(runs: list[Run]) -> list[Run]:
+    """These runs, and those whose values they hand on, as `b = a[0]` does."""
+
+    def earlier(run: Run) -> list[Run]:
+        site = run.site
+        found = run.writers((site.shares | site.changes | {CALLS}) - {""})
+        if run.cause and site.kind == "turn":  # its loop read the names
+            found += run.cause.writers(site.shares)
+        if run.cause and site.kind == "enter":
+            found.append(run.cause)
+        return [each for each in found if each.site.kind != "end"]
+
+    return reached(runs, earlier)
+
+
+def reached(
+    roots: Iterable[Run], earlier: Callable[[Run], list[Run]]
+) -> list[Run]:
+    found = list(dict.fromkeys(roots))
+    seen = set(found)
+    for run in found:  # it grows
+        new = [each for each in earlier(run) if each not in seen]
+        found += dict.fromkeys(new)
+        seen.update(new)
+    return found
