@@ -169,6 +169,7 @@ def test_each_students_files_alone_decide_their_mark(grade):
             {S: RIGHT, "plot_scalar.py": "print(1)", "hw.zip": ZIP},
             {S: RIGHT, f"old/{S}": WRONG, "old.rar": "", "notes.pdf": ""},
             {S: "from scalar_tools import *", "scalar_tools.py": RIGHT},
+            {f"a/{S}": "from lib.maths import *", "a/lib/maths.py": RIGHT},
             {f"x/{V}": "a", f"y/{V}": "b", S: RIGHT},  # not in the rubric
         ],
         "=0": [

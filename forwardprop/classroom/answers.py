@@ -30,7 +30,7 @@ class Answers:
         for engine in student.rubric.engines:
             self.choose(engine)
         for answer in self.chosen.values():
-            self.add_helpers(answer)
+            self.add_helpers(answer, answer.parts[:-1])
 
     def choose(self, engine: str) -> None:
         found = [e for e in self.entries if e.engine == engine]
@@ -59,7 +59,8 @@ class Answers:
 
         def claim(entry: Entry) -> tuple[bool, ...]:
             is_usual, is_old = not entry.signature, HISTORY.search(entry.path)
-            is_answer = entry.answers and entry.module not in imported
+            is_helper = entry.module_in(entry.parts[:-1]) in imported
+            is_answer = entry.answers and not is_helper
             return not entry.is_blank, is_usual or is_answer, not is_old
 
         most = max(map(claim, found))
@@ -83,15 +84,15 @@ class Answers:
         is_level = is_apart or len(entry.parts) == len(used.parts)
         return is_level and entry not in self.settled and not entry.is_blank
 
-    def add_helpers(self, user: Entry) -> None:
+    def add_helpers(self, user: Entry, folder: list[str]) -> None:
         """The student's own modules that an answer imports, directly or not."""
         for entry in sorted(self.entries, key=lambda entry: -entry.upload):
-            is_beside = entry.parts[:-1] == user.parts[:-1]
-            if is_beside and entry.module in user.imports - NOT_HELPERS:
+            module = entry.module_in(folder)
+            if module and module in user.imports - NOT_HELPERS:
                 self.settled.add(entry)
-                if entry.module not in self.helpers:
-                    self.helpers[entry.module] = entry
-                    self.add_helpers(entry)
+                if module not in self.helpers:
+                    self.helpers[module] = entry
+                    self.add_helpers(entry, folder)
 
     def unused(self) -> list[Entry]:
         """What is not marked, and may be the student's own writing."""

@@ -45,11 +45,12 @@ class Entry:
         """Blackboard's receipt has no name either, but it has content."""
         return not (self.name or self.problem or self.content)
 
-    @cached_property
-    def module(self) -> str | None:
-        """The name under which its author could import it."""
-        stem, _, kind = self.first_path.rpartition("/")[2].rpartition(".")
-        return stem if kind == "py" else None
+    def module_in(self, folder: list[str]) -> str | None:
+        """The name under which an answer in that folder could import it."""
+        if self.parts[: len(folder)] != folder or not self.name.endswith(".py"):
+            return None
+        dotted = ".".join(self.first_path.split("/")[len(folder) :])
+        return dotted.removesuffix(".py").removesuffix(".__init__")
 
     @cached_property
     def first_path(self) -> str:

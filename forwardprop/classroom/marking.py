@@ -77,7 +77,8 @@ def mark_engine(student: Student, answers: Answers, engine: str) -> None:
     if any(result.mistake == "forbidden-import" for result in results):
         files = used, *answers.helpers.values()
         needed = {name.split(".")[0] for file in files for name in file.imports}
-        for module in sorted(needed - NOT_HELPERS - {*helpers, "__main__"}):
+        needed -= {name.split(".")[0] for name in (*helpers, "__main__")}
+        for module in sorted(needed - NOT_HELPERS):
             if not find_spec(module):
                 student.doubt("absent", path=used.path, module=module)
 

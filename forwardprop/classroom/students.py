@@ -132,7 +132,8 @@ def authors_of(entry: Entry, answers: list[Entry]) -> set[str]:
     ]
     if any(named):
         return {max(named, key=len)}
-    return {each.author for each in answers if entry.module in each.imports}
+    module = entry.module_in([])
+    return {each.author for each in answers if module in each.imports}
 
 
 def folder_of(entries: list[Entry]) -> Folder:
