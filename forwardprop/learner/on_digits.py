@@ -15,7 +15,7 @@ from ..console import table, wrap
 from ..grading.grader import Grader
 from ..grading.matching import same
 from ..grading.questions import listed
-from ..messages import excerpts, say
+from ..messages import render, say
 from ..running.limits import STOPS
 from ..running.runner import Request
 from .progress import Results
@@ -60,9 +60,7 @@ class OwnEngine:
         if not outcome.returned:
             why = say(f"mistake.{STOPS.get(outcome.stop, 'exception')}")
             lines = [wrap(say("digits.stopped", why=why, **where))]
-            lines += excerpts.listing("finding.lines.one", outcome.places[-1:])
-            if outcome.error:
-                lines.append(wrap(f"{outcome.error}: {outcome.text}", "  "))
+            lines += render.crash_lines(outcome.crash) if outcome.crash else []
             raise Fault("\n".join(lines))
         if not same(outcome.value, right):
             raise Fault(wrap(say("digits.differs", **where)))
