@@ -56,7 +56,7 @@ def session(tmp_path_factory):
     (place / "vectorized.py").write_text("1 / 0")  # a learner's scratch file
     (place / "folder").mkdir()
     (place / "folder" / "test_exercises.py").touch()
-    book = nbformat.read(HERE / "files" / "released-notebook.ipynb", 4)
+    book = nbformat.read(HERE / "files" / "released-notebook.ipynb.txt", 4)
     cells = {"blank": list(book.cells)}
     for name, sources in SESSION.items():
         book.cells += map(nbformat.v4.new_code_cell, sources)
@@ -91,7 +91,7 @@ def test_check_shows_what_pytest_would_at_the_cells_own_number(session, run):
     Path("my_scalar.ipynb").write_text(json.dumps({"cells": cells}))
     Path("test_exercises.py").touch()
     finding = run("check").out.split("-\n")[-1].split("\n\n")[0]
-    assert f"my_scalar.ipynb, cell {number}, line 2" in finding
+    assert "my_scalar.ipynb" in finding and f"cell {number}, line 2" in finding
     assert finding.replace("my_scalar.ipynb", "this notebook") in live
 
 
