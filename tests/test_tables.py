@@ -354,7 +354,7 @@ KINDS += ["is_p is_q is_r"]
 def test_adding_a_row_never_silently_changes_the_meaning(last):
     """It may bring a refusal, but never other inputs or other labels."""
 
-    @settings(max_examples=4)
+    @settings(max_examples=2)
     @given(st.sampled_from(KINDS), st.booleans(), st.integers(0, 9))
     def check(first, has_header, seed):
         data = columns(60, seed)

@@ -64,10 +64,16 @@ def fitted(
     scores = {each: cross_validated(layers, X, y, each) for each in tried}
     weak = min(t for t in tried if scores[t] > max(scores.values()) - AS_GOOD)
     tell("search", lam=weak, score=scores[weak])
-    if weak < lam:  # it needs more steps, which a small set can afford
-        steps = args.iterations or min(max(STEPS, WORK // X.size), 10 * STEPS)
-        thetas = train(layers, X, y, weak, steps, rng, WIDE)
-    return thetas, weak
+    if weak == lam:
+        return thetas, lam
+    # It needs more steps, and perhaps a new start. A small set can afford both.
+    steps = args.iterations or min(max(STEPS, WORK // X.size), 10 * STEPS)
+    found = []
+    for _ in range(min(max(1, WORK // X.size // steps), 5)):
+        found.append(train(layers, X, y, weak, steps, rng, WIDE))
+        if accuracy(found[-1], X, y) >= FITS:
+            break
+    return max(found, key=lambda thetas: accuracy(thetas, X, y)), weak
 
 
 def save(path: Path, thetas: list[Array], record: Record) -> None:
