@@ -235,6 +235,7 @@ def pages(digits):
 
 
 def test_the_page_explains_what_it_shows(pages):
+    assert len(pages("en").encode()) < 3_000_000
     page = words(pages("en"))
     assert "forwardprop lesson" not in page and "forwardprop lesson" in LESSON
     assert "Accuracy on the training data:" in page
@@ -305,3 +306,13 @@ def test_the_chinese_page_has_no_english_sentence(pages):
         "scalar vectorized"
     }
     assert "**" not in page and "$" not in page
+
+
+def test_a_users_page_is_in_chinese_too(run):
+    save_network("f.mat", *network([64, 50, *[3] * 8, 1], 30))
+    result = run("lesson", "--data", "f.mat", "--lang", "zh")
+    page = words(Path("lesson.html").read_text("utf-8"))
+    assert "训练集上的准确率" in page and "8 x 8 像素" in result.out
+    page = re.sub("scalar vectorized|--[a-z]+", "", page)
+    page = re.sub("（.*?）", "", page)  # the English beside a term
+    assert not re.findall(r"\b[a-z]{2,} [a-z]{2,}\b", page)

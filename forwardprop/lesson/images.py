@@ -44,7 +44,7 @@ def add_option(parser: ArgumentParser) -> None:
 
 def of(problem: Problem, order: str | None) -> Images | None:
     """A row of numbers does not say that it is a picture, so `order` must.
-    Only a stack of square images and the course's digits need no telling."""
+    Only a file of images and the course's digits need no telling."""
     order = order or problem.pixel_order
     if order is None and isclose(problem.X.sum(), COURSE_SUM, rel_tol=1e-6):
         order = "columns"
