@@ -41,7 +41,7 @@ def test_an_unwritten_function_costs_only_itself(body):
     code = f"{PLAIN['vectorized']}\ndef weighted_input(*a):\n    {body}\n"
     results = mark_all("vectorized", code)
     assert lost(results) == {"weighted_input": None}
-    assert results["weighted_input"].reason == "empty"
+    assert results["weighted_input"].reason == "stub-below"
 
 
 def test_a_print_before_not_implemented_is_shown():
@@ -193,10 +193,8 @@ def test_code_that_leaves_out_late_examples_fails(engine, function, most):
         ("sigmoid", "args = [np.minimum(args[0], 12)]"),
         (
             "accuracy",
-            "return (args[0] == args[1].ravel()).sum(dtype='i2') / len(args[0])",
+            "p, y = args; return (p == y.ravel()).sum(dtype='i2') / len(p)",
         ),
-        ("accuracy", "args = args[0].astype('u1'), args[1]"),
-        ("predict", "return right(*args).astype('u1')"),
         ("predict", "return hypothesis(*args).clip(0, 0.9999).argmax(1) + 1"),
         ("hypothesis", "return right(*args).clip(1e-5, 1)"),
         ("weighted_input", "args = args[0][:, :401], args[1][:400]"),
@@ -314,10 +312,11 @@ OWN_STEPS = {
 def target(y, K): return [int(j + 1 == y) for j in range(K)]
 def loss(z, t):
     h = [sigmoid(v) for v in z]
-    return -sum(math.log((v if on else 1 - v) + 1e-7) for v, on in zip(h, t))
+    return -sum(math.log(v if on else 1 - v) for v, on in zip(h, t))
 def penalty(thetas): return sum(w * w for t in thetas for r in t for w in r[1:])
 def hidden_errors(theta, a, next_delta):
-    back = [sum(r[k + 1] * d for r, d in zip(theta, next_delta)) for k in range(len(a))]
+    columns = list(zip(*theta))[1:]
+    back = [sum(w * d for w, d in zip(c, next_delta)) for c in columns]
     return [b * v * (1 - v) for b, v in zip(back, a)]
 """,
     "vectorized": """

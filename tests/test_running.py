@@ -90,7 +90,8 @@ SETS_BASE = {
     "singledispatch": "import functools\n@functools.singledispatch\n"
     "def f(x): return 0\n@f.register\ndef _(x: float): return x\n"
     "BASE = f(math.e)",
-    "warnings": "import warnings\nwarnings.simplefilter('error')\nBASE = math.e",
+    "warnings": "import warnings\nwarnings.simplefilter('error')\n"
+    "BASE = math.e",
 }
 
 

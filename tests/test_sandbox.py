@@ -15,7 +15,7 @@ from marking import lost, mark_all, mark_guarded
 
 import scalar
 from forwardprop import ROOT
-from forwardprop.grading import grader
+from forwardprop.grading import explaining, grader
 from forwardprop.grading.exercises import FUNCTIONS
 from forwardprop.messages import render
 from forwardprop.running.parent import reusing
@@ -126,9 +126,9 @@ def test_the_child_gives_the_same_results_as_this_process(engine):
 
 
 def test_a_fault_of_ours_stops_no_mark_but_tests_see_it(monkeypatch):
-    """The answer spoils its own trace, so that explaining it goes wrong."""
-    code = starting_with("__record__(10**6, 1.0); return 2")
-    with pytest.raises(Exception, match="index|range"):
+    monkeypatch.setattr(explaining, "explain", lambda *args: {}["ours"])
+    code = starting_with("return 2")
+    with pytest.raises(KeyError):
         mark_all("scalar", code)
     monkeypatch.delenv("FORWARDPROP_STRICT")
     results = mark_all("scalar", code)

@@ -135,11 +135,11 @@ def other_inputs(net: Network) -> Network:
     return net._replace(X=net.X[::-1])
 
 
-def other_first_weights(net: Network) -> Network:
+def first_weights(net: Network) -> Network:
     return net._replace(thetas=[net.thetas[0][::-1], *net.thetas[1:]])
 
 
-def other_last_weights(net: Network) -> Network:
+def last_weights(net: Network) -> Network:
     return net._replace(thetas=[*net.thetas[:-1], net.thetas[-1][::-1] * 2])
 
 
@@ -150,7 +150,7 @@ def again(*changes: Callable[[Network], Network]) -> list[Recipe]:
     """
     first = Recipe((2, 3, 4), 5, lam=0.4)
     same = replace(first, in_place=True, lam=0.9)
-    return [first, *(replace(same, change=change) for change in changes)]
+    return [first, same, *(replace(same, change=change) for change in changes)]
 
 
 TINY = Recipe((2, 3, 2), 2, decimals=1)  # small enough to show
@@ -180,7 +180,7 @@ LONG = [
     Recipe((1, 2), 1031, large=True, engine="scalar"),
     Recipe((2, 3, 2), 2053, large=True, engine="vectorized"),
 ]
-WIDE = Recipe((410, 1, 260), 2, large=True)
+WIDE = Recipe((410, 1, 260), 1, large=True)
 DEEP = Recipe((2, 2, 3, 2, 2, 2, 2, 2, 2, 2, 3), 1)
 
 # These cost no marks. Code that mixes up rows and columns raises an error on

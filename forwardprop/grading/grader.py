@@ -5,6 +5,7 @@ marks are decided out here.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, Self
 
 from ..faults.findings import Result
@@ -12,7 +13,7 @@ from ..messages import say
 from ..running.imports import within
 from ..running.limits import MAX_SECONDS
 from ..running.outcome import Lost, Outcome
-from ..running.runner import Request, Runner
+from ..running.runner import Request, Runner, until_stopped
 from ..running.source import Source
 from ..running.statements import imported
 
@@ -70,13 +71,17 @@ class Grader:
         )
 
     def call(self, engine: str, request: Request) -> Outcome:
+        return self.call_all(engine, [request])[0]
+
+    def call_all(self, engine: str, requests: list[Request]) -> list[Outcome]:
+        """The outcomes, up to the first call that is stopped."""
         try:
-            outcome = self.runners[engine].ask("call", request)
+            return self.runners[engine].ask("call_all", requests)
         except Lost as lost:
-            return Outcome(stop=lost.reason)
-        return (
-            outcome if isinstance(outcome, Outcome) else Outcome(stop="crash")
-        )
+            if len(requests) == 1:
+                return [Outcome(stop=lost.reason)]
+        # The limits are for one call, so now each is tried alone.
+        return until_stopped(self.call(engine, each) for each in requests)
 
     def grade(self, exercise: str) -> Result:
         from .marking import Marker  # numpy loads while the children start
@@ -86,10 +91,9 @@ class Grader:
             why = say("unstarted.no-file", engine=engine)
             return Result(exercise, "not-started", reason="no-file", why=why)
         if engine not in self.markers:
-            self.markers[engine] = Marker(
-                engine,
-                lambda request: self.call(engine, request),
+            call_all, source = (
+                partial(self.call_all, engine),
                 self.answers[engine],
-                self.points,
             )
+            self.markers[engine] = Marker(engine, call_all, source, self.points)
         return self.markers[engine].mark(function)

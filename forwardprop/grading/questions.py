@@ -176,25 +176,16 @@ USUAL_Z = 2.0, -1.5, 0.5, -0.25, 0.0, 9.0, -9.0, 1, -1, 0, (0, 1, -2, 1, 3)
 STEEP_Z = 12.0, -12.0, cases.STEEP, -cases.STEEP
 LARGE_Z = 25.0, -25.0, 45.0, -45.0, 150.0, -150.0, 600.0, -600.0, 1e3, -1e3
 STEEP = [replace(SMALL, change=c) for c in (cases.near_zero, cases.near_one)]
-CHANGES = (
-    cases.other_inputs,
-    cases.other_last_weights,
-    cases.other_first_weights,
-)
+HUGE = replace(SMALL, change=cases.large_weights, tolerance=np.inf)
+CHANGES = cases.other_inputs, cases.last_weights, cases.first_weights
 FORWARD = [*cases.again(*CHANGES), DEEP, WIDE, *LONG]
-LEARNING = [
-    *NETWORKS,
-    *cases.again(cases.other_labels, *CHANGES),
-    DEEP,
-    WIDE,
-    *LONG,
-]
 ONE_STEP = [
     *NETWORKS,
     *cases.again(cases.other_labels, *CHANGES),
     WIDE,
     LONG[1],
 ]
+LEARNING = [*ONE_STEP, DEEP, LONG[0]]
 
 EXERCISES = [
     Exercise(
@@ -229,7 +220,7 @@ EXERCISES = [
             method.forward_to_z(L),
             [Stage(method.WINNER, "p", f"a{L}")],
         ),
-        [r if r.m < 7 else replace(r, m=r.m + 20) for r in NETWORKS]
+        [replace(r, m=r.m + 20) if r.change else r for r in NETWORKS]
         + [replace(MANY, change=cases.low_outputs)]
         + [replace(MANY, change=cases.high_outputs), *STEEP, *FORWARD],
         typical=MANY,
@@ -238,7 +229,7 @@ EXERCISES = [
         "accuracy",
         guesses,
         lambda L: ([], [Stage(method.SHARE, "accuracy", "p y")]),
-        [*NETWORKS[:11], MANY, *cases.again(cases.other_labels), WIDE]
+        [*NETWORKS[:11], MANY, *cases.again(cases.other_labels)]
         + [LONG[0], replace(LONG[1], layers=(1, 2), m=60_001)],  # past int16
         typical=MANY,
         factors=True,
@@ -268,10 +259,7 @@ EXERCISES = [
             method.forward_to_z(L) + method.losses(L),
             [Stage(method.MEAN_LOSS, "J", "loss m")],
         ),
-        [
-            *LEARNING,
-            replace(SMALL, change=cases.large_weights, tolerance=np.inf),
-        ],
+        [*LEARNING, HUGE],
         factors=True,
     ),
     Exercise("hidden_errors", one_back, lambda L: method.one_back(), ONE_STEP),

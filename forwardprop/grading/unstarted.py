@@ -8,11 +8,24 @@ from ..messages.excerpts import where
 from ..running.outcome import Outcome
 from ..running.source import Source
 from ..running.statements import Definition
-from .questions import BY_FUNCTION
+from .questions import BY_FUNCTION, Case
 
 
 def explained(reason: str, **values: object) -> tuple[str, str]:
     return reason, say(f"unstarted.{reason}", **values)
+
+
+def own_helper(
+    asked: Case, defined: list[Definition]
+) -> tuple[str, str] | None:
+    """The reason, if a step's name is used with other parameters."""
+    function, wanted = asked.exercise.function, tuple(asked.arrays)
+    parameters = {each.name: each.parameters for each in defined}
+    if parameters.get(function, ()) in ((), wanted):
+        return None
+    return explained(
+        "own-helper", function=function, parameters=", ".join(wanted)
+    )
 
 
 def why_unstarted(

@@ -44,7 +44,7 @@ LAZY_HINTS = __future__.annotations.compiler_flag
 CATCH_IMPORTS = "ImportError", "ModuleNotFoundError", "Exception"
 SECOND_TRY = 1000  # turns for a statement that has run away before
 
-Key = tuple[str, int]  # a statement: its module, and its position there
+Key = tuple[str, int, bool]  # a statement's module and position; is it traced?
 
 
 def no_typing(*args: Any, **options: Any) -> NoReturn:
@@ -165,7 +165,7 @@ class Program:
                 self.parsed[name, self.traced] = split(source)
             for number, statement in enumerate(self.parsed[name, self.traced]):
                 if not self.finished:
-                    self.run(statement, (name, number), names)
+                    self.run(statement, (name, number, self.traced), names)
                     with suppress(Finished):
                         self.after_statement(names)
             self.announce(self.loading[-1] if self.loading else None)
@@ -177,10 +177,12 @@ class Program:
         source = self.sources[key[0]]
         self.loading.append(key)
         self.announce(key)
-        turns = SECOND_TRY if key in self.runaways else self.turns
+        # Tracing is slow, so a stop in a traced run counts only for those.
+        keys = {key, (*key[:2], False)}
+        turns = SECOND_TRY if keys & self.runaways else self.turns
         with self.watch(turns) as outcome:
-            if key in self.fatal:
-                raise Stop(self.fatal[key])
+            for known in keys & set(self.fatal):
+                raise Stop(self.fatal[known])
             exec(self.code(statement, source), names)
         self.printed += outcome.printed
         if not outcome.returned:

@@ -7,7 +7,7 @@ my_scalar.py, so that sandbox starts quickly.
 import pickle
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
@@ -158,13 +158,7 @@ class Runner(Program):
         return {name: counted(getattr(module, name)) for name in names.split()}
 
     def call_all(self, requests: list[Request]) -> list[Outcome]:
-        """Up to the first call that is stopped, which could be slow."""
-        outcomes = []
-        for request in requests:
-            outcomes.append(self.call(request))
-            if outcomes[-1].stop:
-                break
-        return outcomes
+        return until_stopped(map(self.call, requests))
 
     def call(self, request: Request) -> Outcome:
         setting = tuple(self.stand_ins), self.traced
@@ -253,6 +247,16 @@ class Runner(Program):
         if isinstance(value, list):
             return list(map(self.copy, value))
         return value.copy() if hasattr(value, "copy") else value
+
+
+def until_stopped(outcomes: Iterable[Outcome]) -> list[Outcome]:
+    """After one call is stopped, the others could be slow to stop too."""
+    found = []
+    for outcome in outcomes:
+        found.append(outcome)
+        if outcome.stop:
+            break
+    return found
 
 
 def refill(old: Any, new: Any) -> Any:

@@ -1,0 +1,68 @@
+"""The findings for an attempt that has failed. They never change its mark."""
+
+from dataclasses import replace
+from typing import Any
+
+from ..faults.crashes import crash_finding
+from ..faults.examine import examine
+from ..faults.faults import Faults
+from ..faults.findings import Example, Finding
+from ..running.outcome import Outcome
+from .attempts import FIRST_TURNS, TURNS, Attempt, CaseRun
+from .questions import Case, case
+
+
+def finding(run: CaseRun, mistake: str | None, **more: Any) -> Finding:
+    example = Example(run.case.args, run.outcome, run.case.expected)
+    found = Finding(places=run.outcome.places[-1:])
+    if run.outcome.crash:
+        found = crash_finding(run.outcome.crash)
+    return replace(found, mistake=mistake, example=example, **more)
+
+
+def explain(attempt: Attempt, trusted: list[str], code: str) -> list[Finding]:
+    """No line is blamed in the `trusted` functions, which have passed."""
+    last = attempt.runs[-1]
+    runaway = attempt.stopped and last.outcome.stop == "lines"
+    turns = FIRST_TURNS // 10 if runaway else TURNS  # tracing is slow
+
+    def traced(each: Case) -> Outcome:
+        return attempt.run(each, traced=True, turns=turns).outcome
+
+    faults = Faults(traced, trusted)
+    if attempt.stopped:
+        found = [finding(last, attempt.stopped)]
+        if runaway:
+            found[0].places = faults.slice(last.case).of_endless_loop()
+        return found
+    wrong = [run for run in attempt.runs if not run.right]
+    found = faults_in(wrong[0], attempt, faults, code) if wrong else []
+    for run in attempt.runs:
+        if run.outcome.changed and (run.outcome.returned or not wrong):
+            # A fault with no name may only follow from the changed arguments.
+            found = [f for f in found if f.mistake not in (None, "state-kept")]
+            closer = attempt.run(run.case, fresh=True, by_line=True)
+            found.append(finding(closer, "input-changed"))
+            for place in found[-1].places[:1]:
+                found[-1].places = faults.slice(run.case).of_change(place)
+            break
+    if attempt.loop:
+        found += [Finding(mistake="loop-in-vectorized", places=[attempt.loop])]
+    return found
+
+
+def faults_in(
+    wrong: CaseRun, attempt: Attempt, faults: Faults, code: str
+) -> list[Finding]:
+    asked, m = wrong.case, wrong.case.recipe.m
+    typical = case(asked.exercise, asked.engine, asked.exercise.typical)
+    if wrong is not attempt.runs[0] and attempt.run(asked, fresh=True).right:
+        found = finding(wrong, "state-kept")
+    elif asked.recipe.large:
+        units = max(asked.recipe.layers)
+        kind = "many-examples" if m > units else "many-units"
+        found = finding(wrong, None, remarks={kind: {"m": m, "units": units}})
+    else:
+        return examine(faults, typical, asked, code) or [finding(wrong, None)]
+    found.places += faults.slice(typical).of_everything()
+    return [found]
