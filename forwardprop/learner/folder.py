@@ -14,7 +14,6 @@ from ..grading.exercises import FUNCTIONS
 from ..grading.grader import Grader
 from ..grading.rubric import Rubric
 from ..messages import say
-from ..running.imports import EVERYDAY
 from ..running.parent import cancelled
 from ..running.source import Source, read
 from ..running.statements import definitions, imported, split
@@ -22,8 +21,7 @@ from .settings import RUBRIC, setting
 
 # A learner's file with one of these names can hide the real module.
 MODULES = {"forwardprop", "numpy", "pytest", "scipy", *sys.stdlib_module_names}
-# No file stands in for a library, and one answer cannot import the other.
-NOT_HELPERS = {*EVERYDAY, "numpy", "scipy", "my_scalar", "my_vectorized"}
+NOT_HELPERS = {"my_scalar", "my_vectorized"}  # one cannot import the other
 
 
 @dataclass
