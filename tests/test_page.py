@@ -261,8 +261,8 @@ def test_a_finger_draws_in_two_strokes_and_does_not_scroll(phone):
 # Phones, paper and no JavaScript
 
 
-def test_on_a_phone_a_tapped_units_sum_is_on_the_screen(visit):
-    example = visit(**PHONE).locator(".example").first
+def test_on_a_phone_a_tapped_units_sum_is_on_the_screen(phone):
+    example = phone.locator(".example").first
     example.locator("[data-pick='2-1']").tap()
     example.locator("[data-pick='2-1'][aria-pressed=true]").wait_for()
     assert is_on_screen(example.locator("[data-sum]:visible"))
