@@ -88,7 +88,9 @@ class Attempt:
             for recipe in recipes
             if recipe.engine in ("", engine)
         ]
-        self.runs = [self.run(first, fresh=self.fresh, turns=FIRST_TURNS)]
+        self.runs = [
+            self.run(first, fresh=self.fresh, turns=FIRST_TURNS, brief=True)
+        ]
         for large, turns in (False, TURNS), (True, LARGE_TURNS):
             if self.passed:
                 batch = [each for each in others if each.recipe.large == large]
@@ -103,7 +105,9 @@ class Attempt:
 
     def request(self, asked: Case, **how: Any) -> Request:
         args = asked.args if asked.engine == "scalar" else asked.arrays
-        return Request(asked.exercise.function, args, self.stand_ins, **how)
+        in_place = asked.recipe.in_place and not how.get("fresh")
+        function = asked.exercise.function
+        return Request(function, args, self.stand_ins, in_place=in_place, **how)
 
     def run(self, asked: Case, **how: Any) -> CaseRun:
         return CaseRun(asked, self.call_all([self.request(asked, **how)])[0])
@@ -112,10 +116,7 @@ class Attempt:
         """Cases are sent together, which is much quicker than one by one."""
         while batch and not self.stopped:
             outcomes = self.call_all(
-                [
-                    self.request(c, in_place=c.recipe.in_place, **how)
-                    for c in batch
-                ]
+                [self.request(c, brief=True, **how) for c in batch]
             )
             self.runs += map(CaseRun, batch, outcomes)
             batch = batch[len(outcomes) :]

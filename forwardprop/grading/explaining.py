@@ -56,12 +56,14 @@ def faults_in(
 ) -> list[Finding]:
     asked, m = wrong.case, wrong.case.recipe.m
     typical = case(asked.exercise, asked.engine, asked.exercise.typical)
-    if wrong is not attempt.runs[0] and attempt.run(asked, fresh=True).right:
+    is_first = wrong is attempt.runs[0]
+    alone = wrong if is_first else attempt.run(asked, fresh=True)
+    if alone.right:
         found = finding(wrong, "state-kept")
     elif asked.recipe.large:
         units = max(asked.recipe.layers)
         kind = "many-examples" if m > units else "many-units"
-        found = finding(wrong, None, remarks={kind: {"m": m, "units": units}})
+        found = finding(alone, None, remarks={kind: {"m": m, "units": units}})
     else:
         return examine(faults, typical, asked, code) or [finding(wrong, None)]
     found.places += faults.slice(typical).of_everything()

@@ -278,15 +278,22 @@ def summary(value: Any) -> tuple[str, list[int], str]:
 
 
 def describe(
-    error: BaseException, files: dict[str, Source], missing: dict[str, Outcome]
+    error: BaseException,
+    files: dict[str, Source],
+    missing: dict[str, Outcome],
+    brief: bool = False,
 ) -> Outcome:
-    """`missing` has the names that were never set, each with the reason."""
+    """`missing` has the names that were never set, each with the reason.
+
+    With `brief`, the crash is not looked into, which saves much time.
+    """
     name = (error.name or "") if isinstance(error, NameError) else ""
     cause = missing.get(name, missing.get("*")) if name else None
     if cause and (cause.stop == "syntax" or cause is missing.get("*")):
         return replace(cause)  # a copy
     outcome = Outcome(text=str(error)[:300], calls=calls_in(error, files))
-    if not isinstance(error, Stop | MemoryError):
+    is_wanted = not brief or isinstance(error, SyntaxError)
+    if is_wanted and not isinstance(error, Stop | MemoryError):
         outcome.crash = crash_of(error, files)
     if isinstance(error, Stop):
         outcome.stop = error.reason

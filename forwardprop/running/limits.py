@@ -63,14 +63,14 @@ class Prints(io.StringIO):
     def reconfigure(self, **options: object) -> None:
         """Windows users call this on sys.stdout, to print in UTF-8."""
 
-
-def quick_print(*values: object, **options: Any) -> None:
-    """`print`, but it does not turn into text what will not be kept."""
-    stream = options.get("file") or sys.stdout
-    if isinstance(stream, Prints) and stream.tell() == KEPT_PRINTS:
-        stream.write("")
-    else:
-        print(*values, **options)
+    @staticmethod
+    def print(*values: object, **options: Any) -> None:
+        """`print`, but it does not turn into text what will not be kept."""
+        stream = options.get("file") or sys.stdout
+        if isinstance(stream, Prints) and stream.tell() == KEPT_PRINTS:
+            stream.write("")
+        else:
+            print(*values, **options)
 
 
 def add_turn(node: ast.AST) -> None:

@@ -7,33 +7,20 @@ import __future__
 
 import ast
 import builtins
+import contextlib
 import sys
 import time
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import (
-    contextmanager,
-    nullcontext,
-    redirect_stderr,
-    redirect_stdout,
-    suppress,
-)
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import chain, repeat
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
 from .failures import describe
 from .imports import Fake, module_with
-from .limits import (
-    MAX_SECONDS,
-    MAX_TURNS,
-    Finished,
-    Prints,
-    Stop,
-    add_turn,
-    quick_print,
-)
+from .limits import MAX_SECONDS, MAX_TURNS, Finished, Prints, Stop, add_turn
 from .outcome import Call, Outcome, own_faults
 from .source import Source
 from .statements import Statement, in_scope, split
@@ -59,6 +46,7 @@ class Program:
     """A subclass can change the code, and say what an import gives."""
 
     turns: int | None = MAX_TURNS  # with None, nothing is counted
+    brief = False  # outcomes need not hold what could be seen of a crash
 
     def __init__(self, sources: dict[str, Source]) -> None:
         self.sources = dict(sources)  # by module name
@@ -88,7 +76,7 @@ class Program:
             "__import__": self.import_,
             "__record__": self.recorder.record,
             "__turn__": repeat(True).__next__,
-            "print": quick_print,
+            "print": Prints.print,
             "input": no_typing,
             "breakpoint": no_typing,
             "exit": sys.exit,
@@ -132,9 +120,8 @@ class Program:
         if module := self.own(name, importer):
             for part in fromlist:  # each could be a module too
                 self.own(f"{name}.{part}", importer)
-            return (
-                module if fromlist else self.own(name.split(".")[0], importer)
-            )
+            top = name.split(".")[0]
+            return module if fromlist else self.own(top, importer)
         library = self.library(name, fromlist)
         has_fallback = (importer, caller.f_lineno) in self.optional
         if has_fallback and isinstance(library, Fake):
@@ -186,9 +173,8 @@ class Program:
             exec(self.code(statement, source), names)
         self.printed += outcome.printed
         if not outcome.returned:
-            outcome.calls = outcome.calls or [
-                Call(source.place(statement.line))
-            ]
+            start = Call(source.place(statement.line))
+            outcome.calls = outcome.calls or [start]
             self.skipped.append(outcome)
             self.missing |= dict.fromkeys(statement.binds, outcome)
         if outcome.stop in ("lines", "prints"):
@@ -257,20 +243,24 @@ class Program:
         self.builtins["__turn__"] = counted_turn if count else turn
         Stop.listeners.append(stopped)
         numpy = sys.modules.get("numpy")
+        usual = numpy and numpy.errstate(all="warn", under="ignore")
         with (
-            redirect_stdout(prints),
-            redirect_stderr(prints),
+            contextlib.redirect_stdout(prints),
+            contextlib.redirect_stderr(prints),
             warnings.catch_warnings(record=True, action="always") as warned,
-            numpy.errstate(all="warn", under="ignore")
-            if numpy
-            else nullcontext(),
+            usual or nullcontext(),
         ):
             try:
                 yield outcome
             except BaseException as error:
                 failures.append(error)
-            if failures:
-                self.note(failures[0], outcome)
+            if failures and isinstance(failures[0], Finished):
+                self.finished = True
+            elif failures:
+                outcome.error = type(failures[0]).__name__
+                with own_faults(), suppress(Stop):
+                    seen = failures[0], self.files, self.missing, self.brief
+                    vars(outcome).update(vars(describe(*seen)))
         Stop.listeners.pop()
         self.builtins["__turn__"] = outer
         outcome.printed = prints.getvalue() if not prints.closed else ""
@@ -279,16 +269,6 @@ class Program:
             (self.files[file].place(line), times)
             for (file, line), times in counts.items()
         ]
-
-    def note(self, error: BaseException, outcome: Outcome) -> None:
-        if isinstance(error, Finished):
-            self.finished = True
-            return
-        outcome.error = type(error).__name__
-        with own_faults(), suppress(Stop):
-            vars(outcome).update(
-                vars(describe(error, self.files, self.missing))
-            )
 
 
 def catches_imports(node: ast.Try) -> bool:

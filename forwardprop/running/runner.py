@@ -45,6 +45,7 @@ class Request(NamedTuple):
     in_place: bool = False  # put the numbers into the last call's arguments
     turns: int = MAX_TURNS
     by_line: bool = False  # count turns, and look for changes, line by line
+    brief: bool = False  # only the mark is wanted, so a crash is not studied
     repeat: int = 1  # the time is the median of this many calls
 
 
@@ -125,7 +126,7 @@ class Runner(Program):
         if name == "pylab" and "numpy" in self.allowed:
             module = imports.pylab(Fake("matplotlib", self.forbid))
             return module_with(module, **self.counted_loops(module))
-        if "*" in fromlist and not within(name, set(PLOTTING) - {"pylab"}):
+        if "*" in fromlist and (name == "pylab" or not within(name, SHOWING)):
             raise Stop("import", name)  # which names it sets is not known
         fake = Fake(name, self.forbid)
         parts = [*name.split("."), *fromlist]  # the import itself is no use
@@ -142,9 +143,8 @@ class Runner(Program):
 
         def turning(function: Any) -> Any:
             def one_turn(*args: Any, **options: Any) -> Any:
-                return self.builtins["__turn__"]() and function(
-                    *args, **options
-                )
+                self.builtins["__turn__"]()
+                return function(*args, **options)
 
             return one_turn if callable(function) else function
 
@@ -161,12 +161,12 @@ class Runner(Program):
         return until_stopped(map(self.call, requests))
 
     def call(self, request: Request) -> Outcome:
-        setting = tuple(self.stand_ins), self.traced
-        changes = setting != (request.stand_ins, request.traced)
-        if not (request.fresh or changes or not self.modules):
-            return self.call_loaded(request)
-        self.load(request.stand_ins, request.traced)
-        return replace(self.call_loaded(request), skipped=self.skipped)
+        self.brief, before = request.brief, (tuple(self.stand_ins), self.traced)
+        changes = before != (request.stand_ins, request.traced)
+        if request.fresh or changes or not self.modules:
+            self.load(request.stand_ins, request.traced)
+            return replace(self.call_loaded(request), skipped=self.skipped)
+        return self.call_loaded(request)
 
     def call_loaded(self, request: Request) -> Outcome:
         function, args = request.function, request.args
@@ -178,10 +178,8 @@ class Runner(Program):
         if request.in_place and self.values:
             values = refill(self.values, values)
         self.recorder.clear()
-        with self.watch(
-            self.turns and request.turns, request.by_line
-        ) as outcome:
-            times = []
+        turns, times = request.turns if self.turns else None, []
+        with self.watch(turns, request.by_line) as outcome:
             for _ in range(request.repeat):
                 start = perf_counter()
                 result = names[function](*values)

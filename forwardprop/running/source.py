@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 import tokenize
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,14 +18,6 @@ class Place(NamedTuple):
     line: int
     code: str  # the text of that line
     indent: int = 0
-
-    def variables(self) -> list[str]:
-        """The names on the line, without those used only for their size."""
-        indexed = r"\w+(\[[^]]*\])*"
-        code = re.sub(
-            rf"len\({indexed}\)|{indexed}\.(shape|size)|#.*", "", self.code
-        )
-        return list(dict.fromkeys(re.findall(r"\w+", code)))
 
 
 @dataclass(frozen=True)
