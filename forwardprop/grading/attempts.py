@@ -105,9 +105,7 @@ class Attempt:
 
     def request(self, asked: Case, **how: Any) -> Request:
         args = asked.args if asked.engine == "scalar" else asked.arrays
-        in_place = asked.recipe.in_place and not how.get("fresh")
-        function = asked.exercise.function
-        return Request(function, args, self.stand_ins, in_place=in_place, **how)
+        return Request(asked.exercise.function, args, self.stand_ins, **how)
 
     def run(self, asked: Case, **how: Any) -> CaseRun:
         return CaseRun(asked, self.call_all([self.request(asked, **how)])[0])
@@ -115,9 +113,11 @@ class Attempt:
     def add(self, batch: list[Case], **how: Any) -> None:
         """Cases are sent together, which is much quicker than one by one."""
         while batch and not self.stopped:
-            outcomes = self.call_all(
-                [self.request(c, brief=True, **how) for c in batch]
-            )
+            requests = [
+                self.request(c, in_place=c.recipe.in_place, brief=True, **how)
+                for c in batch
+            ]
+            outcomes = self.call_all(requests)
             self.runs += map(CaseRun, batch, outcomes)
             batch = batch[len(outcomes) :]
 

@@ -51,7 +51,7 @@ class Prints(io.StringIO):
     """Keeps the start of what is printed, and counts the rest."""
 
     count = 0
-    buffer = property(lambda self: io.BytesIO())  # type: ignore[assignment]
+    buffer = property(lambda self: io.BytesIO())
 
     def write(self, text: str) -> int:
         super().write(text[: KEPT_PRINTS - self.tell()])
