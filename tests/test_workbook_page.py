@@ -21,10 +21,9 @@ from conftest import ENGINES, HERE, PLAIN, RIGHT, answers
 from forwardprop.grading.exercises import exercises
 from forwardprop.learner.starters import hints
 
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("FORWARDPROP_WORKBOOK"),
-    reason="needs npm and the network: set FORWARDPROP_WORKBOOK=1",
-)
+if not os.environ.get("FORWARDPROP_WORKBOOK"):
+    WHY = "slow, and needs npm and the network: set FORWARDPROP_WORKBOOK=1"
+    pytest.skip(WHY, allow_module_level=True)
 
 PATIENCE = 180_000  # ms, for a busy machine
 SIGMOID = "def sigmoid(z):\n    return 1 / (1 + math.exp(-z))"
@@ -135,11 +134,22 @@ class TestInEachBrowser:
         write(page, "vectorized.sigmoid", wrong)
         assert statuses(page)["vectorized.sigmoid"] == "changed"
 
+    def test_an_untouched_stub_gives_way_to_an_import(self, page):
+        top = "import numpy as np\nfrom scipy.special import expit as sigmoid"
+        page.click(card("vectorized.sigmoid", ".start-again"))
+        write(page, "my_vectorized.py", top)
+        page.click(card("vectorized.sigmoid", ".check"))
+        wait_for_checks(page)
+        assert statuses(page)["vectorized.sigmoid"] == "passed"
+
     def test_code_and_prints_stay_text(self, page):
         tag = "</script><img src=x onerror=document.title=1>"
         code = SIGMOID.replace(":\n", f':\n    print("{tag}")\n')
         said = check(page, "scalar.sigmoid", code)
         assert "Passed" in said and tag in said
+        assert "0.5" in check(
+            page, "scalar.sigmoid", f"{SIGMOID}\nprint(sigmoid(0))"
+        )
         code = f'def sigmoid(z):\n    raise ValueError("{tag}")'
         assert tag in check(page, "scalar.sigmoid", code)
         assert texts(page, "img") == []

@@ -14,7 +14,7 @@ async function check(name, asked = true) {
   });
   waiting = [...waiting.filter((job) => engineOf(job.exercise) !== engine), ...jobs];
   waiting.sort((a, b) => b.asked - a.asked);
-  if (asked && settings.exercises.includes(name)) showStatus(name, "checking");
+  if (asked && settings.exercises.includes(name)) showChecking(name);
   if (isChecking) return;
   document.body.dataset.checking = isChecking = true;
   try {
@@ -35,7 +35,8 @@ async function run({ exercise, file, asked }) {
     result = { status: "unchecked", findings: [], notes: [], message: say("broken", { error }) };
   }
   results[exercise] = { ...result, file };
-  showResult(exercise, asked);
+  const isAskedAgain = waiting.some((job) => job.exercise === exercise && job.asked);
+  if (!isAskedAgain) showResult(exercise, asked);
   showMarks(engineOf(exercise));
   if (result.score) {
     find("#score").textContent = result.score;
@@ -49,6 +50,14 @@ function showStatus(exercise, status) {
   card.dataset.status = link.dataset.status = status;
   find(".status", card).textContent = find("span", link).textContent = say(`status.${status}`);
   find("progress").value = findAll('.exercise:not(.optional)[data-status="passed"]').length;
+}
+
+// The old result goes, but its space stays, so that the page does not jump.
+function showChecking(exercise) {
+  const holder = find(".result", document.getElementById(exercise));
+  holder.style.minHeight = `${holder.offsetHeight}px`;
+  holder.replaceChildren(element("p", "verdict", say("status.checking")));
+  showStatus(exercise, "checking");
 }
 
 const isAsChecked = (name, file) => file.pieces[name].text === store.get(name);
@@ -72,8 +81,8 @@ function showResult(exercise, asked) {
   const holder = find(".result", document.getElementById(exercise));
   holder.ariaLive = asked ? "polite" : "off";
   holder.replaceChildren(...parts);
-  const isAskedAgain = waiting.some((job) => job.exercise === exercise && job.asked);
-  if (!isAskedAgain) showStatus(exercise, isAsChecked(exercise, file) ? status : "changed");
+  holder.style.minHeight = "";
+  showStatus(exercise, isAsChecked(exercise, file) ? status : "changed");
 }
 
 // A finding's lines can be in any editor of the file.

@@ -11,7 +11,8 @@ async function makeEditors(check) {
 
   for (const holder of findAll("[data-editor]")) {
     const name = holder.dataset.editor;
-    const keys = { ...commands.defaultKeymap, "Mod+Enter": () => (check(name), true) };
+    const checkThis = () => check(name); // its promise tells the editor that the key is taken
+    const keys = { ...commands.defaultKeymap, "Mod+Enter": checkThis, "Ctrl+Enter": checkThis };
     const options = { language: "python", value: store.get(name), tabSize: 4, wordWrap: true };
     holder.replaceChildren();
     const editor = createEditor(holder, options, commands.editorCommands(keys, []), commands.editHistory());

@@ -2,7 +2,8 @@
 // ⱼₖ, so ordinary ones are raised or lowered. `Backticks` mark code.
 
 function typeset(holder) {
-  const pieces = holder.textContent.split(/([⁽⁾⁺⁻⁰¹²³ˡᴸᵀᶻⁱ]+)|([₀₁₂ᵢⱼₖₗ]+)|`(.+?)`/);
+  const text = holder.textContent.replace(/([\u3000-\uffef])\n\s*/g, "$1"); // Chinese has no spaces
+  const pieces = text.split(/([⁽⁾⁺⁻⁰¹²³ˡᴸᵀᶻⁱ]+)|([₀₁₂ᵢⱼₖₗ]+)|`(.+?)`/);
   holder.replaceChildren(...pieces.map((piece = "", i) => {
     const tag = [null, "sup", "sub", "code"][i % 4];
     return tag && piece ? element(tag, "", piece.normalize("NFKC")) : piece;

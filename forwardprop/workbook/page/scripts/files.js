@@ -14,6 +14,9 @@ function onlyCode(text) {
   return text.replace(notCode, (found) => found.replace(/[^\n]+/g, " "));
 }
 
+// Without the bodies of functions, whose names are their own.
+const topLevel = (text) => onlyCode(text).replace(/^(def\s+\w+).*(\n([ \t)].*)?$)*/gm, "$1");
+
 // A stub that nobody has touched must not replace a function of the same name
 // from another editor, as in `from scipy.special import expit as sigmoid`.
 function isNeeded(exercise, writtenCode) {
@@ -26,7 +29,7 @@ function isNeeded(exercise, writtenCode) {
 function joined(engine) {
   const order = store.get(orderName(engine)).split(" ");
   const written = [fileName(engine), ...order].filter((name) => store.get(name) !== settings.starters[name]);
-  const writtenCode = written.map((name) => onlyCode(store.get(name))).join("\n");
+  const writtenCode = written.map((name) => topLevel(store.get(name))).join("\n");
   const pieces = {};
   let text = "";
   for (const name of [fileName(engine), ...order]) {

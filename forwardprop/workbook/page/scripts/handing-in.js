@@ -1,6 +1,6 @@
 // Download the answer files, and load them again.
 
-const LARGEST_FILE = 500_000; // bytes. An answer has about 5,000.
+const LARGEST_FILE = 200_000; // bytes. An answer has about 5,000.
 
 function download(engine) {
   const link = element("a", "");

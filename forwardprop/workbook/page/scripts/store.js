@@ -29,19 +29,19 @@ const store = {
 
   save() {
     const pushedAside = {};
-    try {
-      for (const [name, before] of store.unsaved) {
+    for (const [name, before] of store.unsaved) {
+      try {
         const held = localStorage.getItem(PREFIX + name);
         const entry = JSON.stringify({ text: store.get(name), before });
         localStorage.setItem(PREFIX + name, entry);
         if (held && held !== store.lastSeen.get(name)) pushedAside[name] = JSON.parse(held).text;
         store.lastSeen.set(name, entry);
         store.unsaved.delete(name);
+      } catch {
+        // It stays unsaved, and is tried again with the next change.
       }
-      store.tell("saved", true);
-    } catch {
-      store.tell("saved", false);
     }
+    store.tell("saved", store.unsaved.size === 0);
     if (Object.keys(pushedAside).length) store.keep(pushedAside, "other-tab");
   },
 
