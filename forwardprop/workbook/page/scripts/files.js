@@ -27,7 +27,8 @@ function isNeeded(exercise, writtenCode) {
 
 // The file's text, and for each editor its text and the number of its first line.
 function joined(engine) {
-  const order = store.get(orderName(engine)).split(" ");
+  const place = (name) => store.get(orderName(engine)).split(" ").indexOf(name);
+  const order = exercisesOf(engine).sort((a, b) => place(a) - place(b));
   const written = [fileName(engine), ...order].filter((name) => store.get(name) !== settings.starters[name]);
   const writtenCode = written.map((name) => topLevel(store.get(name))).join("\n");
   const pieces = {};
