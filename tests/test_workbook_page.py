@@ -159,7 +159,7 @@ class TestInEachBrowser:
         [
             ("while True: pass", "timeout"),
             ("while True: print('again and again')", "timeout"),
-            ("return sum(range(10**15))", "timeout"),  # it never leaves C
+            ("while True: sum(range(10**6))", "timeout"),  # few turns, but slow
             ("return [[0.0] * 10**7 for _ in range(99)]", "memory"),
             ("open('notes.txt', 'w')", "forbidden-action"),
         ],
@@ -172,11 +172,6 @@ class TestInEachBrowser:
         assert page.input_value(editor("scalar.accuracy")) == code
         page.click(card("scalar.accuracy", ".start-again"))
         wait_for_checks(page)
-
-    def test_a_stuck_line_outside_the_functions_is_skipped(self, page):
-        said = check(page, "scalar.sigmoid", f"sum(range(10**15))\n{SIGMOID}")
-        assert "Passed" in said and "skipped" in said
-        check(page, "scalar.sigmoid", SIGMOID)
 
     def test_the_keyboard_is_enough(self, page):
         def focus():
@@ -222,6 +217,11 @@ class TestInEachBrowser:
             "e => (e = document.documentElement).scrollWidth - e.clientWidth"
         )
         assert page.evaluate(script) == 0
+
+    def test_a_line_that_is_stuck_in_compiled_code_is_skipped(self, page):
+        """This comes last, because WebKit's old worker stays busy."""
+        said = check(page, "scalar.sigmoid", f"sum(range(10**15))\n{SIGMOID}")
+        assert "Passed" in said and "skipped" in said
 
 
 @pytest.fixture
@@ -356,13 +356,16 @@ def test_part_1_in_chinese(context):
 def every_answer():
     """The project's whole set, as (engine, text)."""
     for engine in ENGINES:
-        yield from ((engine, code) for code in RIGHT[engine].values())
+        for style in RIGHT[engine], answers(f"restated_{engine}"):
+            yield from ((engine, code) for code in style.values())
         for answer in answers(f"wrong_{engine}")["answer"]:
-            yield engine, f"{PLAIN[engine]}\n\n{answer['code']}"
-    known = [f"{kind}_{e}" for kind in ("right", "wrong") for e in ENGINES]
-    for path in sorted((HERE / "answers").glob("*.toml")):
-        for answer in [] if path.stem in known else answers(path.stem).values():
-            yield answer["exercise"].split(".")[0], answer["code"]
+            yield engine, f"{PLAIN[engine]}\n{answer['code']}"
+    for answer in [*answers("located").values(), *answers("slips").values()]:
+        yield answer["exercise"].split(".")[0], answer["code"]
+    samples = HERE / "answers" / "samples"
+    for sample in json.loads((samples / "expected.json").read_text("utf-8")):
+        code = (samples / f"{sample['file']}.txt").read_text("utf-8")
+        yield sample["exercise"].split(".")[0], code
 
 
 def test_grade_gives_every_downloaded_answer_the_marks_of_the_page(

@@ -29,6 +29,8 @@ async function start({ files, language }) {
     pyodide.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
     pyodide.FS.writeFile(path, content);
   }
+  // Safari can end a worker only in JavaScript. Now Python goes there often, to look at this.
+  pyodide.setInterruptBuffer(new Uint8Array(1));
   pyodide.registerJsModule("page", { announce: (task) => postMessage({ task }), lost: (task) => lost[task] });
   return pyodide.pyimport("forwardprop.workbook.inside");
 }
