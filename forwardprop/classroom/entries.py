@@ -125,6 +125,8 @@ class Entry:
 
 
 def begun_in(code: source.Source) -> set[str]:
+    if not re.search(r"\b(def|lambda)\b", code.text):
+        return set()  # it may be a long log, which is slow to read as Python
     return {each.name for each in statements.definitions(code) if each.begun}
 
 
