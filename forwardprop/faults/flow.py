@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Set
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +20,7 @@ class Run:
     cause: "Run | None" = None  # the loop, if or call that let it run
     # For each name that it read, the runs that had last written to it.
     inputs: dict[str, list["Run"]] = field(default_factory=dict)
+    changes: set[str] = field(default_factory=set)  # also through an alias
     value: list[float] = field(default_factory=list)
 
     def writers(self, names: Iterable[str]) -> list["Run"]:
@@ -43,23 +44,24 @@ class Scope:
     def run(self, number: int, run: Run) -> None:
         """Note what a statement reads, and then what it writes."""
         site, self.running, self.latest[number] = run.site, run, run
-        for name in site.reads:
+        only_may = site.kind in ("test", "end")
+        in_place = site.sets if site.kind == "AugAssign" else set()
+        run.changes = self.with_wholes(site.changes | in_place) - site.sets
+        for name in site.reads if only_may else site.reads | run.changes:
             run.inputs[name] = [*self.home(name).writers.get(name, {}).values()]
-        changes = site.changes | (site.sets & site.reads)
-        if site.kind not in ("test", "end", "AugAssign"):
-            changes = site.changes
-            wholes = {w for n in site.shares for w in self.with_wholes(n)}
-            self.wholes |= dict.fromkeys(site.sets, wholes)
-        for name in {w for n in changes for w in self.with_wholes(n)}:
-            writers = self.home(name).writers.setdefault(name, {})
-            if site.kind not in ("test", "end"):  # those only may change it
-                run.inputs.setdefault(name, [*writers.values()])
-                writers.clear()
-            writers[number] = run
+        for name in run.changes:
+            writers = self.home(name).writers
+            writers[name] = writers.get(name, {}) if only_may else {}
+            writers[name][number] = run
+        if not in_place:
+            self.wholes |= dict.fromkeys(
+                site.sets, self.with_wholes(site.shares)
+            )
         self.writers |= {name: {number: run} for name in site.sets}
 
-    def with_wholes(self, name: str) -> set[str]:
-        return {name, *self.wholes.get(name, ())}
+    def with_wholes(self, names: Set[str]) -> set[str]:
+        """These names, and those of the lists that they are a part of."""
+        return set(names).union(*(self.wholes.get(name, ()) for name in names))
 
 
 class Flow:
@@ -94,7 +96,7 @@ class Flow:
             self.scopes[frame] = Scope(outer if nested else self.top)
         self.scopes[frame].run(number, run)
         self.runs.append(run)
-        if site.kind == "Expr" or site.changes:
+        if site.kind == "Expr" or run.changes:
             self.hand_back(run)
         return run
 
@@ -112,7 +114,7 @@ class Flow:
 def gives(run: Run, enter: Run) -> bool:
     """A yield, a value without its `return`, or a change to an argument."""
     bare = re.match(r"[\w.]+$|.*\byield\b", run.site.places[0].code)
-    return bool(bare or run.site.changes & enter.site.sets)
+    return bool(bare or run.changes & enter.site.sets)
 
 
 def sources(roots: Iterable[Run], proved: Collection[Run] = ()) -> list[Run]:
@@ -124,7 +126,7 @@ def sources(roots: Iterable[Run], proved: Collection[Run] = ()) -> list[Run]:
 
     def earlier(run: Run) -> list[Run]:
         if run in proved:
-            return run.writers(run.site.changes)
+            return run.writers(run.changes)
         # A function's first line matters only if a parameter is read.
         is_top = run.cause and run.cause.site.kind == "enter"
         causes = [run.cause] if run.cause and not is_top else []
@@ -137,7 +139,7 @@ def proved_by(right: list[Run], doubtful: Collection[Run]) -> set[Run]:
     """The runs whose data went into right values. A bound is not data."""
 
     def earlier(run: Run) -> list[Run]:
-        used = run.writers(run.inputs.keys() - run.site.changes)
+        used = run.writers(run.inputs.keys() - run.changes)
         return [each for each in used if each not in doubtful]
 
     return set(reached(right, earlier))
@@ -148,11 +150,14 @@ def passed_on(runs: list[Run]) -> list[Run]:
 
     def earlier(run: Run) -> list[Run]:
         site = run.site
-        found = run.writers((site.shares | site.changes | {CALLS}) - {""})
+        found = run.writers((site.shares | run.changes | {CALLS}) - {""})
         if run.cause and site.kind == "turn":  # its loop read the names
             found += run.cause.writers(site.shares)
         if run.cause and site.kind == "enter":
-            found.append(run.cause)
+            found += [
+                run.cause,
+                *run.cause.writers(run.cause.site.reads - {""}),
+            ]
         return [each for each in found if each.site.kind != "end"]
 
     return reached(runs, earlier)

@@ -173,6 +173,9 @@ class Locator:
         values = self.search.continued(self.case.values | done)
         last = self.outputs, self.outputs.replace("a", "delta")
         milestones = [done[name] for name in last if name in done]
+        if outcome.returned:  # a matching result does not show every example
+            seen = self.search.evidence.sign_of
+            milestones = [value for value in milestones if seen(value)]
         if "lam" in values:
             milestones += self.right_parts(fault)
         # A sum that still needs its slope is not proof that its line is right.

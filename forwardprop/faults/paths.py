@@ -17,8 +17,7 @@ from ..grading.matching import as_array, parts, ratio, same
 from ..grading.method import SIGMOID, Stage, Values
 from ..grading.questions import Case
 from .evidence import Evidence, among, pool_of
-from .mistakes import WRONG
-from .mistakes.factors import mistakes_in_factor
+from .mistakes import WRONG, mistakes_in_factor
 
 Option = tuple[str | None, Array]  # a mistake, or None, and the value it gives
 

@@ -23,6 +23,8 @@ from .crashes import crash_finding, is_local
 from .evidence import TRACED_EXAMPLES, among, joined, pool_of
 from .flow import CALLS, Flow, Run, passed_on, proved_by, sources
 
+EXAMPLES = 64  # no trace holds the terms of more examples than this
+
 
 class Suspects:
     def __init__(self, outcome: Outcome, trusted: Collection[str]) -> None:
@@ -45,7 +47,7 @@ class Suspects:
         """
         rows = self.rows[~among(abs(self.numbers), known) & ~self.whole]
         self.odd = [self.records[row][0] for row in np.unique(rows)]
-        entries = {run for run in self.odd if run.site.changes - {""}}
+        entries = {run for run in self.odd if run.changes - {""}}
         self.proved = proved_by(self.makers(right), entries)
         firsts = {id(r.site): r for r in self.makers(milestones)[::-1]}
         behind = sources(firsts.values(), entries)
@@ -217,7 +219,7 @@ def known_numbers(stages: list[Stage], values: Values) -> Array:
 def on_the_way(stage: Stage, first: Any, *others: Any) -> list[Array]:
     """The terms and running totals of one stage."""
     if stage.rule is method.SUM:
-        terms = first[:, :, None] * method.ones_on(others[0][:, :MAX_LENGTH])
+        terms = first[:, :, None] * method.ones_on(others[0][:, :EXAMPLES])
         return [terms, terms.cumsum(axis=1), terms[:, 1:].cumsum(axis=1)]
     if stage.rule is method.SIGMOID:
         h, e = method.g(first), np.exp([first, -first])
@@ -230,13 +232,13 @@ def on_the_way(stage: Stage, first: Any, *others: Any) -> list[Array]:
             running_totals(*(each.T for each in [*terms, np.add(*terms)]))
         )
     if stage.rule is method.SEND_BACK:
-        terms = first[:, :, None] * others[0][:, None, :MAX_LENGTH]
+        terms = first[:, :, None] * others[0][:, None, :EXAMPLES]
         return [terms, terms.cumsum(axis=0)]
     if stage.rule is method.SLOPE:
         return [first * others[1], 1 - others[1], others[1] * (1 - others[1])]
     if stage.rule is method.GRADIENT:
-        a = method.ones_on(others[0])[:MAX_LENGTH, :MAX_LENGTH]
-        terms = first[:, None, :MAX_LENGTH] * a
+        a = method.ones_on(others[0])[:MAX_LENGTH, :EXAMPLES]
+        terms = first[:, None, :EXAMPLES] * a
         return [terms, terms.cumsum(axis=2)]
     return []
 

@@ -99,7 +99,11 @@ def bases(node: Any) -> frozenset[str]:
     """`a` for a[l].T or zip(a): the names whose data the value may share."""
     if isinstance(node, ast.Subscript | ast.Attribute):
         return bases(node.value)
-    if getattr(getattr(node, "func", 0), "id", "") in ("zip", "enumerate"):
+    if getattr(getattr(node, "func", 0), "id", "") in (
+        "zip",
+        "enumerate",
+        "reversed",
+    ):
         return frozenset().union(*map(bases, node.args))
     return used(node) if isinstance(node, ast.Name) else frozenset()
 
