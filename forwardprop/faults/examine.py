@@ -1,124 +1,237 @@
 """Find every fault in a wrong answer, by changing one thing at a time.
 
-A typical case comes first. Other sizes, labels and depths then show the
-faults that it cannot.
+A typical case comes first. λ = 0 gives its data part, and the difference from
+that gives its penalty. Other sizes, labels and depths then show the faults that
+it cannot.
 """
 
 import re
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import cache
+
+import numpy as np
 
 from ..grading import cases, method
+from ..grading.exercises import STEPS
+from ..grading.matching import flattened, same, well_shaped
 from ..grading.questions import Case, case
-from .faults import Faults, distinct
-from .findings import Finding
-from .locate import Fault
+from ..running.outcome import Outcome
+from .findings import Example, Finding
+from .locate import Fault, Locator
+from .paths import mistakes_in
+from .suspects import Suspects
 
 # Mistakes that raise an error, or give a wrong shape, on most inputs.
 BREAKING = "transpose", "elementwise-product", "bias-missing", "label-offset"
+FACTORS = (
+    "cost-sign",
+    "mean-factor",
+)  # any fault in the data part may give these
 
 
-def examine(
-    faults: Faults, typical: Case, failed: Case, code: str
-) -> list[Finding]:
-    """`failed` is the first case that cost the mark."""
-    base = typical
-    if faults.broken(typical):
-        sizes = written_sizes(typical, code)
-        base = next((c for c in sizes if needs_its_size(faults, c)), typical)
-    found = faults.seen_twice(base)
-    if faults.broken(base):
-        return faults.findings(named_by_probes(faults, base, found))
-    found = found + with_fewer_classes(faults, base)
-    found.sort(key=lambda fault: fault.step == "penalty")
-    if base is not typical:
-        layers = "-".join(map(str, base.recipe.layers))
-        remark = {"works-on": {"layers": layers, "m": base.recipe.m}}
-        found.append(Fault(typical, None, "fixed-size", remark, raised=True))
-    elif "X" in base.args:
-        found += at_other_depths(faults, base)
-    return faults.findings(found or on_special_numbers(faults, failed))
+class Examiner:
+    def __init__(
+        self, call: Callable[[Case], Outcome], trusted: Collection[str]
+    ) -> None:
+        """`call` traces the answer. `trusted` functions have already passed."""
+        self.call, self.trusted = cache(call), trusted
+        self.locator = cache(lambda case: Locator(case, self.call(case)))
+        self.faults = cache(self.find)
+
+    def suspects(self, case: Case) -> Suspects:
+        return Suspects(self.call(case), self.trusted)
+
+    def broken(self, case: Case) -> bool:
+        """Does the answer raise an error, or give the wrong shape?"""
+        return not well_shaped(self.call(case).value, case.expected)
+
+    def wrong(self, case: Case) -> bool:
+        got, right = self.call(case).value, case.expected
+        if right is None or case.recipe.tolerance:
+            return right is None or not same(got, right, case.recipe.tolerance)
+        return not case.accepts(got)
+
+    @np.errstate(all="ignore")
+    def findings(self, typical: Case, failed: Case, code: str) -> list[Finding]:
+        """`failed` is the first case that cost the mark."""
+        sizes = written_sizes(typical, code) if self.broken(typical) else []
+        base = next(filter(self.needs_its_size, sizes), typical)
+        found = self.confirmed(base)
+        if self.broken(base):
+            return self.worded(self.named_by_probes(base, found))
+        if "lam" in base.args:
+            found = self.with_fewer_classes(base.but(lam=0.0)) + found
+        if base is not typical:
+            size = {
+                "layers": "-".join(map(str, base.recipe.layers)),
+                "m": base.recipe.m,
+            }
+            found.append(
+                Fault(typical, None, "fixed-size", {"works-on": size}, True)
+            )
+        elif "X" in base.args:
+            found += self.at_other_depths(base)
+        return self.worded(found or self.on_special_numbers(failed))
+
+    def find(self, case: Case) -> list[Fault]:
+        if not case.args.get("lam"):
+            return self.locator(case).faults() if self.wrong(case) else []
+        plain = case.but(lam=0.0)
+        found = self.faults(plain)
+        stage = (
+            method.DECAYS
+            if isinstance(case.expected, list)
+            else method.PENALTIES
+        )
+        if self.broken(plain):
+            return found
+        if not self.wrong(case):  # so only λ = 0 is handled badly, if anything
+            return [Fault(plain, stage)] if found else []
+        if self.broken(case):
+            return [*found, Fault(case, stage, "exception", raised=True)]
+        data = flattened(self.call(plain).value)
+        added = flattened(self.call(case).value) - data
+        share = 1 / case.recipe.m / (2 if stage is method.PENALTIES else 1)
+        ids = mistakes_in(
+            added / share / case.recipe.lam, stage, case.values, case
+        )
+        if not added.any():
+            extra = (data - flattened(plain.expected)) / share
+            if (
+                found
+                and mistakes_in(extra, stage, case.values, case) is not None
+            ):
+                return [Fault(plain, stage, "lambda-ignored")]
+            large = case.but(lam=5.0 * case.recipe.m)  # lam // m is not 0 here
+            unused = self.call(large).value == self.call(plain).value
+            ids = ["penalty-missing" if unused else "mean-factor"]
+        if found:
+            return found + [
+                Fault(case, stage, i) for i in ids or [] if i not in FACTORS
+            ]
+        remarks = {"reached-data-part": dict[str, int]()}
+        return [Fault(case, stage, i, remarks) for i in ids or [None]]  # type: ignore[list-item]
+
+    def confirmed(self, case: Case) -> list[Fault]:
+        """A mistake is named only if other numbers show it too."""
+        found = self.faults(case)
+        if all(fault.mistake in (None, "exception") for fault in found):
+            return list(found)
+        kinds = {
+            f.kind for f in self.faults(case.but(seed=case.recipe.seed + 1))
+        }
+        return [
+            f if f.kind in kinds else f._replace(mistake=None) for f in found
+        ]
+
+    def is_worse(self, case: Case, base: Case) -> bool:
+        """Does `case` break the code, or show a fault that `base` does not?"""
+        known = {fault.kind[0] for fault in self.faults(base)}
+        return self.broken(case) or any(
+            f.kind[0] not in known for f in self.faults(case)
+        )
+
+    def needs_its_size(self, case: Case) -> bool:
+        """Does the code run on this case, and do worse on a larger one?"""
+        layers, m = case.recipe.layers, case.recipe.m
+        larger = case.but(layers=tuple(size + 1 for size in layers), m=m + 1)
+        if len(layers) > 3:
+            larger = case.but(layers=(*layers, layers[-1] + 1))
+        return not self.broken(case) and self.is_worse(larger, case)
+
+    def with_fewer_classes(self, plain: Case) -> list[Fault]:
+        lacking = plain.but(change=cases.few_classes)
+        if self.broken(lacking) or (
+            self.wrong(lacking) and not self.wrong(plain)
+        ):
+            return [
+                Fault(lacking, method.TARGETS, "classes-from-labels", {}, True)
+            ]
+        return []
+
+    def at_other_depths(self, base: Case) -> list[Fault]:
+        n, s, K = base.recipe.layers
+        deep, flat = base.but(layers=(n, s, s - 1, K)), base.but(layers=(n, K))
+        if self.broken(flat) and self.is_worse(deep, base):
+            return [Fault(flat, None, "fixed-size", {"two-thetas": {}}, True)]
+        if self.faults(base):
+            return []
+        found = self.confirmed(deep) or self.confirmed(flat)
+        return [fault._replace(remarks={"depth": {}}) for fault in found]
+
+    def named_by_probes(self, base: Case, found: list[Fault]) -> list[Fault]:
+        """Name the mistake behind an error or a wrong shape, if a probe can."""
+        *others, vague = found
+        is_vague = vague.mistake in ("exception", "wrong-shape")
+        for recipe in cases.PROBES if is_vague else []:
+            probe = case(base.exercise, base.engine, replace(recipe, lam=0.0))
+            fits = not (recipe.change and base.exercise.function in STEPS)
+            runs = fits and self.call(probe).returned
+            for _, stage, mistake, *_ in self.confirmed(probe) if runs else []:
+                if mistake in BREAKING:
+                    return [
+                        *others,
+                        Fault(base, stage, mistake, {"probe": {}}, True),
+                    ]
+        return found
+
+    def on_special_numbers(self, failed: Case) -> list[Fault]:
+        """For an answer that is right on typical numbers, but not on these."""
+        found, change = self.confirmed(failed), failed.recipe.change
+        if failed.recipe.tolerance:  # many mistakes look alike there
+            return [
+                Fault(failed, f.stage, None, {"large-z": {}}) for f in found[:1]
+            ]
+        name = change.__name__ if change else ""
+        return [f._replace(remarks=f.remarks | {name: {}}) for f in found]
+
+    def worded(self, faults: list[Fault]) -> list[Finding]:
+        """Each kind of fault once, with its lines and a call that shows it."""
+        found: list[Finding] = []
+        for fault in faults:
+            if fault.kind in [finding.kind for finding in found]:
+                continue
+            case, stage, outcome = (
+                fault.case,
+                fault.stage,
+                self.call(fault.case),
+            )
+            locator = self.locator(
+                case.but(lam=0.0) if "lam" in case.args else case
+            )
+            places = locator.places(fault, self.suspects(case))
+            new = Finding(fault.kind[0], None, fault.mistake, places)
+            new.example, new.remarks = self.example(case), fault.remarks
+            new.crash = outcome.crash if fault.raised else None
+            if stage:
+                new.layer, new.equation = stage.layer, stage.rule.equation
+            if outcome.returned and not found and new.step != "penalty":
+                new.remarks = locator.reached(stage) | new.remarks
+            found.append(new)
+        return found
+
+    def example(self, case: Case) -> Example:
+        """A call that is small enough to read, if it goes wrong too."""
+        usual = case.recipe.layers == case.exercise.typical.layers
+        if usual and self.call(case).returned and not case.recipe.change:
+            tiny = case.but(layers=cases.TINY.layers, m=3, decimals=1)
+            if self.call(tiny).returned and self.wrong(tiny):
+                case = tiny
+        return Example(case.args, self.call(case), case.expected)
 
 
 def written_sizes(typical: Case, code: str) -> list[Case]:
     """Sizes that might be written into the code, starting with the course's."""
 
     def written(size: int, otherwise: int) -> int:
-        in_code = re.search(rf"\b({size}|{size + 1})\b", code)
-        return size if in_code else otherwise
+        return (
+            size if re.search(rf"\b({size}|{size + 1})\b", code) else otherwise
+        )
 
     n, s, K = typical.recipe.layers
     course = written(400, n), written(25, s), written(10, K)
-    sizes = [(course, 13), (course, written(5000, 13))]
-    sizes += [((3, 5, 7), 9), ((5, 3, 7), 9), ((7, 5, 3), 10), ((3, 3, 2), 5)]
-    sizes_and_depths = [*sizes, ((n, s, 5, K), 9), ((n, s, 5, 3, K), 9)]
-    return [typical.but(layers=layers, m=m) for layers, m in sizes_and_depths]
-
-
-def needs_its_size(faults: Faults, case: Case) -> bool:
-    """Does the code run on this case, and do worse on a slightly larger one?"""
-    layers, m = case.recipe.layers, case.recipe.m
-    larger = case.but(layers=tuple(size + 1 for size in layers), m=m + 1)
-    if len(layers) > 3:
-        larger = case.but(layers=(*layers, layers[-1] + 1))
-    return not faults.broken(case) and is_worse(faults, larger, case)
-
-
-def is_worse(faults: Faults, case: Case, base: Case) -> bool:
-    """Does `case` break the code, or show a fault that `base` does not?"""
-    known = {fault.kind for fault in faults.seen_in(base)}
-    return faults.broken(case) or any(
-        not known & {f.kind, (f.step, None)} for f in faults.seen_in(case)
-    )
-
-
-def with_fewer_classes(faults: Faults, base: Case) -> list[Fault]:
-    if "lam" not in base.args:
-        return []
-    plain = base.but(lam=0.0)
-    lacking = plain.but(change=cases.few_classes)
-    only_there = faults.wrong(lacking) and not faults.wrong(plain)
-    if not (faults.broken(lacking) or only_there):
-        return []
-    return [Fault(lacking, method.TARGETS, "classes-from-labels", raised=True)]
-
-
-def at_other_depths(faults: Faults, base: Case) -> list[Fault]:
-    n, s, K = base.recipe.layers
-    deep, flat = base.but(layers=(n, s, s - 1, K)), base.but(layers=(n, K))
-    if faults.broken(flat) and is_worse(faults, deep, base):
-        return [Fault(flat, None, "fixed-size", {"two-thetas": {}}, True)]
-    for other in [] if faults.seen_in(base) else [deep, flat]:
-        if found := faults.seen_twice(other):
-            found[0].remarks["depth"] = {"count": len(other.args["thetas"])}
-            return found
-    return []
-
-
-def named_by_probes(
-    faults: Faults, base: Case, found: list[Fault]
-) -> list[Fault]:
-    """Name the mistake behind an error or a wrong shape, if a probe can."""
-    if not found or found[-1].mistake not in ("exception", "wrong-shape"):
-        return found
-    *others, vague = found
-    for recipe in cases.PROBES:
-        probe = case(base.exercise, base.engine, replace(recipe, lam=0.0))
-        for cause in (
-            faults.seen_twice(probe) if faults.call(probe).returned else []
-        ):
-            if cause.mistake in BREAKING and vague.step in (None, cause.step):
-                named = replace(vague, stage=cause.stage, mistake=cause.mistake)
-                return distinct(
-                    [*others, replace(named, remarks={"probe": {}})]
-                )
-    return found
-
-
-def on_special_numbers(faults: Faults, failed: Case) -> list[Fault]:
-    """For an answer that is right on typical numbers, but not on these."""
-    found = faults.seen_twice(failed)
-    if found and failed.recipe.tolerance:  # many mistakes look alike there
-        found = [replace(found[0], mistake=None, remarks={"large-z": {}})]
-    if found and failed.recipe.change:
-        found[0].remarks[failed.recipe.change.__name__] = {}
-    return found
+    sizes = [(course, 13), (course, written(5000, 13)), ((3, 5, 7), 9)]
+    sizes += [((5, 3, 7), 9), ((7, 5, 3), 10), ((3, 3, 2), 5)]
+    deeper = [((n, s, 5, K), 9), ((n, s, 5, 3, K), 9)]
+    return [typical.but(layers=layers, m=m) for layers, m in [*sizes, *deeper]]

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Set
 from dataclasses import dataclass, field
-from typing import Any
 
 from ..running.outcome import Outcome
 from ..running.tracing import VALUES, Site
@@ -54,9 +53,8 @@ class Scope:
             writers[name] = writers.get(name, {}) if only_may else {}
             writers[name][number] = run
         if not in_place:
-            self.wholes |= dict.fromkeys(
-                site.sets, self.with_wholes(site.shares)
-            )
+            wholes = self.with_wholes(site.shares)
+            self.wholes |= dict.fromkeys(site.sets, wholes)
         self.writers |= {name: {number: run} for name in site.sets}
 
     def with_wholes(self, names: Set[str]) -> set[str]:
@@ -85,7 +83,7 @@ class Flow:
                 if site.kind == "whole":
                     runs.pop().value = data
 
-    def start(self, number: int, site: Site, frame: Any, back: Any = 0) -> Run:
+    def start(self, number: int, site: Site, frame: int, back: int) -> Run:
         """`back` is the caller's frame, if a function starts here."""
         run = Run(site, self.scopes[frame].latest.get(site.owner))
         if site.kind == "enter":

@@ -1,9 +1,12 @@
 """Find the path through the stages that the learner's code took.
 
-At each stage the path follows the right rule, or a wrong one whose value the
-code made. A mistake counts only if a later value was made from it.
+The inputs are random, so each value on the way is like a fingerprint: if its
+numbers are in the trace, the code made it, whatever its name or layout. At each
+stage the path follows the right rule, or a wrong one whose value the code made.
+A mistake counts only if a later value was made from it.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from math import isfinite
@@ -16,10 +19,25 @@ from vectorized.forward_propagation import Array
 from ..grading.matching import as_array, parts, ratio, same
 from ..grading.method import SIGMOID, Stage, Values
 from ..grading.questions import Case
-from .evidence import Evidence, among, pool_of
+from ..running.outcome import Outcome
+from ..running.tracing import MAX_LENGTH, VALUES
 from .mistakes import WRONG, mistakes_in_factor
 
-Option = tuple[str | None, Array]  # a mistake, or None, and the value it gives
+TRACED_EXAMPLES = 12  # a trace holds at least this many of the first examples
+TOLERANCE = 3e-7
+
+
+def among(numbers: Any, pool: Array) -> Array:
+    """For each number, is it in `pool`?"""
+    numbers = np.asarray(numbers, float)
+    gap = TOLERANCE * abs(numbers) + 1e-12
+    nearest = pool.take(pool.searchsorted(numbers - gap), mode="clip")
+    return abs(nearest - numbers) < gap
+
+
+def pool_of(*values: Any) -> Array:
+    """Sorted numbers, which are quick to search. It is never empty."""
+    return np.sort(np.concatenate([np.nan, *values], axis=None))
 
 
 @dataclass(frozen=True)
@@ -36,7 +54,7 @@ class Path:
 
 def options(
     stage: Stage, values: Values, wrong: bool = True
-) -> Iterator[Option]:
+) -> Iterator[tuple[str | None, Array]]:
     """The right value, then each wrong one. Rules that cannot run give none."""
     given = [values[name] for name in stage.uses]
     rules: list[tuple[str | None, Any]] = [(None, stage.rule.right)]
@@ -75,34 +93,46 @@ def mistakes_in(
     return min(found, key=len, default=None)
 
 
-def right_value(stage: Stage, values: Values) -> Array:
-    """It is empty if the shapes of `values` do not fit the rule."""
-    found = (value for _, value in options(stage, values, wrong=False))
-    return next(found, np.empty((0, 1)))
-
-
-def is_new(value: Array, *older: Any) -> bool:
-    """Whole numbers, or numbers from `older` values, prove nothing."""
-    first = value[:, 0]
-    return not (among(first, pool_of(*older)) | (first % 1 == 0)).all()
-
-
 class PathSearch:
-    def __init__(self, case: Case, evidence: Evidence) -> None:
-        self.case, self.evidence = case, evidence
+    def __init__(self, case: Case, outcome: Outcome) -> None:
+        self.case, self.outcome = case, outcome
+        by_site: dict[int, list[float]] = defaultdict(list)
+        for site, numbers in outcome.trace:
+            if outcome.sites[site].kind in VALUES:
+                by_site[site] += numbers
+        self.pools = [pool_of(numbers) for numbers in by_site.values()]
+        self.pool = pool_of(*self.pools)
         self.chain, self.ends = case.exercise.stages(len(case.recipe.layers))
         self.index = {stage.makes: n for n, stage in enumerate(self.chain)}
         shape = list(self.ends) if isinstance(case.expected, list) else None
-        self.returned = [got for got, _ in parts(evidence.outcome.value, shape)]
-        self.arrays = dict(zip(self.ends, map(as_array, self.returned)))
+        returned = [as_array(got) for got, _ in parts(outcome.value, shape)]
+        self.arrays = dict(zip(self.ends, returned))
         self.right = self.continued(case.values)
+
+    def sign_of(self, value: Array) -> int:
+        """1 if one expression gave the value, -1 for its negative, else 0.
+
+        Code may carry a minus sign or the 1/m from an early stage onwards.
+        Code that raised an error may have done only the first example.
+        """
+        m, examples = (
+            value.shape[1],
+            TRACED_EXAMPLES if self.outcome.returned else 1,
+        )
+        scales = np.array([1, -1, 1 / m, -1 / m])
+        shown = np.outer(scales, value[:MAX_LENGTH, :examples])
+        for n in np.flatnonzero(among(shown, self.pool).all(axis=1)):
+            if any(among(shown[n], pool).all() for pool in self.pools):
+                return 1 if scales[n] > 0 else -1
+        return 0
 
     def continued(self, values: Values) -> Values:
         """`values`, and what the right rules make of them from there on."""
         values = dict(values)
         for stage in self.chain + self.ends:
-            if stage.makes not in values:
-                values[stage.makes] = right_value(stage, values)
+            right = (value for _, value in options(stage, values, wrong=False))
+            if stage.makes not in values:  # empty, if the shapes do not fit
+                values[stage.makes] = next(right, np.empty((0, 1)))
         return values
 
     def best(self) -> Path:
@@ -133,7 +163,7 @@ class PathSearch:
         self, path: Path, stage: Stage, mistake: str | None, value: Array
     ) -> Path | None:
         """The path with one more stage, or None if the trace rules that out."""
-        sign = self.evidence.sign_of(value)
+        sign = self.sign_of(value)
         if mistake:  # a wrong h must turn up, though the right one need not
             must_show = stage.stored or stage.rule is SIGMOID
         else:  # a right function that stands in for theirs hides its values
@@ -143,13 +173,14 @@ class PathSearch:
         older = [path.values[name] for name in stage.uses]
         if mistake or path.mistakes:  # such as right numbers in another layout
             older.append(self.right[stage.makes])
-        new = bool(sign) and is_new(value, *older)
-        mistakes = path.mistakes
-        if mistake:
-            mistakes += ((stage, mistake),)
+        # Whole numbers, or numbers from older values, prove nothing.
+        old = among(value[:, 0], pool_of(*older)) | (value[:, 0] % 1 == 0)
+        new = bool(sign) and not old.all()
         return Path(
             values=path.values | {stage.makes: value},
-            mistakes=mistakes,
+            mistakes=(*path.mistakes, (stage, mistake))
+            if mistake
+            else path.mistakes,
             reached=self.index[stage.makes] if new else path.reached,
             signs=path.signs + 1 if new and sign > 0 else path.signs,
             guessing=not new and (path.guessing or bool(mistake)),
@@ -160,20 +191,18 @@ class PathSearch:
         """A part of the result that matches proves the stages before it."""
         for end in self.ends:
             last = max(self.index.get(name, -1) for name in end.uses)
-            if last == index - 1:
-                found = self.last_mistakes(end, path)
-                if found is not None:
-                    results = path.results | {end: found}
-                    path = replace(path, results=results, reached=last)
+            if last != index - 1 or (got := self.arrays[end]) is None:
+                continue
+            if path.mistakes and got.size > 2 and got.min() == got.max():
+                continue  # many mistakes give every example the same label
+            ids = mistakes_in(
+                got, end, path.values, self.case, not path.guessing
+            )
+            if ids is not None:
+                path = replace(
+                    path, results=path.results | {end: ids}, reached=last
+                )
         return path
-
-    def last_mistakes(self, end: Stage, path: Path) -> list[str] | None:
-        """The mistakes that give the returned value, or None if none do."""
-        if (got := self.arrays[end]) is None:
-            return None
-        if path.mistakes and got.size > 2 and got.min() == got.max():
-            return None  # many mistakes give every example the same label
-        return mistakes_in(got, end, path.values, self.case, not path.guessing)
 
     def proven(self, path: Path) -> bool:
         """Was a later value made from each of its mistakes?"""

@@ -4,8 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..faults.crashes import crash_finding
-from ..faults.examine import examine
-from ..faults.faults import Faults
+from ..faults.examine import Examiner
 from ..faults.findings import Example, Finding
 from ..running.outcome import Outcome
 from .attempts import FIRST_TURNS, TURNS, Attempt, CaseRun
@@ -29,14 +28,14 @@ def explain(attempt: Attempt, trusted: list[str], code: str) -> list[Finding]:
     def traced(each: Case) -> Outcome:
         return attempt.run(each, traced=True, turns=turns).outcome
 
-    faults = Faults(traced, trusted)
+    examiner = Examiner(traced, trusted)
     if attempt.stopped:
         found = [finding(last, attempt.stopped)]
         if runaway:
-            found[0].places = faults.slice(last.case).of_endless_loop()
+            found[0].places = examiner.suspects(last.case).of_everything()
         return found
     wrong = [run for run in attempt.runs if not run.right]
-    found = faults_in(wrong[0], attempt, faults, code) if wrong else []
+    found = faults_in(wrong[0], attempt, examiner, code) if wrong else []
     for run in attempt.runs:
         if run.outcome.changed and (run.outcome.returned or not wrong):
             # A fault with no name may only follow from the changed arguments.
@@ -44,7 +43,7 @@ def explain(attempt: Attempt, trusted: list[str], code: str) -> list[Finding]:
             closer = attempt.run(run.case, fresh=True, by_line=True)
             found.append(finding(closer, "input-changed"))
             for place in found[-1].places[:1]:
-                found[-1].places = faults.slice(run.case).of_change(place)
+                found[-1].places = examiner.suspects(run.case).of_change(place)
             break
     if attempt.loop:
         found += [Finding(mistake="loop-in-vectorized", places=[attempt.loop])]
@@ -52,7 +51,7 @@ def explain(attempt: Attempt, trusted: list[str], code: str) -> list[Finding]:
 
 
 def faults_in(
-    wrong: CaseRun, attempt: Attempt, faults: Faults, code: str
+    wrong: CaseRun, attempt: Attempt, examiner: Examiner, code: str
 ) -> list[Finding]:
     asked, m = wrong.case, wrong.case.recipe.m
     typical = case(asked.exercise, asked.engine, asked.exercise.typical)
@@ -65,6 +64,6 @@ def faults_in(
         kind = "many-examples" if m > units else "many-units"
         found = finding(alone, None, remarks={kind: {"m": m, "units": units}})
     else:
-        return examine(faults, typical, asked, code) or [finding(wrong, None)]
-    found.places += faults.slice(typical).of_everything()
+        return examiner.findings(typical, asked, code) or [finding(wrong, None)]
+    found.places += examiner.suspects(typical).of_everything()
     return [found]

@@ -1,6 +1,5 @@
 """Show pieces of a learner's work: lines of code, values and prints."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -49,28 +48,19 @@ def scene(key: str, frame: Frame) -> list[str]:
     if end > start:
         mark = "~" * max(width(text[start:end]), 1)
         lines.append(" " * (4 + width(text[:start])) + mark)
-    values = {
-        seen.code: described(seen)
-        for seen in frame.operands + frame.names
-        if seen.kind != "module" and re.search(r"[^\W\d]", seen.code)
-        if seen.kind != "function" or frame.form != "Call"
-    }
-    return lines + [wrap(f"{k}: {v}", "  ") for k, v in values.items()]
+    return lines + [
+        wrap(f"{s.code}: {described(s)}", "  ") for s in frame.values
+    ]
 
 
 def described(seen: Seen) -> str:
-    kind, sizes, text = seen.kind, tuple(seen.shape), seen.text
-    names = [f"{kind}-{text}", kind, "other"]
-    if kind == "list" and (len(sizes) > 1 and text == "list" or not sizes[0]):
-        names = ["table" if sizes[0] else "empty"]
-    keys = [f"crash.value.{name}" for name in names]
-    length = sizes[0] if sizes else 0
-    value = say_first(*keys, kind=kind, shape=sizes, text=text, length=length)
-    made = seen.made
-    if len(made) == 1 and made[0].code.startswith("def "):
+    names = f"{seen.kind}-{seen.text}", seen.kind, "other"
+    facts = seen._asdict() | {"length": sum(seen.shape[:1])}
+    value = say_first(*(f"crash.value.{name}" for name in names), **facts)
+    if [place.code[:4] for place in seen.made] == ["def "]:
         return say("crash.given", value=value)
-    places = say("crash.or").join(map(where, made))
-    return say("crash.made", value=value, places=places) if made else value
+    places = say("crash.or").join(map(where, seen.made))
+    return say("crash.made", value=value, places=places) if places else value
 
 
 def indented(line: str) -> str:

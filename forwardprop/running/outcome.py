@@ -35,7 +35,7 @@ class Outcome:
     seconds: float = 0.0
     lines: list[tuple[Place, int]] = field(default_factory=list)  # turns
     sites: list[Site] = field(default_factory=list)
-    trace: list[tuple[int, list[float]]] = field(default_factory=list)
+    trace: list[tuple[int, list[Any]]] = field(default_factory=list)
 
     @property
     def returned(self) -> bool:

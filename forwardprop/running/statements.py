@@ -129,7 +129,8 @@ def damaged(lines: list[str], start: int, end: int) -> list[Statement]:
     if lines[start].startswith("class") and method > start:
         after = min([n for n in headers if n > bad] + [end])
         indent, name = headers[method].groups()
-        fails = f"{indent}def {name}(*args): raise SyntaxError({error.msg!r})"
+        said = f"{error.msg!r}, (__file__, {bad + 1}, {error.offset}, '')"
+        fails = f"{indent}def {name}(*args): raise SyntaxError({said})"
         mended = [*lines[:method], fails, *[""] * (after - method - 1)]
         if lines[method] != fails:
             return [broken, *damaged(mended + lines[after:], start, end)]
