@@ -196,6 +196,8 @@ def test_code_that_leaves_out_late_examples_fails(engine, function, most):
             "p, y = args; return (p == y.ravel()).sum(dtype='i2') / len(p)",
         ),
         ("predict", "return hypothesis(*args).clip(0, 0.9999).argmax(1) + 1"),
+        ("gradients", "return [g.clip(-5, 5) for g in right(*args)]"),
+        ("hypothesis", "args = args[0], args[1].round(4)"),
         ("hypothesis", "return right(*args).clip(1e-5, 1)"),
         ("weighted_input", "args = args[0][:, :401], args[1][:400]"),
     ],
@@ -203,6 +205,12 @@ def test_code_that_leaves_out_late_examples_fails(engine, function, most):
 def test_code_that_is_right_only_for_small_numbers_fails(function, line):
     result = mark(f"vectorized.{function}", before(function, line))
     assert result.status == "failed"
+
+
+def test_a_clip_inside_the_gradients_fails():
+    z = "weighted_input(theta, a[-1])"
+    code = edited(PLAIN["vectorized"], z, f"{z}.clip(-10, 10)")
+    assert mark("vectorized.gradients", code).status == "failed"
 
 
 # Each is right on ordinary numbers: (exercise, old, new).

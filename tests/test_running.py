@@ -79,6 +79,8 @@ SETS_BASE = {
     "except ImportError:\n    BASE = math.e",
     "import-after-one-that-fails": "try:\n    import pandas\n"
     "    from math import e as BASE\nexcept ImportError:\n    print('oh')",
+    "suppress": "import contextlib\nBASE = math.e\n"
+    "with contextlib.suppress(ImportError): from numpy import e as BASE",
     "main-guard": "if __name__ == '__main__':\n    from math import e as BASE",
     "before-a-runaway": "if True:\n    BASE = math.e\n    while True: pass",
     "del": "abs = None\ndel abs\nBASE = abs(math.e)",

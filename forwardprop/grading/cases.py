@@ -109,7 +109,13 @@ def near_one(net: Network) -> Network:
     return shifted(net, STEEP - output_z(net.thetas, net.X).max())
 
 
-def shifted(net: Network, shift: float) -> Network:
+def confident(net: Network) -> Network:
+    """Each of two outputs is very near its target, as after long training."""
+    net = shifted(net, np.array([12, -12]))
+    return net._replace(y=np.ones_like(net.y))
+
+
+def shifted(net: Network, shift: float | Array) -> Network:
     last = net.thetas[-1].copy()
     last[:, 0] = (last[:, 0] + shift).round(3)
     return net._replace(thetas=[*net.thetas[:-1], last])
@@ -181,6 +187,7 @@ LONG = [
     Recipe((2, 3, 2), 2053, large=True, engine="vectorized"),
 ]
 WIDE = Recipe((410, 1, 260), 1, large=True)
+EXACT = Recipe((2, 3, 2), 2, lam=30, decimals=9)  # no rounding, and no cap
 DEEP = Recipe((2, 2, 3, 2, 2, 2, 2, 2, 2, 2, 3), 1)
 
 # These cost no marks. Code that mixes up rows and columns raises an error on

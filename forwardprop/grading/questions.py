@@ -11,7 +11,7 @@ import scalar
 import vectorized
 
 from . import cases, method
-from .cases import DEEP, LONG, NETWORKS, SMALL, TINY, WIDE, Network, Recipe
+from .cases import LONG, NETWORKS, SMALL, TINY, WIDE, Network, Recipe
 from .exercises import STEPS
 from .matching import same
 from .method import Stage, Values
@@ -173,26 +173,22 @@ def columns(examples: Any, engine: str) -> Any:
 
 MANY = replace(SMALL, m=41, column=True)  # a few labels could match by luck
 USUAL_Z = 2.0, -1.5, 0.5, -0.25, 0.0, 9.0, -9.0, 1, -1, 0, (0, 1, -2, 1, 3)
-STEEP_Z = 12.0, -12.0, cases.STEEP, -cases.STEEP
+FINE_Z = 0.123456789, 0.1234, 12.0, -12.0, cases.STEEP, -cases.STEEP
 LARGE_Z = 25.0, -25.0, 45.0, -45.0, 150.0, -150.0, 600.0, -600.0, 1e3, -1e3
 STEEP = [replace(SMALL, change=c) for c in (cases.near_zero, cases.near_one)]
 HUGE = replace(SMALL, change=cases.large_weights, tolerance=np.inf)
 CHANGES = cases.other_inputs, cases.last_weights, cases.first_weights
-FORWARD = [*cases.again(*CHANGES), DEEP, WIDE, *LONG]
-ONE_STEP = [
-    *NETWORKS,
-    *cases.again(cases.other_labels, *CHANGES),
-    WIDE,
-    LONG[1],
-]
-LEARNING = [*ONE_STEP, DEEP, LONG[0]]
+FORWARD = [*cases.again(*CHANGES), cases.EXACT, cases.DEEP, WIDE, *LONG]
+AGAIN = cases.again(cases.other_labels, *CHANGES)
+ONE_STEP = [*NETWORKS, *AGAIN, cases.EXACT, WIDE, LONG[1]]
+LEARNING = [*ONE_STEP, cases.DEEP, LONG[0]]
 
 EXERCISES = [
     Exercise(
         "sigmoid",
         one_z,
         lambda L: ([], [Stage(method.SIGMOID, "a", "z")]),
-        [replace(TINY, z=z) for z in USUAL_Z + STEEP_Z]
+        [replace(TINY, z=z) for z in USUAL_Z + FINE_Z]
         + [SMALL, Recipe((2, 1, 2), 5), Recipe((4, 4, 4), 4), LONG[1]]
         + [Recipe((2, 260, 2), 3, large=True, engine="vectorized")]
         + cases.again(cases.other_inputs)
@@ -250,7 +246,7 @@ EXERCISES = [
         "penalty",
         weights,
         lambda L: ([], [Stage(method.PENALTY, "penalty", "thetas")]),
-        [*ONE_STEP, DEEP],
+        [*ONE_STEP, cases.DEEP],
     ),
     Exercise(
         "cost",
@@ -267,7 +263,7 @@ EXERCISES = [
         "gradients",
         labelled,
         lambda L: (method.forward(L) + method.errors(L), method.gradients(L)),
-        LEARNING,
+        [*LEARNING, Recipe((2, 3, 2), 3, lam=0, change=cases.confident)],
         factors=True,
     ),
 ]

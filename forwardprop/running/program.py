@@ -8,6 +8,7 @@ import __future__
 import ast
 import builtins
 import contextlib
+import re
 import sys
 import time
 import warnings
@@ -28,7 +29,7 @@ from .tracing import Recorder
 
 # A type hint like np.ndarray is no use of np, so hints are never evaluated.
 LAZY_HINTS = __future__.annotations.compiler_flag
-CATCH_IMPORTS = "ImportError", "ModuleNotFoundError", "Exception"
+CATCHES_IMPORTS = "ImportError|ModuleNotFoundError|Exception|^$"
 SECOND_TRY = 1000  # turns for a statement that has run away before
 
 Key = tuple[str, int, bool]  # a statement's module and position; is it traced?
@@ -182,7 +183,10 @@ class Program:
         if statement.error or (statement.defines and outcome.stop == "syntax"):
             for name in statement.binds:  # the last try wins, even a broken one
                 names.pop(name, None)
-        if isinstance(statement.tree, ast.Try) or not outcome.returned:
+        if (
+            isinstance(statement.tree, ast.Try | ast.With)
+            or not outcome.returned
+        ):
             self.finish_imports(statement, names)
         self.loading.pop()
 
@@ -205,8 +209,9 @@ class Program:
             for node in list(ast.walk(tree)):
                 if self.turns:
                     add_turn(node)
-                if isinstance(node, ast.Try) and catches_imports(node):
-                    lines = range(node.lineno, node.handlers[0].lineno)
+                if isinstance(node, ast.Try | ast.With) and is_optional(node):
+                    last = node.body[-1].end_lineno or node.lineno
+                    lines = range(node.lineno, last + 1)
                     self.optional.update((source.name, n) for n in lines)
             code = compile(tree, source.name, "exec", LAZY_HINTS)
             self.compiled[statement] = code
@@ -271,8 +276,9 @@ class Program:
         ]
 
 
-def catches_imports(node: ast.Try) -> bool:
-    caught = [
-        ast.unparse(h.type) if h.type else "Exception" for h in node.handlers
-    ]
-    return any(name in text for name in CATCH_IMPORTS for text in caught)
+def is_optional(block: ast.Try | ast.With) -> bool:
+    """Is an ImportError caught, by `except` or by `with suppress(...)`?"""
+    if isinstance(block, ast.With):
+        return "ImportError" in ast.unparse(block.items[0])
+    caught = (ast.unparse(h.type) if h.type else "" for h in block.handlers)
+    return any(re.search(CATCHES_IMPORTS, names) for names in caught)
