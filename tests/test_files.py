@@ -175,10 +175,10 @@ def test_labels_in_their_own_file(labels):
 def test_a_column_of_ones_is_read_once_it_is_not_in_doubt():
     assert_read(write(csv("label,a,b,c", "1,{x}")), y=np.ones(6))
     files = write(csv("", "1,{x}")), write(made(np.save, Y), "labels")
-    with pytest.raises(InputError, match=r"ignore=\[1\]"):
+    with pytest.raises(InputError, match="--ignore"):
         assert_read(*files)
     assert "left out: 1" in load(*files, "w.mat", ignore=1).notes[0]
-    assert_read(write(csv("", "{x},{y}")), "labels")
+    assert_read(write(csv("a,b,c,y", "{x},{y}")), "labels")
 
 
 def test_numbered_columns_go_in_numeric_order():
@@ -220,10 +220,8 @@ def test_a_workspace_that_octave_saved():
     assert problem.X.tolist() == XNOR["X"].tolist()
     assert problem.predictions().tolist() == problem.y.tolist() == [1, 0, 0, 1]
     assert found["i"].tolist() == [[1, 2, 3], [4, 5, 6]]
-    assert found["S"].tolist() == [[0, 2], [3, 0]]
-    assert found["r"].tolist() == [1, 2, 3, 4]
     assert found["t"].tolist() == ["ab\n", "cd\n"] and found["Z"] is None
-    assert (found["D"] == np.eye(3)).all() and found["f"] is None
+    assert found["f"] is found["S"] is found["r"] is found["D"] is None
 
 
 def test_thetas_go_in_numeric_order_past_nine():
@@ -315,7 +313,7 @@ OCTAVE = "# name: X\n# type: matrix\n# rows: {}\n# columns: 3\n 1 2 3\n"
             made(savemat, {"X": scipy.sparse.csc_array((10**8, 3))}),
             "the limit is",
         ),
-        (made(savemat, {"data": X}), "found data (6 x 3)"),
+        (made(savemat, {"data": X}), "found data"),
         (made(savemat, W), "swapped"),
         (made(savemat, {"X": "text"}), "not real numbers"),
         (made(savemat, {"X": X.T}), "transposed"),
@@ -328,15 +326,21 @@ OCTAVE = "# name: X\n# type: matrix\n# rows: {}\n# columns: 3\n 1 2 3\n"
         ),
         (made(savemat, {"X": X, "y": np.ones((6, 4))}), "not one-hot"),
         (with_value(np.nan), "row 5, column 2 (counting from 1) is missing"),
-        (with_value(np.inf), "row 5, column 2 (counting from 1) is infinite"),
+        (
+            with_value(np.inf),
+            "row 5, column 2 (counting from 1) is missing, infinite",
+        ),
         (with_value(1j), "not real numbers"),
         ("1,2,3,4\n2,3,4,1\n", "--label-column 1"),
         (csv("", "1,{x}"), "--ignore 1"),
         (csv("a,b,c,bias", "{x},1"), "--ignore bias"),
         ("0,1,2,0\n0.5,3,4,1\n", "pandas"),
         (made(np.save, np.c_[np.ones(6), X]), "a column too many"),
-        ("a,b,c,y\n,0,1,2\n1,2,3,4\n", "line 2, column 1 (a) is empty"),
-        ("a,b,c,y\n?,?,?,2\n1,2,3,4\n", "line 2, column 1 (a) holds '?'"),
+        ("a,b,c,y\n,0,1,2\n1,2,3,4\n", "line 2, column 1 (a) has no value"),
+        (
+            "a,b,c,y\n?,?,?,2\n1,2,3,4\n",
+            "line 2, column 1 (a) has no value ('?')",
+        ),
         ("0.5,x,3,4\n0.5,2,3,4\n", "line 1, column 2"),
         ("a,b,c,y\n1,2,3,4\n1,2\n", "line 3 has 2 values"),
         ("a,b,c,y\n1,2,3,cat\n", "'cat'"),
@@ -344,7 +348,7 @@ OCTAVE = "# name: X\n# type: matrix\n# rows: {}\n# columns: 3\n 1 2 3\n"
         ("a,b,c,y\n1,2,3,4\n1,2,3,?\nx,2,3,4\n", "line 3, column 4"),
         ("a,b,c,y\n1,2,3,4\n1,2,3,x\n1,2,3,4\n", "all numbers or all text"),
         ("0.5,?,?,4\n0.5,2,3,4\n", "line 1, column 2"),
-        ("a,b,c,y\n1,m,3,4\n1,f,3,4\n", "Only the labels may be text"),
+        ("a,b,c,y\n1,m,3,4\n1,f,3,4\n", "An input must be a number"),
         ("a,b,c,y\n1,2,3,chêne\n".encode("cp1252"), "CSV UTF-8"),
         ("a,kind\n1,oak\n2,elm\n", "weights are for 3 inputs"),
         ("class,a,b,target\n1,2,3,4\n", "--label-column target"),
@@ -366,19 +370,22 @@ def test_bad_data_is_refused_by_name(run, content, words):
 @pytest.mark.parametrize(
     "variables, words",
     [
-        ({"Theta1": THETAS[0], "Theta3": THETAS[1]}, "wanted Theta2"),
-        ({"Theta2": THETAS[1]}, "wanted Theta1"),
+        ({"Theta1": THETAS[0], "Theta3": THETAS[1]}, "found Theta1, Theta3"),
+        ({"Theta2": THETAS[1]}, "found Theta2"),
         ({"W1": X, "b1": Y}, "column_stack.*must be sigmoid"),
         ({"W1": X, "b1": Y, "X": X}, "column_stack"),
         ({**W, "output_classes": [1, 1, 2, 3]}, "4 different labels"),
-        ({"theta1": THETAS[0], "theta_1": THETAS[0]}, "could each be Theta1"),
+        (
+            {"theta1": THETAS[0], "theta_1": THETAS[0]},
+            "once, found theta1, theta_1",
+        ),
         ({"Theta1": THETAS[0][:, 1:]}, "bias column is missing"),
         ({"Theta1": THETAS[0], "Theta2": THETAS[1].T}, "transposed"),
-        ({"Theta1": THETAS[0], "Theta2": np.ones((2, 9))}, "needs 6 columns"),
+        ({"Theta1": THETAS[0], "Theta2": np.ones((2, 9))}, "are 5 x 4, 2 x 9"),
     ],
 )
 def test_bad_weights_are_refused(variables, words):
-    with pytest.raises(InputError, match=f"^bad: .*{words}"):
+    with pytest.raises(InputError, match=words):
         load(
             write(made(np.save, X)),
             weights=write(made(savemat, variables), "bad"),
@@ -386,9 +393,10 @@ def test_bad_weights_are_refused(variables, words):
 
 
 @pytest.mark.parametrize("version", ["7.3", "7.0"])
-@pytest.mark.parametrize("sparse", [False, True], ids=["dense", "sparse"])
-def test_version_7_3(sparse, version):
-    assert_read(write(made(mat73, sparse, version)))
+def test_version_7_3(version):
+    assert_read(write(made(mat73, False, version)))
+    with pytest.raises(InputError, match="full matrix"):
+        assert_read(write(made(mat73, True, version)))
 
 
 def test_version_7_3_without_h5py(monkeypatch):
@@ -452,8 +460,9 @@ def test_any_bytes_give_a_result_or_our_error(seed):
         csv("#,a,b,c,label", "{x},{y}", " "),
         csv("#,with,label,last", "{x},{y}", " "),
         csv("2024\na,b,c,label", "{x},{y}"),
+        csv("6,examples", "{x},{y}"),
     ],
-    ids=["savetxt's header", "savetxt's comment", "a year as the title"],
+    ids=["savetxt's header", "savetxt's comment", "a year", "a count"],
 )
 def test_lines_above_the_numbers(text):
     assert_read(write(text))
@@ -486,7 +495,7 @@ def test_a_text_file_per_layer(run, separator):
     result = run("compare", "--data", "X.npy", "--weights", "2.txt", "1.txt")
     assert result.status == 2 and "in this order" in result.text
     result = run("compare", "--data", "X.npy", "--weights", "w.mat", "1.txt")
-    assert result.status == 2 and "earlier file" in result.text
+    assert result.status == 2 and "once, found" in result.text
     result = run("compare", "--weights", "1.txt", "2.txt")
     assert result.status == 2 and "data with --data" in result.text
 
@@ -502,7 +511,7 @@ NAMED = np.array(TREES)[Y - 1]
         made(savemat, {"y": NAMED}),
         made(savemat, {"y": NAMED.astype(object)[:, None]}),
         "\n".join(NAMED),
-        "\n".join(["tree", *np.char.upper(NAMED)]),
+        "\n".join(["Label", *np.char.upper(NAMED)]),
         "\n".join([",tree", *(f"{i},{name}" for i, name in enumerate(NAMED))]),
     ],
     ids=["npy", "chars", "cells", "lines", "capitals and a header", "pandas"],

@@ -131,7 +131,7 @@ HOT = "is_p is_q is_r"
         ("a price k", "a CarId k", "--ignore CarId|--layers 2-25-3"),
         ("name a tree", "", "--ignore 1"),
         ("a odd k", "a odd label", "--ignore odd"),
-        (f"a {HOT} k", "", "--ignore 2 3 4"),
+        (f"a {HOT} k", "", "--ignore 2 3 4|--label-column 2-4 --ignore 5"),
         ("a holes two", None, "--ignore holes"),
         (
             "count two name holes a",
@@ -313,13 +313,6 @@ def test_a_measurement_that_rises_by_one_is_an_input():
     assert meaning().record.input_names == ["t", "a"]
 
 
-def test_a_label_that_occurs_once_is_pointed_out():
-    data = columns()
-    data["tree"][3] = "oak."
-    write("a b tree", data=data)
-    assert "only line 5 has the label 'oak.'" in meaning().notes[-1]
-
-
 @pytest.mark.parametrize("labels", ["tree", "k"])
 def test_layers_that_count_the_labels_as_an_input(labels):
     write(f"a b {labels}")
@@ -331,7 +324,7 @@ def test_labels_in_another_letter_case():
     Path("t.csv").write_text("a,y\n.1,No\n.2,no\n.3,Yes\n.4,YES\n")
     assert meaning().record.output_classes == ["No", "Yes"]
     Path("t.csv").write_text("a,y\n.1,AA\n.2,AA\n.3,Aa\n.4,aa\n")
-    with pytest.raises(InputError, match="'Aa' at line 4 differs from 'AA'"):
+    with pytest.raises(InputError, match="'Aa' differs from 'AA'"):
         meaning()
 
 

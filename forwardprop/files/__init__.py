@@ -1,8 +1,7 @@
 """Read users' data and weights. docs/files.md gives the formats and rules.
 
-read      formats, matlab, octave, table: a file becomes arrays or a table
-select    weights, examples, columns: which parts are the Thetas, X and y
-validate  labels, loading: do they fit together?
+`formats` and `table` read a file. `columns` and `loading` select the Thetas, X
+and y. `labels` and `loading` check that they fit together.
 """
 
 from .loading import from_options, load

@@ -6,193 +6,120 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
+from .. import InputError
 from ..messages import say
-from .checks import Known, Label, error, is_text, key
+from .checks import Known, Label, error, key
 from .questions import Question
-from .table import LABEL_NAMES, THOUSANDS, Columns, Table
+from .table import LABEL_NAMES, Columns, Table
 
 NEARLY_ALL = 0.9  # so that one bad line does not change what a column is
+INDEX = {"unnamed: 0", "level_0", "index", "idx", "id"}
 ID = re.compile(r"(?i:.*[\W_]id)|.*[a-z]I[dD]")  # car_id, CarId
+NUMBERED = re.compile(r"(\D*?)(\d{1,9})")  # pixel0
 
 
-class Selection:
-    """The columns that are the `inputs`, the `labels`, or `ignored`."""
+def select(
+    table: Table, known: Known, labelled: bool
+) -> tuple[Columns, Columns]:
+    """The inputs, and the labels. If not `labelled`, another file has those."""
+    ignored = [j for name in known.ignore for j in table.find(name)]
+    rest = [j for j in without_index(table) if j not in ignored]
+    own = known if labelled else known._replace(label_column=None)
+    labels = named_labels(table, own, rest)
+    if any(table.names) and known.record.input_names:
+        inputs = [table.find(name)[0] for name in known.record.input_names]
+        if clash := [j for j in inputs if j in labels + ignored]:
+            raise error("is-an-input", column=table.titles(clash))
+        return inputs, labels
+    rest = without_spare(table, known, [j for j in rest if j not in labels])
+    if known.n and not known.fits(len(rest)):  # it may have no input for these
+        less = [j for j in rest if doubt(table, j) != "counter"]
+        ends = [] if labels else rest[:1] + rest[-1:]
+        at_end = any(could_be_labels(table, known, j) for j in ends)
+        rest = less if len(less) - at_end >= known.n else rest
+    if known.classes and len(rest) < (known.n or 0):
+        raise error("narrow", count=len(rest), n=known.n)
+    others: list[Known] = []
+    unlabelled = not labelled or (known.classes and known.fits(len(rest)))
+    if not labels and not unlabelled and rest[1:]:
+        labels, others = found_labels(table, known, rest)
+    inputs = [j for j in rest if j not in labels]
+    if any(table.names) and not known.fits(len(inputs)):
+        inputs = [j for j in inputs if table.names[j]]
+    if not known.fits(len(inputs)):
+        ask_about_inputs(table, known, inputs, labels, others)
+    return in_numeric_order(table, inputs), labels
 
-    def __init__(self, table: Table, known: Known, labelled: bool) -> None:
-        self.table, self.known, self.labelled = table, known, labelled
-        self.ignored = [j for name in known.ignore for j in table.find(name)]
-        own = known if labelled else known._replace(label_column=None)
-        self.labels = named_labels(table, own, self.ignored)
-        self.likely: list[Known] = []  # other answers for the labels
-        taken = self.labels + self.ignored
-        if table.names and (names := known.record.input_names):
-            self.inputs = [table.find(name)[0] for name in names]
-            if clash := [j for j in self.inputs if j in taken]:
-                raise error("is-an-input", column=table.titles(clash))
-            return
-        self.inputs = [j for j in table.without_index() if j not in taken]
-        self.fit_to_network()
-        if known.classes and len(self.inputs) < (known.n or 0):
-            raise error("narrow", count=len(self.inputs), n=known.n)
-        sought = labelled and not (known.classes and self.fits())
-        if not self.labels and (sought or self.fits(less=1)):
-            self.labels = self.found_labels()
-            self.inputs = [j for j in self.inputs if j not in self.labels]
-        if table.names and not self.fits():  # only the labels may have no name
-            self.inputs = [j for j in self.inputs if table.names[j]]
-        if not self.fits():
-            self.ask_about_inputs()
 
-    def fits(self, less: int = 0) -> bool:
-        return self.known.fits(len(self.inputs) - less)
-
-    def fit_to_network(self) -> None:
-        """Ignore what the weights did, and counters that have no input."""
-        table, known = self.table, self.known
-        numbers = known.record.ignored_columns
-        recorded = [j for j in self.inputs if j + 1 in numbers]
-        others = [j for j in self.inputs if known.n and j not in recorded]
-        for j in recorded + others:
-            if j in recorded:
-                spare = same_layout(table, known) or doubt(table, j) != ""
-            else:
-                steps = np.diff(table.values[:, j].astype(float))
-                spare = len(steps) > 1 and bool(np.all(steps == 1))
-                if spare and not self.labels and self.fits(less=1):
-                    ends = [self.inputs[0], self.inputs[-1]]
-                    spare = not self.could_be_labels(ends)
-            if spare and not self.fits():
-                self.inputs.remove(j)
-                self.ignored.append(j)
-
-    def found_labels(self) -> Columns:
-        """The only column of text, or the only end that can be the labels."""
-        table, known, rest = self.table, self.known, self.inputs
-        if len(rest) < 2:
-            raise error("no-inputs")
-        ends = [rest[-1], rest[0]]
-        text = [j for j in rest if table.words[j] and doubt(table, j) == "text"]
-        found = self.could_be_labels([] if text[1:] else text)
-        found = found or self.could_be_labels(ends)
-        middle = rest[:100] if table.names or not found else []
-        likely = self.could_be_labels(ends + text + middle)
-        runs: list[Columns] = []
-        for j in found + ends + likely:
-            if not any(j in run for run in runs):
-                run = self.one_hot_group(j)
-                runs += [run] if run[1:] or j in likely else []
-        # Weights for n inputs and K outputs tell that K more are the labels.
-        whole = [r for r in runs if len(r) == len(known.classes)]
-        if len(whole) == 1 and self.fits(less=len(known.classes)):
-            return whole[0]
-        if self.labelled:
-            self.likely = [self.naming(run) for run in runs or [ends[:1]]]
-        bias = len(table.lines) > 1 and (table.values[:, found] == 1).all()
-        if len(found) == 1 and not bias:
-            return found
-        unlabelled = [self.ignoring([j]) for j in ends if self.fits(less=1)]
-        raise Question(say("ask.labels"), self.likely + unlabelled, table)
-
-    def could_be_labels(self, columns: Columns) -> Columns:
-        classes = self.known.classes
-        return [j for j in columns if could_be_labels(self.table, j, classes)]
-
-    def one_hot_group(self, j: int) -> Columns:
-        """Column j, and any neighbours that share each row's one 1 with it."""
-        values, names = self.table.values, self.table.names
-        stems = [name.rpartition("_")[0] for name in names]
-        own = values[:, j] == 1
-        group, run, ones, best = [j], [j], own * 1, 0.0
-        for step in 1, -1:
-            k = j + step
-            while k in self.inputs and not own.all():
-                new = values[:, k] == 1
-                binary = nearly_all(np.isin(values[:, [j, k]], [0, 1]))
-                if not (binary and nearly_all(ones[new] == 0)):
-                    break
-                run, ones = sorted([*run, k]), ones + new
-                share = np.mean(ones[~own] == 1)
-                # get_dummies gives them one stem, and may drop the first one.
-                alike = names and stems[j] == stems[k] != "" and ones.max() == 1
-                if alike or NEARLY_ALL <= share > best:
-                    best, group = share, run
-                k += step
-        return group
-
-    def copies(self) -> Columns:
-        """The inputs that follow from the label, if they also tell it."""
-        X, run = self.table.values, self.labels
-        y = X[:, run] if run[1:] else self.table.cells(run[0])
-        _, first, classes = np.unique(y, True, True, axis=0)
-        fixed = (X[first[classes]] == X).all(axis=0) & (X[0] != X).any(axis=0)
-        found = [j for j in self.inputs if fixed[j]]
-        if found in ([], self.inputs) or len(first) > len(X) / 2:
-            return []
-        telling = len(np.unique(X[first][:, found], axis=0)) == len(first)
-        return found if telling else []
-
-    def ask_about_inputs(self) -> None:
-        """Ask if any input cannot be used, or might give the answer away."""
-        table, known, labels = self.table, self.known, self.labels
-        doubts = {j: kind for j in self.inputs if (kind := doubt(table, j))}
-        unusable = [j for j in doubts if doubts[j] in ("text", "gaps")]
-        group = self.one_hot_group(labels[0]) if len(labels) == 1 else []
-        leaks = dict.fromkeys(self.copies() if labels else [], "copy")
-        leaks |= {j: "one-hot" for j in group if j not in labels}
-        if not (doubts := doubts | leaks):
-            return
-        reasons = [say("ask.assumed", columns=table.titles(labels))] * bool(
-            labels
-        )
-        for kind in dict.fromkeys(doubts.values()):
-            columns = [j for j in doubts if doubts[j] == kind]
-            fault, titles = (
-                table.first_fault(columns, []),
-                table.titles(columns),
-            )
-            reasons.append(say(f"ask.{kind}", columns=titles, fault=fault))
-        answers = [self.ignoring(sorted(doubts))]
-        if group[1:]:
-            answers = [self.naming(group), *answers[: not self.likely]]
-        if not leaks and len(unusable) < len(doubts):  # they may be real inputs
-            n = known.n or len(self.inputs) - len(unusable)
-            answers.append(self.ignoring(unusable)._replace(n=n))
-        raise Question("\n".join(reasons), answers + self.likely[1:], table)
-
-    def naming(self, labels: Columns) -> Known:
-        return self.known._replace(label_column=self.table.option(labels))
-
-    def ignoring(self, columns: Columns) -> Known:
-        more = [self.table.option([j]) for j in columns]
-        return self.known._replace(ignore=self.known.ignore + more)
+def without_index(table: Table) -> Columns:
+    """The columns that hold something, but not an index."""
+    named = [j for j in table.filled() if key(table.names[j]) not in INDEX]
+    unnamed = any(table.names) and named and not table.names[named[0]]
+    return named[1:] if unnamed and named[0] == table.filled()[0] else named
 
 
 def same_layout(table: Table, known: Known) -> bool:
     """Is the table wide enough for the columns' recorded numbers to apply?"""
-    width, record = len(table.without_index()), known.record
+    width, record = len(without_index(table)), known.record
     extra = len(record.label_column + record.ignored_columns)
     return width >= (known.n or 0) + extra and not known.fits(width)
 
 
-def named_labels(table: Table, known: Known, ignored: Columns) -> Columns:
+def without_spare(table: Table, known: Known, rest: Columns) -> Columns:
+    """Leave out the columns that the weights ignored."""
+    if known.fits(len(rest)):
+        return rest
+    same = same_layout(table, known)
+    spare = [j for j in rest if j + 1 in known.record.ignored_columns]
+    return [j for j in rest if j not in spare or not (same or doubt(table, j))]
+
+
+def named_labels(table: Table, known: Known, rest: Columns) -> Columns:
     """The labels that the option, the record or a usual header names."""
     if known.label_column is not None:
         return table.find(known.label_column)
-    names = {key(n) for j, n in enumerate(table.names) if j not in ignored}
-    recorded, width = known.record.label_column, len(table.without_index())
+    names = {key(table.names[j]) for j in rest}
+    recorded = known.record.label_column
     numbered = all(isinstance(name, int) for name in recorded)
     if not numbered and names.issuperset(map(key, recorded)):
         return [table.find(name)[0] for name in recorded]
     usual = names & LABEL_NAMES - set(map(key, known.record.input_names))
-    if len(usual) > 1 or ("x" in names and (width > 2 or known.fits(width))):
+    if len(usual) > 1 or ("x" in names and (rest[2:] or known.fits(2))):
         usual.discard("y")  # it is a coordinate
-    found = [j for j, name in enumerate(table.names) if key(name) in usual]
-    if found[1:]:
-        both = [known._replace(label_column=table.option([j])) for j in found]
-        raise Question(say("ask.labels"), both, table)
+    if len(found := [j for j in rest if key(table.names[j]) in usual]) > 1:
+        answers = [naming(table, known, [j]) for j in found]
+        raise Question(say("ask.labels"), answers, table)
     if not found and numbered and same_layout(table, known):
         return [table.find(number)[0] for number in recorded]
     return found
+
+
+def found_labels(
+    table: Table, known: Known, rest: Columns
+) -> tuple[Columns, list[Known]]:
+    """The only column of text, or the only end that can be the labels, and
+    the other likely answers in case there is a question about the inputs."""
+    ends = [rest[-1], rest[0]]
+    text = [j for j in rest if table.words[j] and doubt(table, j) == "text"]
+    middle = rest[:100] if any(table.names) or len(rest) < 20 else []
+    likely = [
+        j for j in ends + text + middle if could_be_labels(table, known, j)
+    ]
+    found = [j for j in text if j in likely and not text[1:]]
+    found = found or [j for j in ends if j in likely]
+    runs = [one_hot_group(table, rest, j) for j in found + ends + likely]
+    runs = [run for run in runs if run[1:] or run[0] in likely] or [ends[:1]]
+    # Weights for n inputs and K outputs tell that K more are the labels.
+    whole = [run for run in runs if len(run) == len(known.classes)]
+    if len({*map(tuple, whole)}) == 1 and known.fits(len(rest) - len(whole[0])):
+        return whole[0], []
+    answers = [naming(table, known, run) for run in runs]
+    is_bias = table.lines[1:] and (table.values[:, found] == 1).all()
+    if len(found) == 1 and not is_bias:
+        return found, [answer for answer in answers if answer != answers[0]]
+    if known.fits(len(rest) - 1):  # the table may have no labels at all
+        answers += [ignoring(table, known, [j]) for j in ends]
+    raise Question(say("ask.labels"), answers, table)
 
 
 def nearly_all(tests: Array) -> bool:
@@ -204,33 +131,138 @@ def repeats(different: int, m: int) -> bool:
     return different <= NEARLY_ALL * m and different <= max(20, m / 5)
 
 
-def could_be_labels(table: Table, j: int, classes: list[Label]) -> bool:
-    if not is_text(cells := table.cells(j)):
-        if not nearly_all(~(cells % 1 > 0)):
-            return False
-        cells = cells[(cells % 1 == 0) & (abs(cells) < 1e15)].astype(int)
+def could_be_labels(table: Table, known: Known, j: int) -> bool:
+    cells = table.cells(j)
+    if cells.dtype == float and not nearly_all(cells.round() == cells):
+        return False
     values, index = np.unique(cells, return_inverse=True)
-    if not classes or not len(values):
+    if not known.classes:
         return len(values) > 1 and repeats(len(values), len(cells))
-    if len(table.words) > 400 and not any(values):
+    if len(table.names) > 400 and not any(values):
         return False  # the blank corner of an image
-    ours = np.isin(list(map(key, values)), ["0", *map(key, classes)])
-    return nearly_all(ours[index]) or len(values) == len(classes) < len(cells)
+    names = [key(value).removesuffix(".0") for value in values]
+    ours = np.isin(names, ["0", *map(key, known.classes)])[index]
+    return nearly_all(ours) or len(values) == len(known.classes) < len(cells)
+
+
+def one_hot_group(table: Table, rest: Columns, j: int) -> Columns:
+    """Column j, and any neighbours that share each row's one 1 with it."""
+    stems = [name.rpartition("_")[0] for name in table.names]
+    own = table.values[:, j] == 1
+    group, run, ones, best = [j], [j], own * 1, 0.0
+    for step in 1, -1:
+        k = j + step
+        while k in rest and nearly_all(
+            np.isin(table.values[:, [j, k]], [0, 1])
+        ):
+            if own.all() or not nearly_all(ones[table.values[:, k] == 1] == 0):
+                break
+            run, ones = sorted([*run, k]), ones + (table.values[:, k] == 1)
+            share = np.mean(ones[~own] == 1)
+            # get_dummies gives them one stem, and may drop the first one.
+            alike = stems[j] == stems[k] != "" and ones.max() == 1
+            if alike or NEARLY_ALL <= share > best:
+                best, group = share, run
+            k += step
+    return group
 
 
 def doubt(table: Table, j: int) -> str:
     """Why a column may not be an input, if there is a reason."""
     values, m = table.values[:, j], len(table.lines)
-    if not (good := np.isfinite(values)).all():
-        marked = THOUSANDS.fullmatch(table.cell(int(good.argmin()), j))
-        return "text" if is_text(table.cells(j)) and not marked else "gaps"
+    if not np.isfinite(values).all():
+        return "gaps" if table.cells(j).dtype == float else "text"
     if m < 3 or np.any((different := np.unique(values)) % 1):
         return ""
-    name = table.names[j] if table.names else ""
-    if len(different) >= NEARLY_ALL * m:
-        if np.median(np.diff(different)) == 1:
-            return "counter"
-        if j == (table.names[:1] in ([""], ["Unnamed: 0"])):  # it is the first
-            return "serial"
-    is_id = ID.fullmatch(name) and not repeats(len(different), m)
+    if len(different) >= NEARLY_ALL * m and np.median(np.diff(different)) == 1:
+        return "counter"
+    is_first = j == (any(table.names) and table.names[0] in ("", "Unnamed: 0"))
+    if is_first and len(different) >= NEARLY_ALL * m:
+        return "serial"
+    is_id = ID.fullmatch(table.names[j]) and not repeats(len(different), m)
     return "serial" if is_id else ""
+
+
+def copies(table: Table, inputs: Columns, labels: Columns) -> Columns:
+    """The inputs that follow from the label, if they also tell it."""
+    X = table.values
+    y = X[:, labels] if labels[1:] else table.cells(labels[0])
+    _, first, classes = np.unique(y, True, True, axis=0)
+    fixed = (X[first[classes]] == X).all(axis=0) & (X[0] != X).any(axis=0)
+    found = [j for j in inputs if fixed[j]]
+    telling = len({*map(tuple, X[first][:, found])}) == len(first) <= len(X) / 2
+    return found if telling and found != inputs else []
+
+
+def ask_about_inputs(
+    table: Table,
+    known: Known,
+    inputs: Columns,
+    labels: Columns,
+    others: list[Known],
+) -> None:
+    """Ask if any input cannot be used, or might give the answer away."""
+    doubts = {j: kind for j in inputs if (kind := doubt(table, j))}
+    unusable = [j for j in doubts if doubts[j] in ("text", "gaps")]
+    group = one_hot_group(table, inputs, labels[0]) if len(labels) == 1 else []
+    leaks = dict.fromkeys(
+        copies(table, inputs, labels) if labels else [], "copy"
+    )
+    leaks |= {j: "one-hot" for j in group if j not in labels}
+    if not (doubts := doubts | leaks):
+        return
+    assumed = say("ask.assumed", columns=table.titles(labels))
+    reasons = [assumed] if labels else []
+    for kind in dict.fromkeys(doubts.values()):
+        columns = table.titles(j for j in doubts if doubts[j] == kind)
+        reasons.append(say(f"ask.{kind}", columns=columns))
+    try:
+        table.check(unusable, [])
+    except InputError as fault:
+        reasons.append(say("ask.example", fault=fault))
+    answers = [ignoring(table, known, sorted(doubts))]
+    if group[1:]:  # the other answer is to learn one column of the group
+        named = known.label_column is not None
+        answers = [naming(table, known, group), *answers[:named]]
+    if not leaks and len(unusable) < len(doubts):  # they may be real inputs
+        n = known.n or len(inputs) - len(unusable)
+        answers.append(ignoring(table, known, unusable)._replace(n=n))
+    raise Question("\n".join(reasons), answers + others, table)
+
+
+def option(table: Table, j: int) -> Label:
+    """What to type for a column: its name, if that needs no quotes."""
+    name = "".join(map(str, table.names_of([j])))
+    return name if name.isascii() and name.isidentifier() else j + 1
+
+
+def naming(table: Table, known: Known, run: Columns) -> Known:
+    name = f"{run[0] + 1}-{run[-1] + 1}" if run[1:] else option(table, run[0])
+    return known._replace(label_column=name)
+
+
+def ignoring(table: Table, known: Known, columns: Columns) -> Known:
+    more = [option(table, j) for j in columns]
+    return known._replace(ignore=known.ignore + more)
+
+
+def in_numeric_order(table: Table, columns: Columns) -> Columns:
+    """Put pixel2 before pixel10, if the numbers have no gaps."""
+    matches = {j: NUMBERED.fullmatch(table.names[j]) for j in columns}
+    found = {j: (key(m[1]), int(m[2])) for j, m in matches.items() if m}
+    stem, low = min(found.values(), default=("", 0))
+    if sorted(found.values()) != [(stem, low + i) for i in range(len(found))]:
+        return columns
+    ordered = iter(sorted(found, key=found.__getitem__))
+    return [next(ordered) if j in found else j for j in columns]
+
+
+def one_hot_classes(table: Table, run: Columns) -> list[Label]:
+    """pd.get_dummies names their columns kind_oak, kind_elm or y_1, y_2."""
+    names = ends = list(map(str, table.names_of(run))) if run[1:] else []
+    while len({end.partition("_")[:2] for end in ends}) == 1:
+        ends = [end.partition("_")[2] for end in ends]  # drop the shared word
+    numbers = [int(n[2]) for n in map(NUMBERED.fullmatch, names) if n]
+    if len(set(numbers)) == len(names):
+        return [*numbers]
+    return [end or name for end, name in zip(ends, names)]

@@ -17,11 +17,6 @@ def course_digits() -> tuple[Array, Array]:
     return X, np.where(digits == 0, 10, digits)
 
 
-def variables() -> dict[str, Array | None]:
-    """The digits, as the variables of the course's data file."""
-    return dict(zip("Xy", course_digits()))
-
-
 def as_rows(X: Array, n: int | None) -> Array:
     """An example per row, from a single example or a stack of images too."""
     one_image = X.shape == (28, 28) and n in (400, 784)

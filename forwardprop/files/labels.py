@@ -9,12 +9,11 @@ import numpy as np
 from vectorized.forward_propagation import Array
 
 from ..messages import say
-from .checks import Known, Label, check_utf8, error, is_text, key, listed, size
+from .checks import Known, Label, check_utf8, error, key, listed
 from .problem import Problem, units_of
 from .questions import Question
 
 Classes = Sequence[Label]
-ENDS = "last", "first"  # where the label 0 can be
 LUCK = 9  # so few right predictions prove nothing
 
 
@@ -32,9 +31,8 @@ class Labels(NamedTuple):
         found = {label: unit.get(key(label), -1) for label in {*self.values}}
         if (y := np.array([found[label] for label in self.values])).min() < 0:
             label, at = self.values[int(y.argmin())], place(self.lines, y < 0)
-            from_zero = label == 0 and {*classes} == {*range(1, K + 1)}
-            cause = "unknown-zero" if from_zero else "unknown-label"
-            raise error(cause, label=label, place=at, classes=listed(classes))
+            known = listed(classes)
+            raise error("unknown-label", label=label, place=at, classes=known)
         return y
 
 
@@ -47,17 +45,19 @@ def checked_labels(
     y: Array, m: int, lines: Sequence[int] = (), names: Classes = ()
 ) -> Labels:
     """A label for each of m examples, from a row, a column or one-hot rows."""
-    check_utf8(y.flat if is_text(y) else names)
-    if y.ndim == 2 and y.size > m and m in y.shape and not is_text(y):
+    is_text = y.dtype.kind == "U"
+    check_utf8(y.flat if is_text else names)
+    if y.ndim == 2 and y.size > m and m in y.shape and not is_text:
         y = y if len(y) == m else y.T
         if (bad := (y.sum(axis=1) != 1) | ((y != 0).sum(axis=1) != 1)).any():
             raise error("not-one-hot", place=place(lines, bad))
         names = names or list(range(y.shape[1]))
         return Labels([names[j] for j in y.argmax(axis=1)], lines, names)
     if y.size != m or m not in y.shape:
-        raise error("label-count", m=m, count=y.size, size=size(y))
-    if is_text(y := y.ravel()):
-        return Labels(y.tolist(), lines)
+        raise error("label-count", m=m, count=y.size)
+    if is_text:
+        return Labels(y.ravel().tolist(), lines)
+    y = y.ravel()
     if (bad := (y % 1 != 0) | (abs(y.astype(float)) > 1e15)).any():
         raise error("fractional", label=y[bad][0], place=place(lines, bad))
     return Labels(list(map(int, y)), lines)
@@ -72,22 +72,33 @@ def with_labels(
     problem: Problem, labels: Labels, known: Known, usual: str
 ) -> Problem:
     """`usual` is where such weights put label 0, if they do not record it."""
-    K, notes = problem.layers[-1], list[str]()
-    if labels.one_hot and len(labels.one_hot) != max(K, 2):
-        raise error("one-hot-width", count=len(labels.one_hot), K=K)
+    K, found, classes = problem.layers[-1], labels.classes(), problem.classes
+    units, zeros, notes = [*units_of(K)], [*range(K)], [*problem.notes]
+    if labels.one_hot and len(found) != len(units):
+        raise error("one-hot-width", count=len(found), K=K)
     # --zero overrules a record only if both sides simply number the classes.
-    numbered = {*problem.classes} in ({*range(K)}, {*range(1, K + 1)})
-    overruled = known.zero and numbered and {*labels.values} <= {*range(K)}
-    if known.record.output_classes and not overruled:
+    numbered = {*classes} in ({*zeros}, {*units}) and {*labels.values} <= {
+        *zeros
+    }
+    if known.record.output_classes and not (known.zero and numbered):
         classes = recorded_classes(problem, labels, known)
-    else:
-        classes, notes = assumed_classes(problem, labels, known, usual)
+    elif K == 1:
+        classes = found if len(found) == 2 else units
+        notes.append(say("files.note.single-output", label=classes[1]))
+    elif labels.one_hot or (len(found) == K and found != units) or numbered:
+        classes = found if len(found) == K else zeros
+        zero = known.zero or checked_order(
+            problem, labels, classes, known, usual
+        )
+        notes.append(say(f"files.note.{zero}", label=classes[0]))
+        from_one = zero == "last" and classes[0] not in found
+        classes = units if from_one else in_order(classes, zero)
     y = labels.units(classes, K)
-    return replace(problem, y=y, classes=classes, notes=problem.notes + notes)
+    return replace(problem, y=y, classes=classes, notes=notes)
 
 
 def which_order(known: Known, reason: str) -> Question:
-    answers = [known._replace(zero=zero) for zero in ENDS]
+    answers = [known._replace(zero=zero) for zero in ("last", "first")]
     return Question(reason, [] if known.zero else answers)
 
 
@@ -106,34 +117,20 @@ def recorded_classes(problem: Problem, labels: Labels, known: Known) -> Classes:
     return classes
 
 
-def assumed_classes(
-    problem: Problem, labels: Labels, known: Known, usual: str
-) -> tuple[Classes, list[str]]:
-    """The classes of weights with no record, and a note on their order."""
-    K, found = problem.layers[-1], labels.classes()
-    units, classes = [*units_of(K)], list[Label](range(max(K, 2)))
-    if labels.one_hot or (len(found) == len(classes) and found != units):
-        classes = found
-    elif not {*found} <= {*classes}:
-        return units, []
-    if K == 1:
-        return classes, [say("files.note.single-output", label=classes[1])]
-    from_one = classes[0] not in found  # then "last" reads label k as unit k
-    natural = "first" if labels.one_hot else "last" if from_one else None
-    zero = known.zero or natural or usual
-    if not known.zero:
-        # The examples can put this order in doubt. They never choose another.
-        p, half = problem.predictions(), len(problem.X) / 2
-        hits = {
-            z: sum(p == labels.units(in_order(classes, z), K)) for z in ENDS
-        }
-        own, other = hits.pop(zero), hits.popitem()[1]
-        # With two classes, swapped labels would look like the other order.
-        confirmed = own > half and len(found) > 2
-        if other > max(half, LUCK) or not (natural or confirmed):
-            raise which_order(known, say("ask.class-order", label=classes[0]))
-    if from_one and zero == "last":
-        return units, [say("files.note.from-one", K=K)]
-    return in_order(classes, zero), [
-        say(f"files.note.{zero}", label=classes[0])
-    ]
+def checked_order(
+    problem: Problem, labels: Labels, classes: Classes, known: Known, zero: str
+) -> str:
+    """The examples can put the usual order in doubt, but never change it."""
+    has_lowest = classes[0] in labels.values and not labels.one_hot
+    if not has_lowest:  # then label k is unit k, or column k is
+        zero = "first" if labels.one_hot else "last"
+    p, half = problem.predictions(), len(problem.X) / 2
+    own, other = (
+        np.sum(p == labels.units(in_order(classes, end), len(classes)))
+        for end in (zero, "first" if zero == "last" else "last")
+    )
+    # With two classes, swapped labels would look like the other order.
+    confirmed = own > half and len(labels.classes()) > 2
+    if other > max(half, LUCK) or (has_lowest and not confirmed):
+        raise which_order(known, say("ask.class-order", label=classes[0]))
+    return zero

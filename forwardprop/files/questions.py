@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import sys
+from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -36,7 +37,8 @@ def settled(attempt: Callable[[Known], T], known: Known, typed: bool) -> T:
         reasons = (good or ends)[0][0].splitlines()
         parts = ["\n".join(map(console.wrap, dict.fromkeys(reasons)))]
         parts += [columns_of(question.table)] if question.table else []
-    ways = [command(given) if typed else keywords(given) for _, given in good]
+    spell = command if typed else keywords
+    ways = ["  " + spell(given) for _, given in good]
     if ways:
         parts += [say("ask.run" if typed else "ask.call"), "\n".join(ways)]
     raise InputError("\n\n".join(parts))
@@ -68,31 +70,31 @@ def outcomes(
 def columns_of(table: Table) -> str:
     """Each column's number, name and first values, or those near the ends."""
     rows = [[say("ask.column"), say("ask.name"), say("ask.values")]]
-    for j, name in enumerate(table.names or [""] * len(table.words)):
+    for j, name in enumerate(table.names):
         cells = [table.cell(i, j)[:13] for i in range(len(table.lines[:3]))]
         rows.append([str(j + 1), name[:24], " ".join(", ".join(cells).split())])
     if len(rows) > 40:
         rows[16:-15] = [["...", "", ""]]
-    return console.table([row if table.names else row[::2] for row in rows])
+    return console.table(
+        [row if any(table.names) else row[::2] for row in rows]
+    )
 
 
 def keywords(given: dict[str, Any]) -> str:
-    return "  " + ", ".join(f"{name}={v!r}" for name, v in given.items())
+    return ", ".join(f"{name}={value!r}" for name, value in given.items())
 
 
 def command(given: dict[str, Any]) -> str:
     """The user's own command, with these options in place of the old ones."""
-    words = [*program(), *options.typed]
+    old = ArgumentParser(add_help=False, allow_abbrev=False)
+    new: list[str] = []
     for name, value in given.items():
-        if (flag := "--" + name.replace("_", "-")) in words:
-            start = end = words.index(flag)
-            while words[end + 1 :] and not words[end + 1].startswith("--"):
-                end += 1
-            del words[start : end + 1]
-        words += [flag, *map(str, value if name == "ignore" else [value])]
+        old.add_argument(flag := "--" + name.replace("_", "-"), nargs="+")
+        new += [flag, *map(str, value if name == "ignore" else [value])]
+    words = [*program(), *old.parse_known_args(options.typed)[1], *new]
     line = " ".join(map(quoted, words))
     call = shell() == "PowerShell" and line[0] in "'\""  # or it is just text
-    return f"  & {line}" if call else f"  {line}"
+    return f"& {line}" if call else line
 
 
 def program() -> list[str]:

@@ -114,9 +114,6 @@ def main(argv: list[str]) -> int:
         if m := len(y[rows]):
             tell(name, m=m, share=accuracy(thetas, X[rows], y[rows]))
             tell("guess", share=np.bincount(y[rows]).max() / m)
-    known = {hash(row.tobytes()) for row in X[seen]}
-    if count := sum(hash(row.tobytes()) in known for row in X[held]):
-        tell("copies", count=count)
     if not args.holdout:
         tell("no-holdout")
     return 0

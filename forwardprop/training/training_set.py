@@ -5,15 +5,13 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
-
 from vectorized.forward_propagation import Array
 
 from .. import InputError
 from ..files.checks import Known, Label, Record, about, check_utf8, key, listed
 from ..files.columns import repeats
-from ..files.examples import examples_in, read_examples
-from ..files.labels import Labels, in_order, place
+from ..files.labels import Labels, in_order
+from ..files.loading import examples_in, read_examples
 from ..files.questions import settled
 from ..files.table import Table
 from ..messages import say
@@ -49,7 +47,9 @@ def training_set(args: Namespace) -> TrainingSet:
             classes, K = output_classes(labels, outputs, args.zero)
             y = labels.units(classes, K)
         check_sizes(layers := sizes or [X.shape[1], HIDDEN, K])
-        notes += class_notes(labels, classes)
+        counts = Counter(labels.values)
+        shown = listed(f"{c} ({counts[c]:,})" for c in sorted(classes))
+        notes.append(say("train.classes", classes=shown))
         record = record._replace(output_classes=classes)
         return TrainingSet(layers, X, y, record, notes)
 
@@ -73,10 +73,7 @@ def learnable(labels: Labels | None) -> Labels:
     for label in dict.fromkeys(labels.values):
         other = first.setdefault(name := key(label), label)
         if other != label and len(name) <= 2 and name != "no":  # a and A
-            at = place(labels.lines, np.array(labels.values) == label)
-            raise InputError(
-                say("train.case", label=label, place=at, other=other)
-            )
+            raise InputError(say("train.case", label=label, other=other))
     K, m = len(first), len(labels.values)
     if K == 1:
         raise InputError(say("train.one-class", label=labels.values[0]))
@@ -110,14 +107,3 @@ def output_classes(
             classes, zero or ("first" if labels.one_hot else "last")
         )
     return classes, K
-
-
-def class_notes(labels: Labels, classes: list[Label]) -> list[str]:
-    counts = Counter(labels.values)
-    shown = listed(f"{c} ({counts[c]:,})" for c in sorted(classes))
-    notes = [say("train.classes", classes=shown)]
-    rarest, count = counts.most_common()[-1]
-    if count == 1 and len(labels.values) >= 5 * len(counts):
-        at = place(labels.lines, np.array(labels.values) == rarest)
-        notes.append(say("train.alone", place=at, label=rarest))
-    return notes
