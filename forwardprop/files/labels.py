@@ -77,9 +77,8 @@ def with_labels(
     if labels.one_hot and len(found) != len(units):
         raise error("one-hot-width", count=len(found), K=K)
     # --zero overrules a record only if both sides simply number the classes.
-    numbered = {*classes} in ({*zeros}, {*units}) and {*labels.values} <= {
-        *zeros
-    }
+    from_zero = {*labels.values} <= {*zeros}
+    numbered = from_zero and {*classes} in ({*zeros}, {*units})
     if known.record.output_classes and not (known.zero and numbered):
         classes = recorded_classes(problem, labels, known)
     elif K == 1:

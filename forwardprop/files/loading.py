@@ -183,10 +183,8 @@ def from_arrays(
         raise error("no-data", name="X", found=listed(found))
     use = "test" if known.classes else "train"
     part = min(inputs, key=lambda p: (p != "", use not in p, p))
-    x, y = (
-        inputs[part],
-        parts(found, "y|labels").get(part) if labelled else None,
-    )
+    outputs = parts(found, "y|labels") if labelled else {}
+    x, y = inputs[part], outputs.get(part)
     m = len(digits.as_rows(X := real(x, found[x]), known.n))
     labels = checked_labels(text_or_real(y, found[y]), m) if y else None
     notes = [say("files.note.pair", x=x, y=y or "-")] if part else []
