@@ -1,6 +1,6 @@
 """How often a finding's `lines` hold the line of a one-line slip.
 
-    python benchmarks/slips.py [tuning|unseen] [slips per answer] [--misses]
+    python benchmarks/slips.py [tuning|unseen] [slips per answer] [--misses|--all]
 
 Each slip is one edit to one line of a right answer in tests/answers. The
 answers are split in two, and only the `tuning` half guided the design.
@@ -61,7 +61,8 @@ BEGINNER = {
     r"\[:, 1:\]": ["", "[1:]", "[:, 1]", "[:, :-1]"],
     r"\[:, :1\]": ["[:, 0]"],
     r"\b([a-z]{2})([a-z])([a-z]{2,})\b(?<!return)(?<!range)": [r"\1\3"],
-    r"return ": ["", "print"],
+    r"return ": [""],
+    r"return (.*)": [r"print(\1)"],
     r"(?<=\w)\(\)": [""],
     r"[:)]$": ["", "）"],
     r" == ": [" = "],

@@ -18,7 +18,7 @@ SYNTAX = {
     "indent": r"unexpected indent|unindent does not match|use of tabs",
     "outside": r"'(\w+)' (?:outside|not properly in)",
     "quote": r"unterminated",
-    "equals": r"\ncode: .*\b(?:if|elif|while) [^:]*[^=<>!]=[^=]",
+    "equals": r"meant '=='|\ncode: .*\b(?:if|elif|while) [^:]*[^=<>!]=[^=]",
     "lambda": r"\ncode: .*\blambda\b(?![\w, ]*:)",
     "matlab": r"\ncode: [^#]*[\w)\] ](\.[*/^])",
     "no-operator": r"invalid (?:decimal|imaginary) literal|forgot a comma",

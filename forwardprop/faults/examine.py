@@ -206,7 +206,9 @@ class Examiner:
             new.crash = outcome.crash if fault.raised else None
             if stage:
                 new.layer, new.equation = stage.layer, stage.rule.equation
-            if outcome.returned and not found and new.step != "penalty":
+            if new.step == "penalty":  # this equation has its factor too
+                new.equation = case.exercise.function
+            elif outcome.returned and not found:
                 new.remarks = locator.reached(stage) | new.remarks
             found.append(new)
         return found

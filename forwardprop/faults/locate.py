@@ -125,5 +125,7 @@ class Locator(PathSearch):
         places = suspects.of_result(
             named or [flattened(outcome.value)] * bool(mistake)
         )
-        look = LIKELIEST.get(str(mistake), LIKELIEST.get(str(step), ""))
-        return sorted(places, key=lambda place: not re.search(look, place.code))
+        look = LIKELIEST.get(str(mistake), LIKELIEST.get(str(step), "^$"))
+        likely = [place for place in places if re.search(look, place.code)]
+        likely.sort(key=lambda place: -place.indent)
+        return [*dict.fromkeys(likely + places)]

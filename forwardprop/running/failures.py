@@ -10,7 +10,7 @@ from functools import lru_cache
 from inspect import ismodule
 from itertools import islice
 from traceback import walk_tb
-from types import TracebackType
+from types import FrameType, TracebackType
 from typing import Any, NamedTuple
 from warnings import catch_warnings
 
@@ -94,18 +94,19 @@ def crash_of(error: BaseException, files: Mapping[str, Source]) -> Crash | None:
         return None
     last = list(running.values())[-3:]
     frames = [frame_of(*each) for each in last]
-    known: Any = [
-        *last[-1][0].tb_frame.f_locals,
-        *last[-1][0].tb_frame.f_globals,
-    ]
-    known = dir(error.obj) if isinstance(error, AttributeError) else known
-    near = []
-    if isinstance(error, NameError | AttributeError):
-        by_lower = {name.lower(): name for name in known if name[0].isalpha()}
-        for name in re.findall(r"'(\w+)'", str(error))[-1:]:
-            alike = get_close_matches(name.lower(), by_lower, 2, 0.65)
-            near = [by_lower[each] for each in alike]
+    near = names_like(error, last[-1][0].tb_frame)
     return Crash(type(error).__name__, str(error)[:300], frames, near)
+
+
+def names_like(error: BaseException, frame: FrameType) -> list[str]:
+    quoted = re.findall(r"'(\w+)'", str(error))
+    if not (quoted and isinstance(error, NameError | AttributeError)):
+        return []
+    known = [*frame.f_locals, *frame.f_globals, "len", "range", "enumerate"]
+    known = dir(error.obj) if isinstance(error, AttributeError) else known
+    by_lower = {name.lower(): name for name in known if name[0].isalpha()}
+    alike = get_close_matches(quoted[-1].lower(), by_lower, 2, 0.65)
+    return [by_lower[name] for name in alike]
 
 
 def unreadable(error: SyntaxError, source: Source) -> Crash:
