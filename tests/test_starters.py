@@ -41,8 +41,11 @@ def test_each_stub_has_the_engines_signature_formulas_and_result(language):
             *signature(right).parameters
         ]
         docs = "\n".join(getattr(module, f).__doc__ for f in module.__all__)
-        assert right.__doc__.splitlines()[0] in stub.equations
-        assert all(equation in docs for equation in stub.equations)
+        if language == "en":
+            assert right.__doc__.splitlines()[0] in stub.equations
+            assert all(equation in docs for equation in stub.equations)
+        else:
+            assert not re.search(r"\b(the|from|then|if|where)\b", stub.code)
         for text in stub.code, *stub.hints[:2]:
             assert bool(CHINESE.search(text)) == (language == "zh")
         *before, last = doctest.DocTestParser().get_examples(

@@ -13,7 +13,7 @@ from textwrap import indent
 from typing import NamedTuple
 
 from ..grading.rubric import Rubric
-from ..messages import language, say
+from ..messages import language, say, sentences
 from .progress import goals, part_of
 
 STARTER = Path(__file__).parent / "starter"
@@ -50,18 +50,19 @@ def stubs(rubric: Rubric, only: str = "") -> Iterator[Stub]:
 
     `only` can name one engine.
     """
+    worded = sentences("equations", language())
     for exercise in (e for e in rubric.offered if e.startswith(only)):
         engine, function = exercise.split(".")
         fixed = fixed_parts(engine)[function]
         optional = exercise not in rubric.points
-        text = [fixed["equations"], say(f"exercise.about.{exercise}")]
+        equations = [worded.get(e, e) for e in fixed["equations"].splitlines()]
+        text = ["\n".join(equations), say(f"exercise.about.{exercise}")]
         if optional:
             goal = goals(exercise, rubric)[0].split(".")[1]
             text.append(say("starter.optional", goal=goal))
         docstring = "\n\n".join([*text, fixed["example"]])
         body = indent(f'"""{docstring}\n"""\nraise NotImplementedError', TAB)
         code = f"def {function}({fixed['parameters']}):\n{body}"
-        equations = fixed["equations"].splitlines()
         part = part_of(exercise)
         yield Stub(exercise, part, optional, code, equations, hints(exercise))
 
