@@ -176,7 +176,8 @@ def test_helpers_count_and_unreadable_work_goes_to_review(run):
 def test_a_part_that_nobody_started_is_pointed_out(run):
     path = as_zip({"ann/my_scalar.py": S.split("def cost")[0]})
     text = run("grade", path, "--out", "out").text
-    assert "Nobody started cost, gradients; my_vectorized.py" in text
+    assert "Nobody started vectorized.sigmoid;" in text
+    assert "scalar.cost; scalar.gradients;" in text
 
 
 def test_options_that_cannot_work_are_refused(run):

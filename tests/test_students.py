@@ -42,7 +42,7 @@ CLASSES = {  # the rows of each download, and words in the feedback for ann
     "later-upload-unread": ("ann#22? bo#21=10", "fixed.rar"),
     "combining-marks": ("bo#21=10 राम#22=10", ""),
     "blackboard-dutch": ("ab1#ab1=10 cd2#cd2=0", ""),
-    "one-helper-two-owners": ("ann? bo?", "nothing shows whose it is"),
+    "one-helper-two-owners": ("ann? bo?", "needs the module helpers"),
     "stub-below-answer": ("ann? bo=10", "cell 2"),
     "raise-left-in": ("ann=0 bo=10", "line 6"),
     "answer-in-a-text-cell": ("ann? bo=10", "cell 2"),
@@ -92,7 +92,7 @@ LAYOUTS = {
         {f"{n}_{S}": WRONG for n in ("ann", "ann_b", "bo@example.edu_1_7")}
         | {"ann_b_fixed.rar": "", "cy.7z": ""}
         | {f"di_{S}": "from mine import *", "mine.py": RIGHT},
-        "ann=0 ann_b? bo@example.edu=0 cy? di=10",
+        "ann=0 ann_b? bo@example.edu=0 cy? di?",
     ),
     "a loose answer among folders": (
         {S: RIGHT, f"ann/{S}": RIGHT},
@@ -167,7 +167,7 @@ def test_each_students_files_alone_decide_their_mark(grade):
             {book: notebook(RIGHT), S: STARTER},
             {S: STARTER, f"final/{S}": RIGHT},
             {S: RIGHT, "plot_scalar.py": "print(1)", "hw.zip": ZIP},
-            {S: RIGHT, f"old/{S}": WRONG, "old.rar": "", "notes.pdf": ""},
+            {S: RIGHT, "old.py": WRONG, "old.rar": "", "notes.pdf": ""},
             {S: "from scalar_tools import *", "scalar_tools.py": RIGHT},
             {f"a/{S}": "from lib.maths import *", "a/lib/maths.py": RIGHT},
             {f"x/{V}": "a", f"y/{V}": "b", S: RIGHT},  # not in the rubric
@@ -197,6 +197,7 @@ def test_each_students_files_alone_decide_their_mark(grade):
             {S: RIGHT, "my_scalar (1).py": WRONG},
             {f"li/{S}": RIGHT, f"wei/{S}": RIGHT},
             {f"li_{S}": RIGHT, "my_scalar_wei.py": RIGHT},
+            {S: RIGHT, f"final/{S}": WRONG},
             {"hw3.py": RIGHT},
             {S: PLAIN["vectorized"], V: RIGHT},
             {S: "function g = sigmoid(z)\nend"},

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .. import InputError, console, options, saving
 from ..messages import say
-from . import by_hand, deadline, earlier, exports, imports, settings
+from . import by_hand, earlier, exports, imports, settings
 from .gradebook import Gradebook
 from .marking import mark_all
 from .marks import Register
@@ -23,7 +23,7 @@ def parse(argv: list[str]) -> Namespace:
         ("gradebook", path, "FILE"),
         ("column", str, "NAME"),
         ("assignment", str, "NAME"),
-        ("deadline", deadline.deadline_of, "TIME"),
+        ("deadline", str, "TIME"),
         ("earlier", path, "DIR"),
         ("by-hand", path, "FILE"),
         ("jobs", options.number(int, 1, 64), "N"),
@@ -74,15 +74,14 @@ def main(argv: list[str]) -> int:
     if book and not book.fits([s.owner for s in register.students + new]):
         values = {"path": args.gradebook, "platform": book.platform}
         raise InputError(say("grade.other-class", **values))
-    deadline.apply(args.deadline, register, new)
-    replaced = earlier.join(register, new)
+    deadline = earlier.deadline_for(args.deadline, register, new)
+    replaced = earlier.join(register, new, deadline)
     imports.prepare(register, title)
     if args.by_hand:
         by_hand.apply(args.by_hand, register)
 
     mark_all(list(replaced), args.jobs or min(os.cpu_count() or 1, 8))
-    if args.earlier:
-        earlier.compare(register, replaced)
+    earlier.compare(register, replaced)
     files = exports.files_for(register, title)
     save(files, args.out.resolve())
     print(files["summary.txt"].decode())

@@ -7,118 +7,99 @@ import io
 import os
 import re
 import unicodedata
-import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import IO
+from zipfile import BadZipFile, ZipFile
 
 from .. import InputError
 from ..messages import say
-from .entries import CODE, Entry
+from .work import Entry
 
-MAX_ENTRIES = 100_000  # files and folders in all
-MAX_SIZE = 10**9  # bytes of code, once it is unzipped
-MAX_BYTES = {"py": 10**6, "txt": 10**6, "ipynb": 20 * 10**6, "zip": 10**8}
-MAX_ZIP_ENTRIES = 10_000
-MAX_NESTING = 3  # zips inside the download, one inside another
-MAX_DEPTH = 50  # a file in more folders than this is moved up
+MAX_ENTRIES, MAX_SIZE = 100_000, 10**9  # files, and bytes of code, in all
+MAX_BYTES = {".py": 10**6, ".txt": 10**6, ".ipynb": 2 * 10**7, ".zip": 10**8}
+MAX_ZIP_ENTRIES, MAX_NESTING = 10_000, 3  # for zips inside the download
 UTF8_FLAG = 0x800
 # Only programs write these, and they can hold thousands of files.
 MACHINE_MADE = re.compile(
-    r"__MACOSX|__pycache__|site-packages|\.git|\.(\w+_)?cache"
+    r"__MACOSX|__pycache__|site-packages|\.git|\.(\w+_)?cache|\.DS_Store"
     r"|\.[#~].*|\._(?!\d+_assignsubmission_).*"
 )
 
 
-class Download:
-    def __init__(self, path: Path, shown_as: str = "") -> None:
-        self.path, self.shown_as = path, shown_as
-        self.entries: list[Entry] = []
-        self.size = 0
-        if path.is_dir():
-            self.read_folder(path, [])
-        elif path.suffix.lower() == ".zip" or zipfile.is_zipfile(path):
-            try:
-                file = zipfile.ZipFile(path)
-            except (zipfile.BadZipFile, ValueError, NotImplementedError):
-                raise InputError(say("grade.cut", path=path)) from None
-            with file:
-                self.read_zip(file, [], nesting=0)
-        else:
-            self.shown_as = shown_as.rpartition("/")[0]
-            self.read_path(path, [path.name])
-
-    def add(self, parts: list[str], problem: str = "") -> Entry:
-        parts = [unicodedata.normalize("NFC", p) for p in parts]  # macOS's é
-        path = "/".join(filter(None, [self.shown_as, *parts]))
-        self.entries.append(Entry(path, parts, problem=problem))
-        if len(self.entries) > MAX_ENTRIES or self.size > MAX_SIZE:
+def read(path: Path, shown_as: str = "") -> list[Entry]:
+    if path.is_dir():
+        found = on_disk(path, [])
+    elif path.suffix.lower() == ".zip":
+        try:
+            found = in_zip(ZipFile(path), [], 0)
+        except (BadZipFile, ValueError, NotImplementedError):
+            raise InputError(say("grade.cut", path=path)) from None
+    else:
+        found, shown_as = on_disk(path, [path.name]), os.path.dirname(shown_as)
+    entries, size = [], 0
+    for entry in found:
+        entry.parts = [unicodedata.normalize("NFC", p) for p in entry.parts]
+        entry.path = "/".join(filter(None, [shown_as, *entry.parts]))
+        entries.append(entry)
+        size += len(entry.content)
+        if len(entries) > MAX_ENTRIES or size > MAX_SIZE:
             limits = {"files": MAX_ENTRIES, "size": MAX_SIZE}
-            raise InputError(say("grade.limit", path=self.path, **limits))
-        return self.entries[-1]
+            raise InputError(say("grade.limit", path=path, **limits))
+    return entries
 
-    def read_folder(self, folder: Path, above: list[str]) -> None:
-        for path in sorted(folder.iterdir()):
-            parts = [*above, path.name]
-            if MACHINE_MADE.fullmatch(path.name):
-                continue
-            if path.is_symlink() or not os.access(path, os.R_OK):
-                # A link could point at another student's work.
-                self.add([*parts, ""], say("grade.locked"))
-            elif path.is_dir():
-                self.add([*parts, ""])
-                self.read_folder(path, parts)
-            elif path.is_file():
-                self.read_path(path, parts)
 
-    def read_path(self, path: Path, parts: list[str]) -> None:
-        self.read_file(parts, partial(io.FileIO, path), path.stat().st_size, 0)
+def on_disk(path: Path, parts: list[str]) -> Iterator[Entry]:
+    if not path.is_dir():
+        size = path.stat().st_size
+        yield from in_file(partial(io.FileIO, path), parts, size, 0)
+        return
+    yield Entry([*parts, ""])
+    for child in sorted(path.iterdir()):
+        if MACHINE_MADE.fullmatch(child.name):
+            continue
+        # A link could point at another student's work.
+        if child.is_symlink() or not os.access(child, os.R_OK):
+            yield Entry([*parts, child.name, ""], problem=say("grade.locked"))
+        elif child.is_dir() or child.is_file():
+            yield from on_disk(child, [*parts, child.name])
 
-    def read_zip(
-        self, file: zipfile.ZipFile, above: list[str], nesting: int
-    ) -> None:
+
+def in_zip(file: ZipFile, above: list[str], nesting: int) -> Iterator[Entry]:
+    with file:
         for info in sorted(file.filelist, key=lambda info: info.filename):
-            name = info.filename
+            name, opener = info.filename, partial(file.open, info)
             if not info.flag_bits & UTF8_FLAG:  # macOS leaves out that flag
                 with suppress(UnicodeError):
                     name = name.encode("cp437").decode("utf-8")
             *folders, last = re.split(r"[/\\]", name)
-            folders = [f for f in folders if f.strip(".")][:MAX_DEPTH]
-            parts = [*above, *folders, last]
+            parts = [*above, *(f for f in folders if f.strip(".")), last]
             if not any(map(MACHINE_MADE.fullmatch, parts)):
-                opener = partial(file.open, info)
-                self.read_file(parts, opener, info.file_size, nesting)
+                yield from in_file(opener, parts, info.file_size, nesting)
 
-    def read_file(
-        self,
-        parts: list[str],
-        opener: Callable[[], IO[bytes]],
-        size: int,
-        nesting: int,
-    ) -> None:
-        """Only code and zips are opened."""
-        kind = parts[-1].rpartition(".")[2].lower()
-        entry = self.add([*parts, ""] if kind == "zip" else parts)
-        if kind != "zip" and not CODE.search(entry.name):
-            return
-        if size > MAX_BYTES[kind]:
-            entry.problem = say("grade.large", limit=MAX_BYTES[kind])
-            return
+
+def in_file(
+    opener: Callable[[], IO[bytes]], parts: list[str], size: int, nesting: int
+) -> Iterator[Entry]:
+    """Only code and zips are opened."""
+    kind = os.path.splitext(parts[-1])[1].lower()
+    entry, inner = Entry([*parts, ""] if kind == ".zip" else parts), None
+    if size > MAX_BYTES.get(kind, size):
+        entry.problem = say("grade.large", limit=MAX_BYTES[kind])
+    elif kind in MAX_BYTES:
         try:
             with opener() as file:
-                content = file.read(size)
-            if kind != "zip":
-                entry.content = content
-                self.size += size
-                return
-            inner = zipfile.ZipFile(io.BytesIO(content))
+                if kind == ".zip":
+                    inner = ZipFile(io.BytesIO(file.read(size)))
+                else:
+                    entry.content = file.read(size)
         except Exception:  # each kind of compression has its own error
             entry.problem = say("grade.damaged")
-            return
-        if len(inner.filelist) > MAX_ZIP_ENTRIES or nesting == MAX_NESTING:
-            limits = {"files": MAX_ZIP_ENTRIES, "depth": MAX_NESTING}
-            entry.problem = say("grade.crowded", **limits)
-        else:
-            self.read_zip(inner, parts, nesting + 1)
+    if inner and (nesting == MAX_NESTING or inner.filelist[MAX_ZIP_ENTRIES:]):
+        limits = {"files": MAX_ZIP_ENTRIES, "depth": MAX_NESTING}
+        entry.problem = say("grade.crowded", **limits)
+    elif inner:
+        yield from in_zip(inner, parts, nesting + 1)
+    yield entry

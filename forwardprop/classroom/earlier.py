@@ -1,27 +1,25 @@
-"""Add this run's students to an earlier run's result, which is only read."""
+"""Work that arrives at different times: the deadline, and an earlier result.
+
+Blackboard's times name no zone, so a deadline is read on the same clock as
+they are, and never on this computer's. Canvas gives no times, only LATE.
+"""
 
 import json
+import re
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from .. import InputError
 from ..messages import say
-from .deadline import is_late
-from .entries import paths_of
-from .marks import HandMark, Register, Student
-from .platforms import (
-    ANONYMOUS,
-    CANVAS,
-    MOODLE,
-    Owner,
-    attachment_among,
-    tags_in_paths,
-)
-
-STORED = "settled", "notes", "files", "unread", "attachment", "exercises"
+from . import platforms
+from .marks import STORED, HandMark, Register, Student
+from .platforms import ANONYMOUS, BLACKBOARD, CANVAS, MOODLE, Owner, Tag
+from .work import paths_of
 
 
 def read(folder: Path, register: Register) -> None:
+    """The folder is only read."""
     rubric = register.rubric
     try:
         stored = json.loads((folder / "results.json").read_bytes())
@@ -29,58 +27,85 @@ def read(folder: Path, register: Register) -> None:
         # Versions 0.1 and 0.2 stored no platform, so their files must show it.
         usual = CANVAS if (folder / "canvas.csv").exists() else MOODLE
         paths = [p for r in records if r["id"] for p in r.get("files", [])]
-        for tag in tags_in_paths(paths[:1]):
+        for tag in platforms.tags_in_paths(paths[:1]):
             usual = tag.owner.platform or usual
         for record in records:
             found = {*record["exercises"]}, record["max_score"], record["score"]
-            student = student_from(record, register, usual)
+            student = restored(record, register, usual)
             if found != ({*rubric.points}, rubric.max_score, student.score):
                 raise InputError(say("grade.other-rubric", folder=folder))
             register.students.append(student)
         for record in stored.get("missing", []):
-            register.absent.append(student_from(record, register, usual))
+            register.absent.append(restored(record, register, usual))
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise InputError(say("grade.not-marks", folder=folder)) from None
-    register.skipped = stored.get("skipped", [])
     register.deadline = stored.get("deadline")
 
 
-def student_from(
-    record: dict[str, Any], register: Register, usual: str
-) -> Student:
-    usual = ANONYMOUS if record["name"] == "anon" else usual
-    platform = record.get("platform", record["id"] and usual)
-    owner = Owner(record["name"], record["id"], platform)
+def restored(record: dict[str, Any], register: Register, usual: str) -> Student:
+    usual = ANONYMOUS if record["name"] == "anon" else record["id"] and usual
+    owner = Owner(record["name"], record["id"], record.get("platform", usual))
     kept = {key: record[key] for key in STORED if key in record}
     student = Student(owner, register.rubric, **kept)
     student.doubts = record.get("review", []) + student.settled
     for hand in record.get("by_hand", []):
         student.by_hand[hand["exercise"]] = HandMark(**hand)
-    if "attachment" not in record:
-        student.attachment = attachment_among(tags_in_paths(student.files))
-    for result in student.exercises.values():
-        for finding in result["findings"]:
-            finding.setdefault("lines", [*filter(None, [finding["line"]])])
+    tags = platforms.tags_in_paths(student.files)
+    student.attachment = student.attachment or platforms.attachment_among(tags)
     return student
 
 
+def deadline_for(
+    given: str | None, register: Register, new: list[Student]
+) -> str | None:
+    """An earlier run's deadline holds, unless another one or none is given."""
+    untimed = [s for s in new if s.owner.platform in (None, MOODLE)]
+    if given == "none":
+        return None
+    if given:
+        try:  # a day without a time lasts to its end
+            end = given if ":" in given else f"{given} 23:59:59"
+            register.deadline = str(datetime.fromisoformat(end))
+        except ValueError:
+            raise InputError(say("grade.bad-deadline", text=given)) from None
+        if not re.fullmatch(r"\S+ \d\d:\d\d:\d\d", register.deadline):
+            raise InputError(say("grade.bad-deadline", text=given))
+        if untimed == new:
+            raise InputError(say("grade.no-times"))
+    if register.deadline:
+        register.note("deadline", [register.deadline])
+        register.note("untimed", untimed)
+    return register.deadline
+
+
+def is_late(tag: Tag | None, deadline: str | None) -> bool:
+    if tag and deadline and tag.owner.platform == BLACKBOARD:
+        return tag.upload > int(re.sub(r"\D", "", deadline))
+    return bool(tag and tag.late)
+
+
 def join(
-    register: Register, new: list[Student]
+    register: Register, new: list[Student], deadline: str | None
 ) -> dict[Student, list[Student]]:
     """The new work to mark, each with the earlier results that it replaces."""
     earlier, replaced = register.by_cell(), {}
     for student in new:
-        owner = student.owner
-        own = earlier[register.cells_of(owner)[0]]
-        if not owner.id and [old.owner for old in own].count(owner) > 1:
-            paths = {entry.path for entry in student.entries}
-            own = [old for old in own if paths & old.files.keys()]
-            if len(own) != 1:
-                raise InputError(say("grade.namesakes", name=student.title))
-        if student.late and own and was_on_time(own[0], register.deadline):
-            note = say("feedback.too-late", paths=paths_of(student.entries))
-            own[0].notes = list(dict.fromkeys([*own[0].notes, note]))
+        own = earlier[register.cells_of(student.owner)[0]]
+        if not student.owner.id and own[1:] and own[0].owner == own[1].owner:
+            raise InputError(say("grade.namesakes", name=student.title))
+        late = [e for e in student.entries if is_late(e.tag, deadline)]
+        in_time = [e for e in student.entries if e not in late]
+        tags = platforms.tags_in_paths(own[0].files if own else [])
+        if late and not deadline:
+            student.note("late")
+        elif late and in_time:
+            student.entries = in_time
+            student.note("too-late", paths=paths_of(late))
+        elif late and tags and not any(is_late(t, deadline) for t in tags):
+            own[0].note("too-late", paths=paths_of(late))
             continue
+        elif late:
+            student.doubt("late", paths=paths_of(late))
         replaced[student] = own
         for old in own:
             student.by_hand |= old.by_hand
@@ -89,11 +114,6 @@ def join(
     register.students = [s for s in register.students if s not in gone]
     register.students += replaced
     return replaced
-
-
-def was_on_time(student: Student, deadline: str | None) -> bool:
-    late = [t for t in tags_in_paths(student.files) if is_late(t, deadline)]
-    return bool(student.files) and not late
 
 
 def compare(register: Register, replaced: dict[Student, list[Student]]) -> None:
@@ -108,6 +128,5 @@ def compare(register: Register, replaced: dict[Student, list[Student]]) -> None:
                 changed.append(f"{new.title}: {old.shown} -> {new.shown}")
             if old.by_hand and not new.just_set and old.files != new.files:
                 held.append(new)
-    register.note("added", [new for new, own in replaced.items() if not own])
     register.note("changed", changed)
     register.note("held", held)

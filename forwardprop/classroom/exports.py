@@ -6,9 +6,8 @@ from typing import Any
 
 from .. import __version__
 from . import by_hand, imports, summary
-from .earlier import STORED
 from .feedback import feedback, set_by_hand, zips
-from .marks import Register, Student
+from .marks import STORED, Register, Student
 from .tables import as_csv, as_text
 
 MAX_CELL = 30_000  # characters; Excel takes little more
@@ -44,8 +43,7 @@ def files_for(register: Register, title: str) -> dict[str, bytes]:
         "students": records,
         "missing": [student.owner._asdict() for student in register.absent],
         "mistakes": summary.tally(students, "mistake", register.rubric.points),
-        "notes": register.skipped + register.notes,
-        "skipped": register.skipped,
+        "notes": register.notes,
     }
     texts["results.json"] = json.dumps(results, indent=1) + "\n"
     return files | {n: t.encode(errors="replace") for n, t in texts.items()}

@@ -5,23 +5,24 @@ marks, and a file or a cell that was not used could hold it, a person must look.
 """
 
 import hashlib
+import re
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib.util import find_spec
 
 from ..console import progress
 from ..faults.findings import Result
-from ..grading.exercises import FUNCTIONS
 from ..grading.grader import Grader
 from ..grading.rubric import engine_in
 from ..learner.folder import NOT_HELPERS
 from ..messages import render, say
 from ..running.outcome import own_faults
 from ..running.parent import cancelled, reusing
-from ..running.statements import definitions
-from .answers import Answers
-from .entries import Entry, paths_of
+from ..running.source import Source
+from ..running.statements import imported
+from . import work
 from .marks import Student
 from .platforms import attachment_among
+from .work import Entry, paths_of
 
 HIDDEN_WORK = "stub-below", "text-cell"  # the grader's reasons that say so
 
@@ -44,69 +45,80 @@ def mark_all(students: list[Student], jobs: int) -> None:
 def mark(student: Student) -> None:
     student.attachment = attachment_among(e.tag for e in student.entries)
     with own_faults():
-        answers = Answers(student)
-        for engine in student.rubric.engines:  # so only one child holds memory
-            mark_engine(student, answers, engine)
-        explain_unused(student, answers)
-        student.entries = []  # a large class's files need not stay in memory
+        # One engine at a time, so that only one child process holds memory.
+        chosen = {e: mark_engine(student, e) for e in student.rubric.engines}
+        explain_unused(student, chosen)
         return
     student.doubt("our-fault")
 
 
-def mark_engine(student: Student, answers: Answers, engine: str) -> None:
-    rubric, used = student.rubric, answers.chosen.get(engine)
+def mark_engine(student: Student, engine: str) -> Entry | None:
+    rubric, copies = student.rubric, work.copies_of(engine, student.entries)
+    used = copies[0] if copies else None
+    helpers = work.helpers_of(used, student.entries) if used else {}
     sources = {engine: used.code} if used else {}
-    helpers = {name: entry.code for name, entry in answers.helpers.items()}
+    modules = {name: entry.code for name, entry in helpers.items()}
     names = [name for name in rubric.points if engine_in(name) == engine]
-    with Grader(sources, helpers, rubric.allow, rubric.points) as grader:
+    with Grader(sources, modules, rubric.allow, rubric.points) as grader:
         results = [grader.grade(name) for name in names]
     for result in results:
         record = render.as_json(result) | {"reason": result.reason or None}
         student.exercises[result.exercise] = record
     if not used:
-        return
-    for entry in used, *answers.helpers.values():
+        return None
+    for entry in used, *helpers.values():
         student.files[entry.path] = hashlib.sha256(entry.content).hexdigest()
-    ran = any(r.mistake != "syntax-error" for r in results if not r.reason)
-    if not (ran or any(d.name in FUNCTIONS for d in definitions(used.code))):
+    if len(copies) > 1:
+        student.doubt("copies", paths=paths_of(copies), engine=engine)
+    elif not re.search(rf"(^|/)my_{engine}\.(py|ipynb)$", used.first_path):
+        student.note("used", path=used.path, engine=engine)
+    causes = {result.reason or result.mistake for result in results}
+    if causes <= {"not-defined", "syntax-error"} and not used.functions:
         student.unread.append(engine)
         student.doubt("no-code", path=used.path)
     for result in results:
         if result.exercise in student.lost:
-            look_inside(student, result, used)
-    if any(result.mistake == "forbidden-import" for result in results):
-        files = used, *answers.helpers.values()
-        needed = {name.split(".")[0] for file in files for name in file.imports}
-        needed -= {name.split(".")[0] for name in (*helpers, "__main__")}
-        for module in sorted(needed - NOT_HELPERS):
-            if not find_spec(module):
+            look_inside(student, result, used, helpers)
+    return used
+
+
+def look_inside(
+    student: Student, result: Result, used: Entry, helpers: dict[str, Entry]
+) -> None:
+    """Is the answer in a cell that was not marked, or in a missing module?"""
+    function = result.exercise.partition(".")[2]
+    cells = [
+        str(number)
+        for number, text in sorted(used.code.typed.items())
+        if function in text and function in work.begun_in(Source("", text))
+    ]
+    if result.reason in HIDDEN_WORK:
+        student.doubt("hidden", path=used.path, why=result.why)
+    elif cells[1:]:
+        numbers = ", ".join(cells)
+        student.doubt("cells", path=used.path, name=function, cells=numbers)
+    if result.mistake == "forbidden-import":
+        names = {n for e in (used, *helpers.values()) for n in imported(e.code)}
+        own = {name.split(".")[0] for name in (*helpers, "__main__")}
+        for module in sorted({n.split(".")[0] for n in names} - own):
+            if module not in NOT_HELPERS and not find_spec(module):
                 student.doubt("absent", path=used.path, module=module)
 
 
-def look_inside(student: Student, result: Result, used: Entry) -> None:
-    """Is the exercise's answer in a part of the file that was not marked?"""
-    function = result.exercise.partition(".")[2]
-    if result.reason in HIDDEN_WORK:
-        student.doubt("hidden", path=used.path, why=result.why)
-    elif len(cells := used.cells_with(function)) > 1:
-        numbers = ", ".join(map(str, cells))
-        student.doubt("cells", path=used.path, name=function, cells=numbers)
-
-
-def explain_unused(student: Student, answers: Answers) -> None:
-    unused, holders, lost = answers.unused(), [], student.lost
-    for entry in *unused, *answers.chosen.values():
-        held = [name for name in lost if answers.could_hold(entry, name)]
-        engines = {*map(engine_in, held)} - {*answers.chosen, *student.unread}
-        student.unread += sorted(engines)
-        if held and entry.problem:
-            student.doubt("unread", path=entry.path, why=entry.problem)
-        elif held:
-            holders.append(entry)
+def explain_unused(student: Student, chosen: dict[str, Entry | None]) -> None:
+    unused, holders = work.unused_among(student.entries, student.files), []
+    for engine, used in chosen.items():
+        lost = [name for name in student.lost if engine_in(name) == engine]
+        own = [e for e in unused for n in lost if work.could_hold(e, n, used)]
+        holders += own
+        if not used and own:
+            student.unread.append(engine)
+        elif not used:
+            student.note("missing", engine=engine)
     if holders:
-        student.doubt("unused", paths=paths_of(holders))
+        why = " ".join(dict.fromkeys(entry.problem for entry in holders))
+        student.doubt("unused", paths=paths_of(holders), why=why)
     if others := [entry for entry in unused if entry not in holders]:
-        student.notes.append(say("feedback.unused", paths=paths_of(others)))
-    for engine in student.rubric.engines:
-        if engine not in (*answers.chosen, *student.unread):
-            student.notes.append(say("feedback.missing", engine=engine))
+        student.note("unused", paths=paths_of(others))
+    if student.lost and work.seem_swapped(student.entries):
+        student.doubt("swapped")

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 from ..grading.rubric import Rubric, engine_in, tidy
 from ..messages import say
-from .entries import Entry
 from .gradebook import Gradebook, Person
 from .platforms import Owner
 from .tables import one_line
+from .work import Entry
 
+# These fields of a Student go into results.json as they are.
+STORED = "settled", "notes", "files", "unread", "attachment", "exercises"
 Cell = Person | tuple[str | None, str]  # a gradebook's row, or an owner's key
 
 
@@ -29,8 +31,6 @@ class Student:
     doubts: list[str] = field(default_factory=list)  # why a person should look
     by_hand: dict[str | None, HandMark] = field(default_factory=dict)
     just_set: bool = False  # a person set a mark in this run
-    late: bool = False  # all the work came after the deadline
-    # These are stored in results.json as they are.
     settled: list[str] = field(default_factory=list)  # doubts that were seen
     notes: list[str] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)  # each path's hash
@@ -39,10 +39,17 @@ class Student:
     exercises: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        """Fill in what is not marked yet, or what older releases left out."""
         for name in self.rubric.points:
             blank = {"status": "not-started", "mistake": None, "message": ""}
             stored = self.exercises.get(name, blank)
             self.exercises[name] = {"findings": [], "notes": [], **stored}
+            for finding in self.exercises[name]["findings"]:
+                finding.setdefault("lines", [*filter(None, [finding["line"]])])
+
+    def note(self, key: str, **values: object) -> None:
+        if (note := say(f"feedback.{key}", **values)) not in self.notes:
+            self.notes.append(note)
 
     def doubt(self, key: str, **values: object) -> None:
         self.doubts.append(say(f"review.{key}", **values))
@@ -90,8 +97,7 @@ class Register:
     gradebook: Gradebook | None
     students: list[Student] = field(default_factory=list)
     absent: list[Student] = field(default_factory=list)  # handed nothing in
-    skipped: list[str] = field(default_factory=list)  # notes on the downloads
-    notes: list[str] = field(default_factory=list)  # on this run alone
+    notes: list[str] = field(default_factory=list)
     deadline: str | None = None
 
     def note(self, key: str, names: Sequence[str | Student]) -> None:

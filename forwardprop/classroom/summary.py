@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ..console import table, wrap
-from ..grading.exercises import exercises
 from ..messages import say, say_first
 from .feedback import set_by_hand
 from .marks import Register, Student
@@ -16,7 +15,9 @@ MAX_FAULTS = 3  # steps, and mistakes, for each exercise
 
 def text(register: Register, files: list[str]) -> str:
     students, most = register.students, register.rubric.max_score
-    add_cautions(register)
+    names = register.rubric.points
+    begun = {n for s in students for n in names if s.status(n) in STATUSES[:2]}
+    register.note("nobody-started", [n for n in names if n not in begun])
     given = [student.score for student in students if not student.review]
     figures = {"count": len(students), "given": len(given), "most": most}
     figures["mean"] = sum(given) / len(given) if given else 0
@@ -29,7 +30,7 @@ def text(register: Register, files: list[str]) -> str:
         "scores": [f"{s.shown:>5}  {s.title}" for s in students],
         "counts": [counts(register)],
         "faults": list(common_faults(register)),
-        "notes": indented(register.skipped + register.notes + notes),
+        "notes": indented(register.notes + notes),
         "steps": indented(steps(register, files)),
     }
     return "\n".join(
@@ -79,21 +80,6 @@ def common_faults(register: Register) -> Iterator[str]:
                 fault = say(f"summary.{kind}", id=id, title=title)
                 lines.append(f"{found[id]:6}  {fault}")
         yield from [f"  {name}", *lines] if lines else []
-
-
-def add_cautions(register: Register) -> None:
-    """Say so if the marks count a part that the whole class left out."""
-    students, names = register.students, set(register.rubric.points)
-    begun = {n for s in students for n in names if s.status(n) in STATUSES[:2]}
-    parts = {"cost, gradients": names & set(exercises("learning"))}
-    for engine in register.rubric.engines:
-        parts[f"my_{engine}.py"] = {n for n in names if n.startswith(engine)}
-    left = [part for part, own in parts.items() if own and not own & begun]
-    register.note("nobody-started", left if begun else [])
-    mistakes = {s: tally([s], "mistake", names) for s in students}
-    register.note(
-        "guard", [s for s in students if "forbidden-action" in mistakes[s]]
-    )
 
 
 def steps(register: Register, files: list[str]) -> list[str]:

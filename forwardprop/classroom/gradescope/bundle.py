@@ -1,8 +1,6 @@
 """Write an autograder for Gradescope, with this kit inside it."""
 
-import tomllib
 import zipfile
-from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
@@ -15,33 +13,16 @@ HERE = Path(__file__).parent
 KIT = ["forwardprop", *ENGINES]  # the folders that marking needs
 
 
-def kit_files() -> Iterator[Path]:
-    for folder in KIT:
-        for path in sorted((ROOT / folder).rglob("*")):
-            if path.is_file() and path.suffix != ".pyc":
-                yield path
-
-
 def requirements(rubric: Rubric) -> list[str]:
     """What the kit needs, and the packages of the modules that are allowed."""
-    project = ROOT / "pyproject.toml"
-    if project.exists() and (ROOT / "tests" / "answers").exists():  # a clone
-        declared = tomllib.loads(project.read_text(encoding="utf-8"))
-        needed = declared["project"]["dependencies"]
-    else:
-        declared_lines = metadata.requires("forwardprop") or []
-        needed = [line for line in declared_lines if "extra ==" not in line]
+    declared = metadata.requires("forwardprop") or []
+    needed = [line for line in declared if "extra ==" not in line]
     for module in settings.extra_modules(rubric):
-        needed += package_of(module)
+        # A name is never guessed, as PyPI may have a stranger's package there.
+        if not (packages := metadata.packages_distributions().get(module)):
+            raise InputError(say("grade.not-from-pip", module=module))
+        needed += packages
     return needed
-
-
-def package_of(module: str) -> list[str]:
-    """scikit-learn, for sklearn. A name is never guessed, because PyPI may
-    have a stranger's package under it."""
-    if packages := metadata.packages_distributions().get(module):
-        return packages
-    raise InputError(say("grade.not-from-pip", module=module))
 
 
 def add_script(bundle: zipfile.ZipFile, name: str, run_options: str) -> None:
@@ -74,8 +55,9 @@ def main(argv: list[str]) -> int:
             add_script(bundle, name, run_options)
         lines = "".join(f"{line}\n" for line in requirements(rubric))
         bundle.writestr("requirements.txt", lines)
-        for path in kit_files():
-            bundle.write(path, f"kit/{path.relative_to(ROOT).as_posix()}")
+        for path in sorted(p for f in KIT for p in (ROOT / f).rglob("*.*")):
+            if path.suffix != ".pyc":
+                bundle.write(path, f"kit/{path.relative_to(ROOT).as_posix()}")
     done = say("grade.wrote", path=args.out, points=rubric.max_score)
     print(console.wrap(done))
     return 0

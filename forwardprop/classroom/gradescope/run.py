@@ -7,8 +7,7 @@ from typing import Any
 
 from ... import __version__, console, options
 from ...messages import say
-from .. import settings
-from ..download import Download
+from .. import download, settings
 from ..marking import mark
 from ..marks import Student
 from ..platforms import Owner
@@ -48,7 +47,7 @@ def main(argv: list[str]) -> int:
     parser = options.command("gradescope", say("grade.gradescope"))
     options.add_rubric(parser)
     rubric = settings.rubric_from(parser.parse_args(argv))
-    student = Student(Owner(""), rubric, Download(Path("submission")).entries)
+    student = Student(Owner(""), rubric, download.read(Path("submission")))
     mark(student)
     results = json.dumps(results_for(student), indent=1)
     Path("results/results.json").write_text(results, encoding="utf-8")
