@@ -92,7 +92,7 @@ LAYOUTS = {
         {f"{n}_{S}": WRONG for n in ("ann", "ann_b", "bo@example.edu_1_7")}
         | {"ann_b_fixed.rar": "", "cy.7z": ""}
         | {f"di_{S}": "from mine import *", "mine.py": RIGHT},
-        "ann=0 ann_b? bo@example.edu=0 cy? di?",
+        "ann=0 ann_b? bo@example.edu=0 cy? di=10",
     ),
     "a loose answer among folders": (
         {S: RIGHT, f"ann/{S}": RIGHT},
@@ -227,6 +227,11 @@ def test_notes_say_what_was_used(grade):
     ]
     assert marks.students["bo"]["notes"] == ["Missing: my_scalar.py."]
     assert "cy.pdf" in marks.text and ".raj" in marks.text
+
+
+def test_a_file_of_any_name_gives_a_score_so_far(grade):
+    [ann] = grade(as_zip({"ann/hw3.py": RIGHT})).json["students"]
+    assert ann["score"] == 10 and "hw3.py was marked as" in ann["review"][0]
 
 
 def test_only_an_exercise_that_lost_marks_raises_a_doubt(grade):

@@ -18,7 +18,7 @@ from .. import InputError
 from ..messages import say
 from .work import Entry
 
-MAX_ENTRIES, MAX_SIZE = 100_000, 10**9  # files, and bytes of code, in all
+MAX_ENTRIES, MAX_SIZE = 100_000, 10**9  # files, and bytes of unzipped code
 MAX_BYTES = {".py": 10**6, ".txt": 10**6, ".ipynb": 2 * 10**7, ".zip": 10**8}
 MAX_ZIP_ENTRIES, MAX_NESTING = 10_000, 3  # for zips inside the download
 UTF8_FLAG = 0x800
@@ -44,7 +44,8 @@ def read(path: Path, shown_as: str = "") -> list[Entry]:
         entry.parts = [unicodedata.normalize("NFC", p) for p in entry.parts]
         entry.path = "/".join(filter(None, [shown_as, *entry.parts]))
         entries.append(entry)
-        size += len(entry.content)
+        is_unzipped = ".zip/" in f"{path}/{entry.path}".lower()
+        size += len(entry.content) if is_unzipped else 0
         if len(entries) > MAX_ENTRIES or size > MAX_SIZE:
             limits = {"files": MAX_ENTRIES, "size": MAX_SIZE}
             raise InputError(say("grade.limit", path=path, **limits))

@@ -70,6 +70,8 @@ def mark_engine(student: Student, engine: str) -> Entry | None:
         student.files[entry.path] = hashlib.sha256(entry.content).hexdigest()
     if len(copies) > 1:
         student.doubt("copies", paths=paths_of(copies), engine=engine)
+    elif not used.engine:
+        student.doubt("name", path=used.path, engine=engine)
     elif not re.search(rf"(^|/)my_{engine}\.(py|ipynb)$", used.first_path):
         student.note("used", path=used.path, engine=engine)
     causes = {result.reason or result.mistake for result in results}

@@ -13,7 +13,7 @@ from ..messages import say
 from ..running.statements import imported
 from . import download
 from .marks import Register, Student
-from .platforms import BLACKBOARD, Owner, Tag, on_blackboard, tags_of
+from .platforms import BLACKBOARD, CANVAS, Owner, Tag, on_blackboard, tags_of
 from .work import HISTORY, NOT_WRITING, Entry
 
 Folder = dict[str, list[Entry]]  # the entries under each name in it
@@ -75,7 +75,9 @@ class Finder:
         for _ in range(MAX_WRAPPERS):
             folder, work = folder_of(entries := below(entries))
             if tags := tags_of(folder, work, self.known):
-                return len({tag.owner for tag in tags.values()}) > 1
+                owner, *others = {tag.owner for tag in tags.values()}
+                is_sure = owner.platform != CANVAS or owner.id in self.known
+                return is_sure or bool(others)
             if len(work) != 1:
                 return bool(work) and only_author(entries, work) is None
             entries = folder[work[0]]
@@ -89,7 +91,7 @@ class Finder:
     def add_class(self, where: Path, folder: Folder, work: set[str]) -> None:
         files = {n: own[0] for n, own in folder.items() if own[0].parts == [n]}
         answers = [files[n] for n in files if files[n].engine and n in work]
-        # Nothing shows whose a loose helpers.py is, so it is given to nobody.
+        # A loose helpers.py is no student of its own.
         work -= {f"{name}.py" for e in answers for name in imported(e.code)}
         for name, own in folder.items():
             author = author_of(own[0], answers) if name in files else ""
@@ -108,10 +110,16 @@ class Finder:
 
 
 def author_of(file: Entry, answers: list[Entry]) -> str:
-    """A loose ann_fixed.rar is ann's, if there is an ann_my_scalar.py."""
+    """A loose ann_fixed.rar is ann's, if there is an ann_my_scalar.py. So is a
+    helpers.py that only her answers import."""
+    if file.engine:
+        return ""
     starts = [file.name[: m.start()] for m in re.finditer("[_. -]", file.name)]
-    authors = set() if file.engine else {each.author for each in answers}
-    return max(authors.intersection(starts), key=len, default="")
+    if named := {answer.author for answer in answers}.intersection(starts):
+        return max(named, key=len)
+    module = file.name.removesuffix(".py")
+    users = {each.author for each in answers if module in imported(each.code)}
+    return users.pop() if len(users) == 1 else ""
 
 
 def folder_of(entries: list[Entry]) -> tuple[Folder, list[str]]:

@@ -87,6 +87,9 @@ def copies_of(engine: str, entries: list[Entry]) -> list[Entry]:
     """The different files that have an equal claim to be this answer."""
     found = [e for e in entries if e.engine == engine]
     found = [e for e in found if e.code.text or not e.problem]
+    others = [e for e in entries if not e.engine and e.functions & {*FUNCTIONS}]
+    if others and all(is_blank(entry.code) for entry in found):
+        found += [entry for entry in others if style_of(entry) == engine]
     if len(found) < 2:
         return found
     modules = {f"{name}.py" for e in found for name in imported(e.code)}
@@ -107,10 +110,16 @@ def copies_of(engine: str, entries: list[Entry]) -> list[Entry]:
     return [first] if is_blank(first.code) else [first, *rivals]
 
 
+def style_of(entry: Entry) -> str:
+    """The engine whose answer it seems to be, whatever its name."""
+    return "vectorized" if "numpy" in imported(entry.code) else "scalar"
+
+
 def is_rival(entry: Entry, first: Entry) -> bool:
     """With no platform's word, equal files side by side may be two people's."""
-    is_beside = len(entry.parts) == len(first.parts) and entry.slot != first.slot
-    return entry.code.text != first.code.text or (is_beside and not entry.tag)
+    is_beside = len(entry.parts) == len(first.parts) and not entry.tag
+    is_named_apart = is_beside and entry.slot != first.slot
+    return is_named_apart or entry.code.text != first.code.text
 
 
 def helpers_of(answer: Entry, entries: list[Entry]) -> dict[str, Entry]:
@@ -165,5 +174,5 @@ def unused_among(entries: list[Entry], used: Container[str]) -> list[Entry]:
 def seem_swapped(entries: list[Entry]) -> bool:
     """Are both answers begun, with numpy only in the scalar one?"""
     begun = [entry for entry in entries if entry.engine and entry.functions]
-    numpy = {(e.engine, "numpy" in imported(e.code)) for e in begun}
-    return numpy == {("scalar", True), ("vectorized", False)}
+    styles = {(entry.engine, style_of(entry)) for entry in begun}
+    return styles == {("scalar", "vectorized"), ("vectorized", "scalar")}

@@ -1,5 +1,6 @@
 """Write an autograder for Gradescope, with this kit inside it."""
 
+import tomllib
 import zipfile
 from importlib import metadata
 from pathlib import Path
@@ -17,6 +18,9 @@ def requirements(rubric: Rubric) -> list[str]:
     """What the kit needs, and the packages of the modules that are allowed."""
     declared = metadata.requires("forwardprop") or []
     needed = [line for line in declared if "extra ==" not in line]
+    if (ROOT / "tests" / "answers").exists():  # a clone may be newer than that
+        project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+        needed = project["project"]["dependencies"]
     for module in settings.extra_modules(rubric):
         # A name is never guessed, as PyPI may have a stranger's package there.
         if not (packages := metadata.packages_distributions().get(module)):
