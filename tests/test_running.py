@@ -59,6 +59,12 @@ def test_code_outside_the_functions_costs_nothing(name):
     assert mark("scalar.sigmoid", code).status == "passed"
 
 
+@pytest.mark.parametrize("line", ["x = (", "1.5 2.5 3", "1,", "  1, 2"])
+def test_a_long_paste_hides_no_function(line):
+    code = f"{line}\n" * 5000 + f"import math\n{SIGMOID}"
+    assert mark("scalar.sigmoid", code).status == "passed"
+
+
 def test_plots_do_nothing_and_only_the_first_cause_gets_a_note():
     code = f"""import math, pandas, matplotlib.pyplot as plt
 {SIGMOID}

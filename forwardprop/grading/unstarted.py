@@ -44,7 +44,8 @@ def why_unstarted(
         return explained("stub-below", function=function, work=work, stub=stub)
     header = rf"def {function}\("
     for cell, text in source.typed.items():
-        has_work = re.search(rf"(?ms)^\W*{header}.*\breturn\b", text)
+        found = re.search(rf"(?m)^[^\w\n]*{header}", text)
+        has_work = found and "return" in text[found.end() :]
         if has_work and (cell not in dict(source.cells) or "%%" in text):
             return explained("text-cell", function=function, cell=cell)
     if raised:

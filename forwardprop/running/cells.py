@@ -10,6 +10,7 @@ import warnings
 from pathlib import PurePath
 
 RUNS_CODE = "time", "prun", "capture"
+MAX_LENGTH = 30_000  # IPython reads the whole cell again for each magic
 MAGIC = re.compile(r"get_ipython\(\)\.run_(?:line|cell)_magic(\('.*['\"]\))$")
 
 
@@ -19,7 +20,8 @@ def as_python(cell: str) -> str:
             ast.parse(cell)
         return cell
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        pass
+        if len(cell) > MAX_LENGTH:
+            return cell
     # IPython takes as long to load as numpy does, and few cells need it.
     from IPython.core.inputtransformer2 import TransformerManager
 

@@ -1,7 +1,6 @@
 """Split a file into its top-level statements, so that each can fail alone."""
 
 import ast
-import codeop
 import re
 import warnings
 from collections.abc import Iterator
@@ -19,7 +18,9 @@ IMPORT = re.compile(
     r"(?:^|[:;])[ \t]*((?:from +([\w.]+) +)?import +\(?([\w., *]+))", re.M
 )
 SCOPES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
-UNREADABLE = SyntaxError, ValueError, RecursionError, MemoryError
+# After so much, as in a file with pasted data, only definitions are looked for.
+MAX_TRIES, MAX_STATEMENTS = 100, 2000
+DEFINITION = re.compile(r"(def|class|import|from) ")
 
 
 @dataclass(eq=False)
@@ -60,15 +61,13 @@ def split(source: Source) -> list[Statement]:
     found: list[Statement] = []
     with warnings.catch_warnings(action="ignore"):
         for start, end in pairwise([*edges, len(source.lines)]):
-            try:
-                found += parse(source.lines, start, end)
-            except SyntaxError:
-                found += recover(source.lines[:end], start)
+            found += recover(source.lines, start, end)
     for statement in found:
         if statement.error:
             statement.error.filename = source.name
             statement.error.lineno = statement.line
-    return found
+    late = [s for s in found[MAX_STATEMENTS:] if s.defines or s.imports]
+    return found[:MAX_STATEMENTS] + late[:MAX_STATEMENTS]
 
 
 def parse(lines: list[str], start: int, end: int) -> list[Statement]:
@@ -79,27 +78,22 @@ def parse(lines: list[str], start: int, end: int) -> list[Statement]:
         raise SyntaxError(str(error)) from None
 
 
-def recover(lines: list[str], done: int) -> Iterator[Statement]:
-    """Read code that has syntax errors, from the line after those `done`."""
-    starts = {n for n in range(done, len(lines)) if START.match(lines[n])}
-    edges = sorted({done, *starts, len(lines)})
-    for start, next_start in pairwise(edges):
-        if start < done:
-            continue
-        for end in (edge for edge in edges if edge > start):
-            if not unfinished(lines[start:end]):
-                break
+def recover(lines: list[str], start: int, end: int) -> Iterator[Statement]:
+    """Read up to each syntax error, then go on from the next statement."""
+    stop = end
+    for tries in range(2 * MAX_TRIES):
+        begins = (START if tries < MAX_TRIES else DEFINITION).match
         try:
-            yield from parse(lines, start, end)
-            done = end
-        except SyntaxError:
-            yield from damaged(lines, start, next_start)
-
-
-def unfinished(lines: list[str]) -> bool:
-    with suppress(*UNREADABLE):
-        return codeop.compile_command("\n".join(lines), symbol="exec") is None
-    return False
+            yield from parse(lines, start, stop)
+        except SyntaxError as error:  # so try again, with less
+            back = range(min(error.lineno or stop, stop) - 1, start, -1)
+            stop = next((n for n in back if begins(lines[n])), start)
+            continue
+        if stop == end:
+            return
+        start = next((n for n in range(stop + 1, end) if begins(lines[n])), end)
+        yield from damaged(lines, stop, start)
+        stop = end
 
 
 def damaged(lines: list[str], start: int, end: int) -> list[Statement]:
@@ -132,7 +126,7 @@ def damaged(lines: list[str], start: int, end: int) -> list[Statement]:
         said = f"{error.msg!r}, (__file__, {bad + 1}, {error.offset}, '')"
         fails = f"{indent}def {name}(*args): raise SyntaxError({said})"
         mended = [*lines[:method], fails, *[""] * (after - method - 1)]
-        if lines[method] != fails:
+        if lines[method] != fails and len(headers) < MAX_TRIES:
             return [broken, *damaged(mended + lines[after:], start, end)]
     # `global f` makes the statement bind f.
     return [Statement(bad + 1, ast.Global([headers[start][2]]), error)]
@@ -141,7 +135,7 @@ def damaged(lines: list[str], start: int, end: int) -> list[Statement]:
 def imports_in(lines: list[str], start: int, end: int) -> list[Statement]:
     """An import is kept, whatever error is around it."""
     found = []
-    for n in range(start, end):
+    for n in range(start, end)[:MAX_TRIES]:
         for match in IMPORT.finditer(lines[n]):
             with suppress(SyntaxError):
                 found += parse([*lines[:n], match[1]], n, n + 1)
