@@ -254,6 +254,13 @@ def test_the_page_is_one_file_with_the_agreed_controls(context, book):
         assert owner in licences
 
 
+def test_a_function_that_is_stuck_in_compiled_code_is_stopped(context, book):
+    page = opened(context, book)
+    write(page, "scalar.accuracy", "def accuracy(p, y): sum(range(10**15))")
+    assert "Passed" in check(page, "scalar.sigmoid", SIGMOID)
+    assert texts(page, card("scalar.accuracy", ".mistake")) == ["timeout"]
+
+
 def test_two_tabs_share_their_work_and_closing_them_loses_none(context, book):
     one, two = opened(context, book), opened(context, book)
     one.fill(editor("scalar.sigmoid"), "# from one")

@@ -3,6 +3,7 @@
 import json
 import math
 import pickle
+import signal
 from functools import lru_cache
 from typing import Any
 
@@ -16,6 +17,7 @@ from ..grading.grader import Grader
 from ..learner import on_digits, progress
 from ..messages import render
 from ..running import guard
+from ..running.limits import Stop
 from ..running.outcome import Lost, Outcome
 from ..running.runner import Request, Runner
 from ..running.source import read
@@ -26,8 +28,16 @@ np.set_printoptions(threshold=24, edgeitems=2)  # as on the command line
 guard.install(["/lib"])  # Python and numpy are there
 
 
+def on_alarm(*signal_and_frame: object) -> None:
+    if Stop.listeners:  # the learner's code is running
+        raise Stop("time")
+
+
+signal.signal(signal.SIGINT, on_alarm)
+
+
 class PageRunner(Runner):
-    """It names each task, and skips one that has ended an earlier worker."""
+    """It names each task, and skips one that the page had to stop before."""
 
     def run(self, statement: Any, key: Any, names: dict[str, Any]) -> None:
         if reason := lost(str(key)):

@@ -1,10 +1,12 @@
 // Talk to the worker, and replace it if the learner's code never gives it back.
 //
-// The grader stops most runaways by itself. For the others, the worker names
-// each task before it runs the learner's code. If a task ends the worker, the
-// next worker is asked the same question, and is told which task was lost.
+// The grader stops most runaways by counting, and the worker's alarm stops slow
+// ones. That leaves one long call to compiled code. So the worker names each task
+// before it runs the learner's code. If a task ends the worker, the next worker is
+// asked the same question, and is told which task was lost.
 
-const PATIENCE = 6000; // ms for one task. Python is about 3 times slower here.
+const SECONDS = { check: 4, printed_outside: 4, race: 30 }; // for one task
+const SPARE_SECONDS = 3; // for the alarm to work
 
 const python = {
   files: null,
@@ -38,17 +40,19 @@ const python = {
         clearTimeout(timer);
         if (!("task" in data)) return resolve({ ...data, task });
         task = data.task;
-        timer = setTimeout(() => resolve({ task, isLate: true }), PATIENCE);
+        timer = setTimeout(() => resolve({ task, isLate: true }), 1000 * (request.seconds + SPARE_SECONDS));
       };
       python.worker.postMessage(request);
     });
   },
 
-  // `lost` gains the reason for each task that ended a worker.
+  // `lost` gains the reason for each task that was too slow, or ended a worker.
   async retry(method, args, lost) {
     for (;;) {
       await python.ready;
-      const { reply, error, task, isLate, isAlive } = await python.exchange({ method, args, lost });
+      const answer = await python.exchange({ method, args, lost, seconds: SECONDS[method] });
+      const { reply, error, task, isLate, isAlive } = answer;
+      Object.assign(lost, answer.lost);
       if (!error && !isLate) return reply;
       if (isAlive) throw error; // a fault of the kit's own
       python.launch();

@@ -9,6 +9,26 @@ WebAssembly.Memory.prototype.grow = function (pages) {
   return grow.call(this, pages);
 };
 
+let inside, question, running;
+let deadline = Infinity;
+
+function announce(task) {
+  running = task;
+  deadline = performance.now() + 1000 * question.seconds;
+  postMessage({ task });
+}
+
+// As it runs, Python keeps reading entry 0 of this. A 2 there is the signal SIGINT.
+const alarm = {
+  get 0() {
+    if (performance.now() < deadline) return 0;
+    deadline = Infinity;
+    question.lost[running] = "time"; // it is too slow to try again
+    return 2;
+  },
+  set 0(_) {},
+};
+
 async function start({ files, language }) {
   const part = (name) => files[`package/${name}`];
   const text = (name) => new TextDecoder().decode(part(name));
@@ -29,20 +49,17 @@ async function start({ files, language }) {
     pyodide.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
     pyodide.FS.writeFile(path, content);
   }
-  // Safari can end a worker only in JavaScript. Now Python goes there often, to look at this.
-  pyodide.setInterruptBuffer(new Uint8Array(1));
-  pyodide.registerJsModule("page", { announce: (task) => postMessage({ task }), lost: (task) => lost[task] });
+  pyodide.setInterruptBuffer(alarm);
+  pyodide.registerJsModule("page", { announce, lost: (task) => question.lost[task] });
   return pyodide.pyimport("forwardprop.workbook.inside");
 }
 
-let inside;
-let lost; // each task that ended an earlier worker, and why
-
 onmessage = async ({ data }) => {
   try {
-    lost = data.lost;
+    [question, deadline] = [data, Infinity];
     if (data.files) inside = await start(data);
-    postMessage({ reply: data.method && JSON.parse(inside[data.method](...data.args)) });
+    const reply = data.method && JSON.parse(inside[data.method](...data.args));
+    postMessage({ reply, lost: data.lost });
   } catch (error) {
     postMessage({ error: String(error), isAlive: error.name === "PythonError" });
   }
