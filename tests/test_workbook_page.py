@@ -160,7 +160,7 @@ class TestInEachBrowser:
             ("while True: pass", "timeout"),
             ("while True: print('again and again')", "timeout"),
             ("while True: sum(range(10**6))", "timeout"),  # few turns, but slow
-            ("return [[0.0] * 10**7 for _ in range(99)]", "memory"),
+            ("return [0.0] * 300_000_000", "memory"),
             ("open('notes.txt', 'w')", "forbidden-action"),
         ],
     )
