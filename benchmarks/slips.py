@@ -1,6 +1,6 @@
 """How often a finding's `lines` hold the line of a one-line slip.
 
-    python benchmarks/slips.py [tuning|unseen] [slips per answer] [--misses|--all]
+    python benchmarks/slips.py [tuning|unseen] [per answer] [--misses|--all]
 
 Each slip is one edit to one line of a right answer in tests/answers. The
 answers are split in two, and only the `tuning` half guided the design.

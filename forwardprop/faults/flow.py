@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from ..running.outcome import Outcome
 from ..running.tracing import VALUES, Site
 
-CALLS = "()"  # among a run's inputs, what the functions that it called gave
+# Among a run's inputs: what the functions that it called gave, and their ends.
+CALLS = "(gave)", "(last)"
 
 
 @dataclass(eq=False)
@@ -16,6 +17,8 @@ class Run:
     """One run of one statement."""
 
     site: Site
+    started: int = 0  # how many runs had started before it
+    ended: int = 0  # and how many when its value was made
     cause: "Run | None" = None  # the loop, if or call that let it run
     # For each name that it read, the runs that had last written to it.
     inputs: dict[str, list["Run"]] = field(default_factory=dict)
@@ -31,6 +34,7 @@ class Scope:
     """The names in one call of a function."""
 
     outer: "Scope | None" = None
+    enter: Run | None = None
     running: Run | None = None
     writers: dict[str, dict[int, Run]] = field(default_factory=dict)
     latest: dict[int, Run] = field(default_factory=dict)  # by site
@@ -66,53 +70,48 @@ class Flow:
     def __init__(self, outcome: Outcome) -> None:
         self.runs: list[Run] = []
         self.records: list[tuple[Run, list[float]]] = []  # every value, in turn
-        self.result: list[Run] = []  # the runs that the result came from
-        self.top = Scope()
+        self.top, self.grader = Scope(), Run(Site("", "", -1))
         self.scopes: dict[int, Scope] = defaultdict(lambda: Scope(self.top))
-        waiting = defaultdict(list)  # each statement's runs that have no value
-        for number, site in enumerate(outcome.sites):
+        waiting = defaultdict(list)
+        for number, site in enumerate(outcome.sites):  # the file's constants
             if site.owner < 0 and site.sets and site.kind != "enter":
                 waiting[number].append(Run(site))
                 self.top.run(number, waiting[number][0])
+        self.top.running = None
         for number, data in outcome.trace:
             site = outcome.sites[number]
             if site.kind not in VALUES:
                 waiting[number].append(self.start(number, site, *data))
-            elif runs := waiting[site.owner]:
+            elif runs := waiting[site.owner]:  # those that have no value yet
                 self.records.append((runs[-1], data))
+                runs[-1].ended = len(self.runs)
                 if site.kind == "whole":
                     runs.pop().value = data
+        self.result = self.grader.writers(CALLS)[::-1]
+        self.result += [run for run, _ in self.records[-1:]]  # for a lambda
 
     def start(self, number: int, site: Site, frame: int, back: int) -> Run:
         """`back` is the caller's frame, if a function starts here."""
-        run = Run(site, self.scopes[frame].latest.get(site.owner))
+        scope = self.scopes[frame]
+        run = Run(site, len(self.runs), cause=scope.latest.get(site.owner))
         if site.kind == "enter":
-            caller = self.scopes[back]
+            caller = self.scopes.get(back, self.top)
             run.cause = caller.running
             nested = run.cause and run.cause.site.function == site.function
             outer = caller if caller.outer is self.top else caller.outer
-            self.scopes[frame] = Scope(outer if nested else self.top)
-        self.scopes[frame].run(number, run)
+            scope = self.scopes[frame] = Scope(
+                outer if nested else self.top, run
+            )
+        scope.run(number, run)
         self.runs.append(run)
-        if site.kind == "Expr" or run.changes:
-            self.hand_back(run)
+        if scope.enter and site.kind != "end":
+            call = scope.enter.cause or self.grader
+            # A caller gets what is returned, and sees its arguments change.
+            gives = re.match(r"(.*\W)?(return|yield)\b", site.places[0].code)
+            if gives or run.changes & scope.enter.site.sets:
+                call.inputs.setdefault(CALLS[0], []).append(run)
+            call.inputs[CALLS[1]] = [run]
         return run
-
-    def hand_back(self, run: Run) -> None:
-        """A caller gets what is returned, and may see what is changed."""
-        enter: Run | None = run
-        while enter and enter.site.kind != "enter":
-            enter = enter.cause
-        if enter and (run.site.kind == "Return" or gives(run, enter)):
-            caller = enter.cause
-            got = caller.inputs.setdefault(CALLS, []) if caller else self.result
-            got.append(run)
-
-
-def gives(run: Run, enter: Run) -> bool:
-    """A yield, a value without its `return`, or a change to an argument."""
-    bare = re.match(r"[\w.]+$|.*\byield\b", run.site.places[0].code)
-    return bool(bare or run.changes & enter.site.sets)
 
 
 def sources(roots: Iterable[Run], proved: Collection[Run] = ()) -> list[Run]:
@@ -148,7 +147,7 @@ def passed_on(runs: list[Run]) -> list[Run]:
 
     def earlier(run: Run) -> list[Run]:
         site = run.site
-        found = run.writers((site.shares | run.changes | {CALLS}) - {""})
+        found = run.writers((site.shares | run.changes | {*CALLS}) - {""})
         if run.cause and site.kind == "turn":  # its loop read the names
             found += run.cause.writers(site.shares)
         if run.cause and site.kind == "enter":

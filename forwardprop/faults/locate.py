@@ -19,6 +19,7 @@ LIKELIEST = {
     "loop-bound": r"range\(|\[[^]]*:",
     "sum-not-reset": r"= *0",
     "target": r"\by\b",
+    "wrong-shape": r"append",
 }
 
 

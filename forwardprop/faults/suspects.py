@@ -7,6 +7,7 @@ it, and stops at values that are proved right.
 
 import re
 from collections.abc import Callable, Collection
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -55,11 +56,13 @@ class Suspects:
         self.odd = [self.records[row][0] for row in np.unique(rows)]
         entries = {run for run in self.odd if run.changes - {""}}
         self.proved = proved_by(self.makers(right), entries)
-        firsts = {id(run.site): run for run in self.makers(milestones)[::-1]}
-        behind = sources(firsts.values(), entries)
-        callers = {run.cause for run in behind if run.site.kind == "enter"}
-        for run in set(behind) - (callers - self.proved):
-            self.sound.update(run.site.places)
+        firsts = {run.site: run for run in self.makers(milestones)[::-1]}
+        for maker in firsts.values():
+            behind = sources([maker], entries)
+            callers = {run.cause for run in behind if run.site.kind == "enter"}
+            for run in set(behind) - (callers - self.proved):
+                if run.started < maker.ended:
+                    self.sound.update(run.site.places)
 
     def makers(self, values: list[Array]) -> list[Run]:
         """The first runs to hold these numbers, if they stored no others."""
@@ -76,11 +79,12 @@ class Suspects:
 
     def of_result(self, wrong: list[Array]) -> list[Place]:
         """For a call that returned. A known mistake gave the `wrong` values."""
-        cone = sources(self.flow.result or self.runs[-1:], self.proved)
+        cone = sources(self.flow.result, self.proved)
         first = list(filter(set(cone).__contains__, self.odd))[:1]
         cone = sources(first, self.proved) or cone
         named = list(filter(set(cone).__contains__, self.makers(wrong)))[:1]
         cone += [run for run in self.unused() if run.site.kind != "turn"]
+        cone += self.late(cone)
         cone.sort(key=room_for_slips, reverse=True)
         found = self.places(named + first, cone)
         return found or self.places(cone or self.flow.result)
@@ -112,7 +116,7 @@ class Suspects:
         names = {seen.code for seen in frame.values if seen.code.isidentifier()}
         exact = names and names <= run.site.reads and frame is frames[0]
         direct = passed_on(
-            run.writers(names | {CALLS} if exact else run.inputs)
+            run.writers(names | {*CALLS} if exact else run.inputs)
         )
         # A value of the wrong type is made on the spot. A wrong size is not.
         of_type = crash.error in ("TypeError", "AttributeError")
@@ -127,13 +131,12 @@ class Suspects:
 
     def of_none(self) -> list[Place]:
         """The last line, and the lines that handed it a None."""
-        own = [run for run in self.runs if run.site.kind != "end"]
-        runs = passed_on(self.flow.result[-1:] or own[-1:])
+        runs = passed_on(self.flow.result[:1])
         return self.places(blank(runs) + runs[:1])
 
     def of_everything(self) -> list[Place]:
         """Each line that the result, or else the last line, came from."""
-        return self.places(sources(self.flow.result or self.runs[-1:]))
+        return self.places(sources(self.flow.result))
 
     def of_change(self, place: Place) -> list[Place]:
         """The lines that made the list or the array that `place` changes."""
@@ -149,11 +152,21 @@ class Suspects:
         last = {id(run.site): run for run in self.runs if run.site.sets - {"_"}}
         return [run for key, run in last.items() if key not in read]
 
+    def late(self, cone: list[Run]) -> list[Run]:
+        """Lines such as `a = new` just after a loop, which may belong in it."""
+        read = {name for run in cone for name in run.site.reads}
+        after = [b for a, b in pairwise(self.runs) if a.site.kind == "end"]
+        return [
+            run for run in after if run.site.shares and run.site.sets & read
+        ]
+
     def places(
         self, sure: list[Run], others: Collection[Run] = ()
     ) -> list[Place]:
         """A `def` counts only if it gives a default value."""
-        runs = sure + [r for r in others if r.site.places[0] not in self.sound]
+        runs = sure + [
+            r for r in others if self.sound.isdisjoint(r.site.places)
+        ]
         found = (
             place for run in filter(self.own, runs) for place in run.site.places
         )
@@ -170,9 +183,8 @@ def blank(runs: list[Run]) -> list[Run]:
 
 def room_for_slips(run: Run) -> int:
     """With no better sign, the line with the most in it is the likeliest."""
-    return len(
-        re.findall(r"[-+*/@<>\[,]|\b\d|\.\w|==", run.site.places[0].code)
-    )
+    code = "".join(place.code for place in run.site.places)
+    return len(re.findall(r"[-+*/@<>\[,]|\b\d|\.\w|==", code))
 
 
 def sums(terms: Array) -> list[Array]:

@@ -117,6 +117,9 @@ def unreadable(error: SyntaxError, source: Source) -> Crash:
     others = [
         source.place(int(n)) for n in re.findall(r"line (\d+)", error.msg)
     ]
+    if "never closed" in error.msg:  # the statement may go on below
+        below = [source.place(line + 1)] * (not place.code.endswith(":"))
+        others += [p for p in below if p.indent > place.indent + 4]
     if isinstance(error, IndentationError):  # it is about the lines before too
         before = [source.place(n) for n in range(1, line)]
         before = [p for p in before if p.code[:1] not in "#"]
