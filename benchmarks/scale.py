@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 import tomllib
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,7 @@ from scipy.io import savemat
 from forwardprop import ROOT
 from forwardprop.files import digits
 
+ANSWERS = ROOT / "tests" / "answers"
 RUNAWAYS = [
     "while True: print(z)",
     "while True: pass",
@@ -28,7 +30,7 @@ RUNAWAYS = [
 ]
 
 
-def measure(name: str, *argv: str | Path) -> None:
+def measure(name: str, *argv: str | Path) -> float:
     start, peak = time.perf_counter(), 0
     command = [sys.executable, "-m", "forwardprop", *argv]
     quiet = subprocess.DEVNULL
@@ -39,7 +41,15 @@ def measure(name: str, *argv: str | Path) -> None:
         time.sleep(0.01)
     if process.returncode:
         sys.exit(f"{name} failed")
-    print(f"{name}: {time.perf_counter() - start:.1f} s, {peak / 1e6:.0f} MB")
+    seconds = time.perf_counter() - start
+    print(f"{name}: {seconds:.1f} s, {peak / 1e6:.0f} MB")
+    return seconds
+
+
+def numpy_import() -> float:
+    """A unit of time that can be compared between machines."""
+    command = [sys.executable, "-c", "import numpy"]
+    return min(timeit.repeat(lambda: subprocess.run(command), number=1))
 
 
 def compare(folder: Path) -> None:
@@ -60,8 +70,8 @@ def grade(folder: Path) -> None:
     for count in 100, 1000:
         for engine in "scalar", "vectorized":
             right, wrong = (
-                tomllib.loads(path.read_text(encoding="utf-8"))
-                for path in sorted(ROOT.glob(f"tests/answers/*_{engine}.toml"))
+                tomllib.loads((ANSWERS / name).read_text(encoding="utf-8"))
+                for name in (f"right_{engine}.toml", f"wrong_{engine}.toml")
             )
             for i in range(count):
                 source = list(right.values())[i % len(right)]
@@ -74,7 +84,9 @@ def grade(folder: Path) -> None:
                 student.mkdir(parents=True, exist_ok=True)
                 (student / f"my_{engine}.py").write_text(source, "utf-8")
         path, out = folder / str(count), folder / f"marks{count}"
-        measure(f"{count} submissions", "grade", path, "--out", out)
+        seconds = measure(f"{count} submissions", "grade", path, "--out", out)
+        each = seconds / count / numpy_import()
+        print(f"  each takes {each:.2f} times as long as importing numpy")
 
 
 if __name__ == "__main__":

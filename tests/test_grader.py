@@ -11,6 +11,7 @@ from marking import edited, grader_here, lost, mark, mark_all
 
 import scalar
 import vectorized
+from forwardprop.grading import explaining
 from forwardprop.grading.exercises import STEPS
 from forwardprop.messages import render
 
@@ -306,10 +307,11 @@ def mutants(function):
 
 
 @both
-def test_no_mutant_of_a_right_answer_passes(engine):
+def test_no_mutant_of_a_right_answer_passes(engine, monkeypatch):
+    monkeypatch.setattr(explaining, "explain", lambda *args: [])  # it is slow
     imports, *functions = ast.parse(PLAIN[engine]).body
     tried = [(f.name, mutant) for f in functions for mutant in mutants(f)]
-    for name, mutant in tried[::2]:
+    for name, mutant in tried:
         result = mark(f"{engine}.{name}", f"{ast.unparse(imports)}\n{mutant}")
         assert result.status == "failed", mutant
     assert len(tried) > 50
