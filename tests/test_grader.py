@@ -102,6 +102,7 @@ FORGIVEN = {
         "sigmoid",
         "a = right(*args); assert 0 < a.min() <= a.max() < 1",
     ),
+    "long-double": ("sigmoid", "return right(*args).astype(np.longdouble)"),
     "own-check": ("cost", "if not right(*args) > 0: raise RuntimeError"),
     "warnings": ("sigmoid", "import warnings; warnings.simplefilter('error')"),
     "slow": (

@@ -109,9 +109,9 @@ class Marker:
 
 def noted(first: Outcome) -> list[Outcome]:
     """The skipped lines, but not those that only follow from another fault."""
-    return [
-        outcome
+    by_place = {
+        outcome.places[0]: outcome
         for outcome in first.skipped
         if not (outcome.lost or outcome.error in ("SystemExit", *UNWRITTEN))
-        and not outcome.places[0].code.startswith(("%", "!"))
-    ]
+    }
+    return [o for place, o in by_place.items() if place.code[:1] not in "%!"]

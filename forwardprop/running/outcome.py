@@ -65,7 +65,8 @@ def plain(value: Any) -> Any:
             if is_plain and count + item.size < MAX_VALUES:
                 count += item.size
                 return item.tolist()
-            return walk(item.tolist())
+            if type(item.tolist()) is not type(item):  # a long double stays
+                return walk(item.tolist())
         if hasattr(item, "__float__"):
             small = isinstance(item, int) and abs(item) < 2**53
             return int(item) if small else float(item)

@@ -40,6 +40,7 @@ MAX_REPLY = 30_000_000  # bytes
 MAX_RESTARTS = 30
 POLL = 0.04  # seconds between two looks at a child
 IDLE_POLLS = 200  # a child that does no work for this long is waiting for ever
+PAUSED = psutil.STATUS_STOPPED
 
 Process = subprocess.Popen[bytes]
 cancelled = threading.Event()  # once it is set, every child is ended
@@ -219,19 +220,18 @@ class Sandbox:
                 continue
             try:
                 used = sum(python.cpu_times()[:2])
-                paused = python.status() == psutil.STATUS_STOPPED
-                memory = python.memory_info().rss
-            except psutil.Error:
+                if task is not watched:
+                    watched, at_start, idle = task, used, 0
+                waits = used == before and python.status() != PAUSED
+                before, idle = used, idle + 1 if waits else 0
+                if python.memory_info().rss > self.memory:
+                    self.end("memory")
+                elif used - at_start > self.seconds or idle > IDLE_POLLS:
+                    self.end("time")
+            except psutil.NoSuchProcess:
                 self.end("crash")
-                return
-            if task is not watched:
-                watched, at_start, idle = task, used, 0
-            idle = idle + 1 if used == before and not paused else 0
-            before = used
-            if memory > self.memory:
-                self.end("memory")
-            elif used - at_start > self.seconds or idle > IDLE_POLLS:
-                self.end("time")
+            except psutil.Error:
+                pass  # look again next time
 
     def end(self, reason: str) -> None:
         self.reason = self.reason or reason
