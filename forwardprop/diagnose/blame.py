@@ -1,0 +1,291 @@
+"""Name the mistake in a wrong training step, and find its lines."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from .activations import wrong_slopes
+from .backward import Part, Step
+from .gradients import errors, gradient, readings
+from .history import MOVES, SAMPLE, holds, is_multiple, is_same
+from .inquiry import is_inside
+from .tape import Array, Event
+
+# Code that uses one of these may be doing something unusual on purpose.
+UNUSUAL = "clip", "sign", "abs", "sqrt", "round", "norm", "min", "max", "std"
+# With these mistakes, the line that chose a value may be the one to edit.
+WRONG_VALUE = (
+    None,
+    "derivative-of-activation",
+    "derivative-of-z",
+    "derivative-of-error",
+    "activation-for-derivative",
+)
+
+
+class Blame:
+    """The first part of a step whose change is not right."""
+
+    def __init__(self, step: Step, part: Part) -> None:
+        self.step, self.part, self.inquiry = step, part, step.inquiry
+        self.l, self.run = part[0], step.last
+        self.layer = self.run.layers[self.l]
+        self.is_output = self.layer is self.run.layers[-1]
+        self.errors = errors(self.run, step.reading)
+
+    @cached_property
+    def right_values(self) -> list[Array]:
+        """All that a right program may work out, as far back as this layer."""
+        found = []
+        for reading in (
+            r for r in readings(self.run) if r.plain <= self.step.reading.plain
+        ):
+            backs, deltas = errors(self.run, reading)
+            for l, layer in list(enumerate(self.run.layers))[self.l :]:
+                found += [backs[l], deltas[l], deltas[l] @ layer.W.T]
+                found += [layer.a.T @ deltas[l], deltas[l].sum(axis=0)]
+                found += [
+                    self.step.wanted((l, b), reading) for b in (False, True)
+                ]
+        for layer in self.run.layers:
+            assert layer.g and layer.out is not None
+            found += [layer.a, layer.z, layer.out, layer.g.slope]
+            found += [
+                layer.g.value,
+                layer.a * (1 - layer.a),
+                np.atleast_2d(layer.g.kept),
+            ]
+        h, t = self.run.layers[-1].out, self.run.targets
+        assert h is not None and t is not None
+        return [*found, t, t / h, (h - t) / (h * (1 - h))]
+
+    def is_right(self, value: Array) -> bool:
+        same_size = [x for x in self.right_values if x.size == value.size > 1]
+        if any(is_multiple(value, x) for x in same_size):
+            return True
+        if value.size >= self.layer.z.size > 1:
+            return False
+        size = np.abs(value).max()  # it is one unit, or one example
+        count = self.run.layers[-1].z.size
+        sizes = size * np.array([[1], [1 / 2], [count], [count / 2]])
+        low, high = self.right_numbers.searchsorted(
+            sizes * [1 - 1e-7, 1 + 1e-7]
+        ).T
+        return bool((high > low).any())
+
+    @cached_property
+    def right_numbers(self) -> Array:
+        """A large array is looked through only as far as its first examples."""
+        return np.sort(
+            np.abs(
+                np.concatenate(
+                    [x.ravel()[: 10 * SAMPLE] for x in self.right_values]
+                )
+            )
+        )
+
+    def guesses(self) -> Iterator[tuple[str, list[Array]]]:
+        """Each known mistake, with the errors that it gives in this layer."""
+        runs, following = self.step.runs, self.step.following
+        all_errors = [errors(run, self.step.reading) for run in runs]
+        each_run = []
+        for run, (backs, deltas) in zip(runs, all_errors):
+            layer, back = run.layers[self.l], backs[self.l]
+            assert layer.g
+            found = [
+                (m, back * s) for m, s in wrong_slopes(layer.z, layer.g, back)
+            ]
+            if following and not self.is_output:
+                sent = (backs if self.step.reading.plain else deltas)[
+                    self.l + 1
+                ]
+                late = (sent @ following.layers[self.l + 1].W.T)[:, layer.units]
+                found.insert(0, ("weights-changed-early", late * layer.g.slope))
+            each_run.append(found)
+        for same in zip(*each_run):
+            yield same[0][0], [delta for _, delta in same]
+
+    def named(self, better_than: float = np.inf) -> str | None:
+        for mistake, deltas in self.guesses():
+            G = gradient(self.step.runs, self.l, deltas, self.part[1])
+            found = self.step.match(self.part, G)
+            if found and found.gap < better_than:
+                return mistake
+            if better_than < np.inf:
+                break
+        return None
+
+    def wrong_result(self) -> list[Event]:
+        """What made their new weights, or else what may be their gradient."""
+        if self.step.following:
+            return self.step.makers(self.part)
+        W, start = self.step.weights(self.part), self.run.miss
+        later = [e for e in self.run.after if start and e.time > start.time]
+        for event in later[::-1]:
+            uses_a = any(
+                holds(self.layer.a, x) or is_multiple(x, self.layer.a)
+                for x in event.inputs
+            )
+            if (
+                event.result.size == W.size
+                and event.name in ("dot", "outer", "mul")
+                and not self.part[1]
+            ) and (uses_a or event.name != "mul"):
+                return [event]
+        return []
+
+    def report(self) -> None:
+        inquiry, delta = self.inquiry, self.errors.deltas[self.l]
+        if self.part[1] and (total := self.total_of_all()):
+            return inquiry.fault(
+                "gradient", self.l + 1, "bias-gradient-summed", [total]
+            )
+        result = self.wrong_result()
+        if not result:
+            name = "unchanged" if self.step.following else "no-gradient"
+            return inquiry.doubt(name, self.layer.product.events[-1])
+        since = self.run.layers[-1].end + 1
+        causes = inquiry.causes(
+            result, since, lambda e: self.is_right(e.result)
+        )
+        right = [e for e in causes if self.is_right(e.result)]
+        led = inquiry.effects(
+            [*right, *(e for x in self.run.layers for e in x.product.events)],
+            max(e.time for e in result) + 1,
+        )
+        wrong = [e for e in causes if e in led and e not in right]
+        # The sums over the examples come after the error, and only pass it on.
+        sums = [e for e in wrong if any(self.is_input(x) for x in e.inputs)]
+        error_is_right = bool(
+            self.part[1]
+            and self.step.fits(self.step.reading).get((self.l, False))
+        )
+        if sums:
+            error_is_right |= not any(
+                e.time < sums[0].time and e.result.size == delta.size
+                for e in wrong
+            ) and any(self.is_part(e.result, delta) for e in right)
+        before = [
+            e
+            for e in wrong
+            if error_is_right or not sums or e.time < sums[0].time
+        ]
+        is_single = (
+            self.is_output and delta.size == 1
+        )  # any slope fits one number
+        mistake = None if error_is_right or is_single else self.named()
+        suspects = self.suspects(mistake, before, right) or wrong
+        if not suspects or not mistake and any(map(self.is_unusual, before)):
+            return inquiry.doubt(
+                "gradient", (suspects or self.layer.product.events)[0]
+            )
+        if error_is_right:
+            return inquiry.fault("gradient", self.l + 1, None, suspects)
+        step = "output-error" if self.is_output else "hidden-error"
+        inquiry.fault(step, self.l + 2, mistake, suspects)
+
+    def is_input(self, value: Array) -> bool:
+        return is_multiple(value, self.layer.a) if value.size > 1 else False
+
+    def is_unusual(self, event: Event) -> bool:
+        foreign = [
+            x
+            for x in event.inputs
+            if x.size > 1
+            and np.ptp(x)
+            and not self.is_right(x)
+            and not holds(self.layer.W, x)
+            and not any(holds(layer.W, x) for layer in self.run.layers)
+            and all(
+                e.time < self.run.start
+                for e in self.inquiry.makers(x, event.time)
+            )
+        ]
+        return event.name in UNUSUAL or bool(foreign) and event.name == "mul"
+
+    def total_of_all(self) -> Event | None:
+        """Where the errors of all the units were added up into one number."""
+        delta = self.errors.deltas[self.l]
+        if self.step.following and np.ptp(self.step.change(self.part)) > 1e-12:
+            return None
+        sums = [
+            e
+            for e in self.run.after
+            if e.name in ("sum", "mean") and e.result.size == 1
+        ]
+        return next((e for e in sums if is_multiple(e.inputs[0], delta)), None)
+
+    def suspects(
+        self, mistake: str | None, wrong: list[Event], right: list[Event]
+    ) -> list[Event]:
+        """The fault lies just after the last right value."""
+        inquiry = self.inquiry
+        found = inquiry.own_work(wrong)
+        if mistake == "weights-changed-early":
+            update = self.step.sources((self.l + 1, False))
+            update = [e for e in update if e.name not in MOVES][-1:]
+            return update + [e for e in found if e.time > update[0].time][:1]
+        if (
+            mistake == "derivative-missing"
+            and not found
+            or self.layer.g
+            and self.layer.g.name == "linear"
+        ):
+            back = self.errors.backs[self.l]
+            same = [e for e in self.run.after if self.is_part(e.result, back)]
+            found += [e for e in same[::-1] if e.name != "call"]
+            if (
+                self.layer.g and self.layer.g.name == "linear"
+            ):  # the activation may be what is missing
+                found = found[:1] + self.layer.product.events[-1:] + found[1:]
+                found[2:2] = [
+                    e
+                    for e in self.inquiry.events[self.layer.end :][:4]
+                    if e.name == "keep"
+                ][:1]
+        if mistake in WRONG_VALUE and found:
+            found += self.choosers(found[0]) + self.insides(found[0], wrong)
+        return found
+
+    def choosers(self, event: Event) -> list[Event]:
+        """The lines of the backward pass that chose this event's inputs."""
+        back, miss = self.errors.backs[self.l], self.run.miss
+        inputs = [x for x in event.inputs if not is_multiple(x, back)]
+        makers = [e for x in inputs for e in self.inquiry.makers(x, event.time)]
+        if event.name == "call" and inputs:  # its own lines may have named them
+            named = [
+                e
+                for e in self.run.after[:SAMPLE]
+                if e.name == "keep"
+                and e.time < event.time
+                and e.mark.function == event.mark.function
+            ]
+            makers = [e for e in named if is_same(e.result, inputs[0])][-1:]
+        return [
+            e for e in makers if miss and e.time > miss.time and e.name in MOVES
+        ]
+
+    def insides(self, call: Event, wrong: list[Event]) -> list[Event]:
+        """A slope's function may need the change, unless it works elsewhere."""
+        inside = [
+            e
+            for e in wrong
+            if is_inside(e, call) and e.stack[:-1] == call.stack
+        ]
+        right = (
+            e
+            for e in self.run.after[:SAMPLE]
+            if inside and e.mark is inside[-1].mark
+        )
+        return (
+            [] if any(self.is_right(e.result) for e in right) else inside[-1:]
+        )
+
+    def is_part(self, value: Array, back: Array) -> bool:
+        """It is that array, perhaps with a bias unit or for one unit alone."""
+        if value.size == back.size > 1:
+            return is_multiple(value, back)
+        return value.size != back.size and bool(
+            np.isclose(np.abs(value), np.abs(back[-1]).max(), 1e-7, 0).any()
+        )

@@ -1,0 +1,119 @@
+"""Arguments for the functions of the 2011 course, which often nothing calls."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import permutations, product
+from typing import Any
+
+import numpy as np
+
+from .tape import Array
+
+EXAMPLES, FEW_EXAMPLES, K = 5000, 30, 10
+LAMBDA = 0.7
+SIZE = "(size|units|num|dim|nodes|count|shape|layers?)"
+COUNT = "(n|num|no|number)_?(of_?)?"
+NO_WEIGHTS = "(?!.*(theta|weight))"
+THETA = r"\w*(the?t\w*|w|weights?|t|th)_?"
+BEFORE, AFTER = "(.*_|my)?", "(_.*|train|data|mat|vec)?"
+# What a parameter holds, by its name in lower case. The first match counts.
+MEANINGS = {
+    "lam": ".*(lam|lmb|lmd|lbd|λ).*|l|reg.*|learning_?rate",
+    "m": f"m|{COUNT}(examples|samples)",
+    "s": f"{NO_WEIGHTS}.*(hid.*{SIZE}|{COUNT}hid.*)|l2_?size",
+    "n": f"{NO_WEIGHTS}.*(inp.*{SIZE}|{COUNT}(inp|feat).*)|l1_?size",
+    "K": f"k|classes|{COUNT}(label|class|out).*|.*(label|class|out).*{SIZE}",
+    "layers": ".*layers|.*sizes|.*dims|architecture|structure|topology",
+    "theta1": f"{THETA}(1|one)",
+    "theta2": f"{THETA}(2|two)",
+    "weights": ".*(theta|weight|param).*|w|t",
+    "X": f"{BEFORE}x+s?{AFTER}|(input|feature|image|sample|example)s?",
+    "y": f"{BEFORE}y+[sk]?{AFTER}|labels?|targets?",
+}
+GUESSES = "X", "theta1", "theta2", "weights", "y", "lam", "n", "s", "K"
+MAX_GUESSES = 4
+
+
+@cache
+def course_arrays() -> dict[str, Array]:
+    random = np.random.default_rng(0)
+    thetas = random.normal(0, 0.1, (25, 401)), random.normal(0, 0.4, (K, 26))
+    for theta in thetas:
+        theta[:, 0] = random.uniform(-1.5, 1.5, len(theta))
+    X = random.uniform(-1, 1, (EXAMPLES, 400))
+    y = (np.arange(EXAMPLES) % K + 1).astype(np.uint8)[:, None]
+    return {"X": X, "y": y, "Theta1": thetas[0], "Theta2": thetas[1]}
+
+
+def course_data(squeezed: bool) -> dict[str, Array]:
+    arrays = course_arrays().items()
+    return {name: (x.squeeze() if squeezed else x).copy() for name, x in arrays}
+
+
+def meanings(
+    required: list[str], optional: list[str]
+) -> Iterator[dict[str, str]]:
+    """Each way to give the parameters a meaning."""
+    known: dict[str, str] = {}
+    for name in required + optional:
+        fits = [
+            m
+            for m, text in MEANINGS.items()
+            if re.fullmatch(text, name.lower())
+        ]
+        if fits and fits[0] not in known.values():
+            known[name] = fits[0]
+    unknown = [name for name in required if name not in known]
+    free = [meaning for meaning in GUESSES if meaning not in known.values()]
+    for guess in (
+        permutations(free, len(unknown)) if len(unknown) <= MAX_GUESSES else ()
+    ):
+        held = {*known.values(), *guess}
+        weights = held & {"theta1", "theta2", "weights"}
+        sizes = [meaning for meaning in guess if meaning in "nsK"]
+        whole = weights in (set(), {"weights"}, {"theta1", "theta2"})
+        if (
+            whole
+            and held & {"X", "weights", "theta1"}
+            and "".join(sizes) in "nsK"
+        ):
+            yield known | dict(zip(unknown, guess))
+
+
+def arguments(
+    meant: dict[str, str], m: int, matrices: bool
+) -> Iterator[dict[str, Any]]:
+    """The parameters' values, in each of the forms that people use."""
+    X, y, *thetas = course_arrays().values()
+    X, y = X[:m], y[:m].astype(int)
+    ones = np.c_[np.ones(m), X]
+    forms: dict[str, list[Any]] = {
+        "weights": [np.concatenate(thetas, axis=None), thetas],
+        "X": [X, ones, X.T, ones.T, ones.ravel(), X[0], ones[0]],
+        "y": [y.ravel(), y, y.ravel() - 1, y - 1, np.eye(K)[y.ravel() - 1]],
+        "theta1": [thetas[0]],
+        "theta2": [thetas[1]],
+        "layers": [[400, 25, K]],
+    }
+    forms |= {
+        k: [v] for k, v in dict(lam=LAMBDA, m=m, n=400, s=25, K=K).items()
+    }
+    for kind in (np.array, np.matrix)[: 1 + matrices]:
+        for values in product(*(forms[meaning] for meaning in meant.values())):
+            yield {
+                name: copied(value, kind) for name, value in zip(meant, values)
+            }
+
+
+def copied(value: Any, kind: Any) -> Any:
+    if isinstance(value, list):
+        return [copied(part, kind) for part in value]
+    return kind(value) if isinstance(value, np.ndarray) else value
+
+
+def fewer(value: Any) -> Any:
+    """A global of the script, as it would be with only a few examples."""
+    if isinstance(value, np.ndarray) and value.shape[:1] == (EXAMPLES,):
+        return value[:FEW_EXAMPLES]
+    return FEW_EXAMPLES if type(value) is int and value == EXAMPLES else value

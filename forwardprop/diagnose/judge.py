@@ -1,0 +1,527 @@
+"""Judge all that a tape shows: each network's first passes and first steps."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator
+
+import numpy as np
+
+from ..messages import say
+from .backward import Part, Step
+from .blame import Blame
+from .forward import check_forward
+from .gradients import errors, fit, readings
+from .history import MOVES, is_multiple
+from .inquiry import Inquiry
+from .network import Layer, Pass, comes_from, has_same_weights
+from .results import STEEP, check_cost, check_labels, check_predictions
+from .tape import LARGE, Event, Mark
+
+MAX_STEPS = 6  # of one training loop
+CHECKED_PASSES = 3  # from one place, unless a step needs more
+FRESH = re.compile("zeros.*|ones.*|full|rand.*|.*normal|uniform|rvs")
+COPIES = "array", "asarray", "copy", "astype", "matrix", "asmatrix", "deepcopy"
+
+
+def birth(event: Event | None, used: Container[Event]) -> Event | None:
+    """The event that made starting weights: this one, or what it copies."""
+    while event and event.name in COPIES:
+        event = event.origins[0] if event.origins else None
+    if not event or event in used:
+        return None
+    if event.name in ("mul", "div", "add", "sub"):
+        sources = [
+            e for e in event.origins if e and e.result.size == event.result.size
+        ]
+        return event if len(sources) == 1 and birth(sources[0], used) else None
+    return event if FRESH.fullmatch(event.name) else None
+
+
+def births(layer: Layer, used: Container[Event] = ()) -> list[Event | None]:
+    """Of the weights and the bias. What comes from `used` ones is no start."""
+    product, bias = layer.product.events[0], layer.product.bias
+    origins = [product.origins[0 if layer.flipped else -1], None]
+    for origin in bias.origins if bias else []:
+        if (
+            origin
+            and origin.time < layer.start
+            and origin.result.size == layer.b.size
+        ):
+            origins[1] = origin
+    return [birth(origin, used) for origin in origins]
+
+
+def ordinary_sizes(runs: list[Pass]) -> dict[tuple[Mark, int], float]:
+    """Near 0.01, many wrong slopes are almost right, and a bias of 0 hides."""
+    sizes: dict[Event, float] = {}
+    for run in runs:
+        for layer in run.layers:
+            inputs = np.square(layer.a[:200], dtype=float).sum(axis=1).mean()
+            if layer is not run.layers[0] or not inputs > 1:
+                inputs = max(len(layer.W) / 2, 1)
+            found = zip(births(layer, sizes), [inputs**-0.5, 0.5])
+            sizes |= {event: size for event, size in found if event}
+    return {(event.mark, event.number): size for event, size in sizes.items()}
+
+
+def check_start(runs: list[Pass], inquiry: Inquiry) -> None:
+    """Hidden units that start alike, and are used alike, stay alike."""
+    for run in runs:
+        for number, (layer, above) in enumerate(
+            zip(run.layers, run.layers[1:]), 2
+        ):
+            event = births(layer)[0]
+            if not (event and layer.g) or layer.W.shape[1] < 2:
+                continue
+            same = not np.ptp(layer.W, axis=1).any() and not np.ptp(layer.b)
+            unused = not np.ptp(above.W[layer.units], axis=0).any()
+            if (
+                same
+                and (unused or not layer.g.slope.any())
+                and np.all(layer.g.kept == 1)
+            ):
+                suspects = [event, *filter(None, births(above)[:1] * unused)]
+                return inquiry.fault("weights", number, "same-start", suspects)
+
+
+def is_large(run: Pass) -> bool:
+    """Its arrays were not copied, so they may have changed since."""
+    return any(layer.z.size > LARGE for layer in run.layers)
+
+
+def has_steady_rate(steps: list[Step]) -> bool:
+    """With one output and one example, a wrong slope only changes the rate."""
+    for reading in readings(steps[0].last):
+        top = steps[0].parts[0]
+        fits = [
+            fit(s.change(top), s.wanted(top, reading), s.weights(top), [])
+            for s in steps
+            if s.following
+        ]
+        rates = [each.rate for each in fits if each]
+        if len(rates) < max(len(fits), 2) or np.ptp(rates) < 0.02 * abs(
+            rates[0]
+        ):
+            steps[0].reading = reading if len(rates) > 1 else steps[0].reading
+            return True
+    return False
+
+
+class Judge:
+    def __init__(
+        self, runs: list[Pass], inquiry: Inquiry, course: bool = False
+    ) -> None:
+        self.course = course  # its loss is known to be the cross-entropy
+        self.runs, self.inquiry, self.evidence = runs, inquiry, inquiry.evidence
+        self.sound: dict[Pass, bool] = {}
+        # For each training loop: its steps so far, and what they have shown.
+        self.steps: dict[object, list[Step]] = defaultdict(list)
+        self.shown: dict[object, set[Part]] = defaultdict(set)
+        self.failed: set[object] = set()
+        self.tests: list[object] = []
+        small = {run.shapes for run in runs if not is_large(run)}
+        self.skipped = {
+            run for run in runs if is_large(run) and run.shapes in small
+        }
+
+    def is_sound(self, run: Pass) -> bool:
+        if run.caller in self.failed:
+            return False
+        if run not in self.sound:
+            self.sound[run] = check_forward(run, self.inquiry)
+            if not self.sound[run]:
+                self.failed.add(run.caller)
+        return self.sound[run]
+
+    def judge(self) -> None:
+        seen: Counter[object] = Counter()
+        for same, following in self.with_same_weights():
+            same = [run for run in same if run not in self.skipped]
+            for run in same:
+                seen[run.caller, run.shapes] += 1
+                if seen[run.caller, run.shapes] == 1:
+                    known = len(self.evidence.doubts)
+                    self.check_first(run)
+                    if sum(each.shapes == run.shapes for each in self.runs) < 3:
+                        self.tests += self.evidence.doubts[known:]
+            self.check_step(same, following)
+        for loop, steps in self.steps.items():
+            if loop not in self.failed:
+                self.close(loop, steps)
+        products = {e.mark for e in self.inquiry.events if e.name == "dot"}
+        self.evidence.unsure.update(
+            m.function for m in products - self.inquiry.approved
+        )
+        if (
+            self.evidence.trained
+        ):  # a lone call with made-up values is only a test
+            self.evidence.doubts = [
+                d for d in self.evidence.doubts if d not in self.tests
+            ]
+        for classes in {run.shapes[-1][1] for run in self.runs}:
+            check_labels(self.inquiry, classes)
+        if any(is_large(run) and run not in self.skipped for run in self.runs):
+            for _ in self.evidence.faults[:1]:
+                self.evidence.faults.clear()
+                self.inquiry.doubt(
+                    "too-large", self.runs[0].layers[0].product.events[0]
+                )
+
+    def with_same_weights(self) -> Iterator[tuple[list[Pass], Pass | None]]:
+        groups: list[list[Pass]] = []
+        for run in self.runs:
+            if groups and has_same_weights(groups[-1][0], run):
+                groups[-1].append(run)
+            else:
+                groups.append([run])
+        for same, later in zip(groups, [*groups[1:], None]):
+            fits = later and later[0].shapes == same[0].shapes
+            yield same, later[0] if later and fits else None
+
+    def check_first(self, run: Pass) -> None:
+        is_sound = self.is_sound(run)
+        run.after = run.after or self.inquiry.effects(
+            run.layers[-1].product.events, run.until
+        )
+        check_predictions(run, self.inquiry)
+        if is_sound:
+            check_cost(run, self.inquiry)
+            self.check_biases(run)
+            sizes = [
+                len(run.layers[0].W),
+                *(layer.z.shape[1] for layer in run.layers),
+            ]
+            sizes[0] -= bool(
+                np.all(run.layers[0].a[:, 0] == 1) and len(run.layers[0].a) > 1
+            )
+            names = say("diagnose.comma").join(
+                layer.g.name for layer in run.layers if layer.g
+            )
+            network = say(
+                "diagnose.network",
+                sizes="-".join(map(str, sizes)),
+                activations=names,
+            )
+            self.evidence.networks.append(network)
+
+    def check_biases(self, run: Pass) -> None:
+        """A layer needs no bias, but one that the program has must be added."""
+        for number, layer in enumerate(run.layers, start=2):
+            if layer.product.bias or np.all(np.abs(layer.a) == 1, axis=0).any():
+                continue
+            first, K = layer.product.events[0], layer.z.shape[1]
+            calls = [
+                e
+                for e in self.inquiry.events[layer.end : run.until]
+                if e.name == "call" and first.stack[:-1] == e.stack
+            ]
+            spare = [
+                x
+                for e in calls[:1]
+                for x in e.inputs[1:]
+                if x.size == K > 1
+                and not any(
+                    is_multiple(x, y)
+                    for y in (layer.a, layer.W, layer.z, run.targets)
+                    if y is not None
+                )
+                and x.any()
+            ]
+            if spare and len(run.layers) > 1 and not run.miss:
+                return self.inquiry.fault(
+                    "weighted-input", number, "bias-missing", [first]
+                )
+            if not run.miss and any(each.product.bias for each in run.layers):
+                self.inquiry.doubt("no-bias", first)
+
+    def check_step(self, same: list[Pass], following: Pass | None) -> None:
+        """Only some passes train. The others measure a loss, or predict."""
+        by_caller = defaultdict(list)
+        for run in same:
+            by_caller[run.caller].append(run)
+        found = []
+        for loop, runs in by_caller.items():
+            if len(self.steps.get(loop, [])) < MAX_STEPS and self.is_sound(
+                runs[0]
+            ):
+                step = Step(runs, following, self.inquiry)
+                if (
+                    runs[0].miss
+                    and all(map(self.is_sound, runs))
+                    and all(r.miss for r in runs)
+                    and step.goes_back()
+                ):
+                    found.append(step)
+        moved = [step for step in found if self.moves_weights(step)]
+        if not moved and any(map(self.steps.get, by_caller)):
+            return
+        for step in moved or found:
+            if not moved:
+                step.following = None
+                if len(step.runs) > 1 and np.array_equal(
+                    step.runs[0].layers[0].a, step.runs[1].layers[0].a
+                ):
+                    if following is None and len(step.runs) > 2:
+                        self.inquiry.doubt(
+                            "unchanged", step.last.layers[0].product.events[0]
+                        )
+                    step.runs = step.runs[:1]
+        if len(moved) > 1:  # one batch, which goes through in several places
+            moved = [
+                Step(
+                    [run for step in moved for run in step.runs],
+                    following,
+                    self.inquiry,
+                )
+            ]
+        for step in moved or found:
+            self.check_gradients(step)
+
+    def moves_weights(self, step: Step) -> bool:
+        changed = [
+            p for p in step.parts if step.following and step.change(p).any()
+        ]
+        if not (changed and step.following):
+            return False
+        between = self.inquiry.events[
+            step.last.layers[-1].end + 1 : step.following.start
+        ]
+        if any(event.stack == step.last.caller for event in between):
+            return False  # a pass that we did not see may have changed them too
+        after = set(step.last.after)
+        return any(
+            after.intersection(step.sources(part)) for part in changed[:2]
+        )
+
+    def check_gradients(self, step: Step) -> None:
+        loop, inquiry = step.last.caller, self.inquiry
+        before = self.steps[loop]
+        if before and (
+            np.abs(step.last.layers[-1].z).max() > STEEP or not step.following
+        ):
+            return
+        for each in (
+            s
+            for s in before
+            if s.following and s.last.shapes == step.last.shapes
+        ):
+            for part in self.shown[loop]:
+                step.earlier.setdefault(part, []).extend(
+                    [each.change(part), each.wanted(part, each.reading)]
+                )
+        top = step.parts[0]
+        if (
+            step.following
+            and any(
+                (
+                    found := fit(
+                        step.change(top),
+                        step.wanted(top, r),
+                        step.weights(top),
+                        [],
+                    )
+                )
+                and found.gap < 1e-9
+                for r in readings(step.last)
+            )
+            and step.weights(top).size > 1
+        ):
+            step.earlier = {}  # there is no momentum
+        before.append(step)
+        fits = step.fits(step.reading)
+        for part, found in fits.items():
+            blame = Blame(step, part)
+            is_late = (
+                found
+                and not part[1]
+                and found.gap > 1e-9
+                and blame.named(found.gap / 100) == "weights-changed-early"
+            )
+            if is_late or not found:
+                self.failed.add(loop)
+                self.evidence.unsure.update(
+                    e.mark.function
+                    for e in inquiry.own_work(step.last.after[:300])
+                    if step.last.miss and e.time >= step.last.miss.time
+                )
+                return blame.report()
+        uphill = [p for p, found in fits.items() if found and found.rate > 0]
+        lost = [
+            p
+            for p, found in fits.items()
+            if found and not -0.999 < found.decay < 1e-9 and not step.earlier
+        ]
+        if uphill or lost:
+            self.failed.add(loop)
+            return self.blame_update(
+                step, (lost or uphill)[0], len(uphill) == len(fits), bool(lost)
+            )
+        self.shown[loop] |= set(fits)
+        if len(before) == 1:
+            self.check_unused_bias(step)
+
+    def blame_update(
+        self, step: Step, part: Part, all_uphill: bool, lost: bool
+    ) -> None:
+        events = [e for e in step.sources(part) if e.name not in MOVES]
+        update = [
+            e for e in events if e.result.size in (1, step.weights(part).size)
+        ][-1:]
+        if lost:
+            decays = [
+                e
+                for e in events
+                if e.name in ("add", "sub")
+                and any(is_multiple(x, step.weights(part)) for x in e.inputs)
+            ]
+            return self.inquiry.fault(
+                "update", part[0] + 1, "update-weights", decays + update
+            )
+        # A sign can be lost anywhere between the miss and the update.
+        miss = [step.last.miss] if all_uphill and step.last.miss else []
+        slopes = [
+            layer.g.slope
+            for layer in step.last.layers
+            if layer.g and layer.g.slope.size > 1
+        ]
+        flips = [
+            e
+            for e in events
+            if e.name == "neg"
+            or re.search(r"[=(*] *-", e.mark.place.code)
+            or any(
+                is_multiple(e.result, s) and e.result.sum() < 0
+                for s in slopes
+                if np.ptp(s)
+            )
+        ]
+        flips = [
+            e
+            for e in flips
+            if step.last.miss
+            and e.time > step.last.miss.time
+            and self.inquiry.own_work([e])
+            and "exp" not in e.mark.place.code
+        ]
+        lines = {
+            e.mark.place
+            for p in step.parts
+            for e in [x for x in step.sources(p) if x.name not in MOVES][-1:]
+        }
+        suspects = (
+            miss + flips + update
+            if miss and len(lines) > 1
+            else update + miss + flips
+        )
+        scaled = [e for e in events[-2:] if e.name == "mul"]
+        self.inquiry.fault(
+            "update", part[0] + 1, "step-uphill", suspects + scaled
+        )
+
+    def check_unused_bias(self, step: Step) -> None:
+        """A bias is trained, but never added."""
+        run, inquiry = step.last, self.inquiry
+        assert run.miss
+        sums = [
+            event
+            for event in run.after
+            if event.name in ("add", "sub") and event.time > run.miss.time
+        ]
+        sizes = {1, *(layer.W.size for layer in run.layers)}
+        for l, layer in enumerate(run.layers):
+            total = errors(run, step.reading).deltas[l].sum(axis=0)
+            if layer.product.bias or total.size in sizes:
+                continue
+            if any(
+                is_multiple(event.inputs[-1], total)
+                and not comes_from(
+                    run.layers, event.inputs[0], event.time, inquiry
+                )
+                for event in sums
+            ):
+                self.failed.add(run.caller)
+                suspects = layer.product.events[:1]
+                return inquiry.fault(
+                    "weighted-input", l + 2, "bias-missing", suspects
+                )
+
+    def close(self, loop: object, steps: list[Step]) -> None:
+        """All the steps that were looked at are right."""
+        first, last = steps[0], steps[0].last.layers[-1]
+        assert first.last.miss and last.g
+        sizes = [
+            [np.abs(x.z).max() for x in step.last.layers]
+            for step in steps
+            if step.last.shapes == first.last.shapes
+        ]
+        if (
+            set(first.parts) - self.shown[loop]
+            or np.max(sizes, axis=0).min() < 0.02
+        ):
+            return self.inquiry.doubt("no-signal", last.product.events[0])
+        if (
+            last.z.size == 1
+            and len(first.runs) == 1
+            and not has_steady_rate(steps)
+        ):
+            clearest = min(
+                (s for s in steps if s.following),
+                key=lambda s: np.sum(s.last.targets or 0),
+            )
+            return Blame(clearest, first.parts[0]).report()
+        if first.frozen:
+            self.inquiry.remark("frozen-biases", last.product.events[-1])
+        self.evidence.trained = True
+        for part in first.parts:
+            self.inquiry.approve(first.sources(part))
+        if first.reading.plain:
+            self.inquiry.remark("plain-miss", first.last.miss)
+        later = self.inquiry.events if self.course else first.last.after
+        has_log = any(event.name == "log" for event in later)
+        if (
+            has_log
+            and last.z.size > 1
+            and first.reading.with_slope
+            and last.g.name in ("sigmoid", "softmax")
+        ):
+            miss = first.last.miss
+            if not self.course:
+                return self.inquiry.doubt("two-losses", miss)
+            users = [
+                e for e in first.last.after if miss in self.inquiry.parents(e)
+            ]
+            suspects = [e for e in users if e.name == "mul"] + [miss]
+            self.inquiry.fault(
+                "output-error",
+                len(first.last.layers) + 1,
+                "derivative-at-output",
+                suspects,
+            )
+
+    def trains_unseen(self) -> bool:
+        """The outputs lead to gradients or new weights, in no way we know."""
+        for run, following in zip(self.runs[:3], [*self.runs[1:], None]):
+            later = self.inquiry.effects(
+                run.layers[-1].product.events, run.until
+            )
+            sizes = {layer.W.size for layer in run.layers} - {
+                run.layers[-1].z.size
+            }
+            if any(e.name == "dot" and e.result.size in sizes for e in later):
+                return True
+            if (
+                following
+                and following.shapes == run.shapes
+                and not has_same_weights(run, following)
+            ):
+                step, run.after = Step([run], following, self.inquiry), later
+                few = (
+                    sum(
+                        np.count_nonzero(step.change(part))
+                        for part in step.parts
+                    )
+                    < 3
+                )
+                if few or self.moves_weights(step):
+                    return True
+        return False

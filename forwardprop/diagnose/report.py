@@ -1,0 +1,122 @@
+"""Put the evidence into words, with a verdict for each function."""
+
+import ast
+import re
+from typing import Any
+
+from ..console import printable, wrap
+from ..faults.findings import Finding
+from ..messages import excerpts, render, say
+from ..running.source import Source
+from ..running.statements import split
+from .evidence import SCRIPT, Evidence, Function
+
+TRAINS = re.compile("train|fit|sgd|learn|descent|model", re.I)
+
+
+def verdict(evidence: Evidence) -> str:
+    if evidence.faults:
+        return "wrong"
+    return "right" if evidence.networks and not evidence.doubts else "not-run"
+
+
+def entries(evidence: Evidence) -> list[dict[str, Any]]:
+    named = [
+        pair[0] for pair in evidence.faults + evidence.doubts + evidence.remarks
+    ]
+    functions = {*named, *(evidence.checked - evidence.unsure)}
+    order = sorted(
+        functions,
+        key=lambda f: (
+            f.name == SCRIPT,
+            f.place.file,
+            f.place.cell or 0,
+            f.place.line,
+        ),
+    )
+    return [entry(function, evidence) for function in order]
+
+
+def entry(function: Function, evidence: Evidence) -> dict[str, Any]:
+    def own(pairs: list[tuple[Function, Any]]) -> list[Any]:
+        return [item for whose, item in pairs if whose == function]
+
+    findings = list(
+        {f.places[0]: f for f in own(evidence.faults)[::-1]}.values()
+    )[::-1]
+    reason = next(iter(own(evidence.doubts)), None)
+    if function in evidence.unsure or function not in evidence.checked:
+        reason = reason or say("diagnose.doubt.depends")
+    status = "wrong" if findings else "not-run" if reason else "right"
+    reason = None if findings else reason
+    remarks = list(dict.fromkeys(own(evidence.remarks)))
+    name, (file, cell, line) = function.name, function.place[:3]
+    title = say(
+        "diagnose.script" if name == SCRIPT else "diagnose.function",
+        name=f"{function.owner}.{name}" if function.owner else name,
+        file=file,
+        place=excerpts.where(function.place),
+        verdict=say(f"diagnose.verdict.{status}"),
+    )
+    lines = [title, *(wrap(text, "  ") for text in [reason, *remarks] if text)]
+    for finding in findings:
+        lines += ["", *explanation(finding), ""]
+    return {
+        "name": name,
+        "class": function.owner,
+        "file": file,
+        "cell": cell,
+        "line": line,
+        "verdict": status,
+        "findings": [render.finding_as_json(each, file) for each in findings],
+        "reason": reason,
+        "conventions": list(dict.fromkeys(evidence.networks))
+        * (status == "right"),
+        "remarks": remarks,
+        "message": printable("\n".join(lines).replace("\n\n\n", "\n\n")),
+    }
+
+
+def explanation(finding: Finding) -> list[str]:
+    if finding.crash:
+        return render.crash_lines(finding.crash)
+    step = finding.step if finding.layer else f"{finding.step}-anywhere"
+    mistake = finding.mistake or f"unknown-{finding.step}"
+    lines = [
+        wrap(say(f"diagnose.step.{step}", layer=finding.layer)),
+        wrap(say(f"diagnose.mistake.{mistake}")),
+    ]
+    lines += excerpts.code("where.code", finding.places[0])
+    for place in finding.places[1:]:
+        lines += excerpts.code("diagnose.or-here", place)
+    return lines
+
+
+def lines_to_add(sources: list[Source]) -> str:
+    """How to call a network that nothing calls, with its own names."""
+    trees = [each.tree for source in sources for each in split(source)]
+    calls = []
+    for tree in trees:
+        for node in tree.body if isinstance(tree, ast.ClassDef) else [tree]:
+            if isinstance(node, ast.FunctionDef) and node.name[0] != "_":
+                calls.append((tree, node))
+    if not any(
+        re.search(r"@|dot\(|matmul\(|exp\(|tanh\(", ast.unparse(tree))
+        for tree, _ in calls
+    ):
+        return say("diagnose.nothing")
+    tree, function = max(
+        calls[::-1], key=lambda pair: bool(TRAINS.search(pair[1].name))
+    )
+    code = [call(function, function.name)]
+    if isinstance(tree, ast.ClassDef):
+        makers = [n for n in tree.body if getattr(n, "name", "") == "__init__"]
+        made = call(makers[0], tree.name) if makers else f"{tree.name}()"
+        code = [f"net = {made}", f"net.{code[0]}"]
+    return "\n".join([wrap(say("diagnose.add")), *map(excerpts.indented, code)])
+
+
+def call(function: Any, name: str) -> str:
+    names = [arg.arg for arg in function.args.args if arg.arg != "self"]
+    required = names[: len(names) - len(function.args.defaults)]
+    return f"{name}({', '.join(f'{each}=...' for each in required)})"

@@ -1,0 +1,103 @@
+"""Tell a program's own crashes from the stops that our watching causes."""
+
+import re
+
+from ..faults.crashes import crash_finding
+from ..messages import excerpts, say
+from ..running.imports import PLOTTING, within
+from ..running.outcome import Outcome
+from ..running.source import Place
+from .evidence import Evidence, Function
+from .surroundings import Surroundings
+
+PYTHON_2 = re.compile(
+    r"^\s*print +[\w\"']|^[^#\n]*\b(xrange\(|raw_input\(|cPickle)", re.M
+)
+# Older versions of numpy, scipy and pandas allowed what these errors refuse.
+OUTDATED = re.compile(
+    "was removed|^module '(numpy|scipy|pandas)|'DataFrame'.*'(ix|append)'$"
+    "|0-dimensional|out of bounds for u?int"
+    "|unexpected keyword argument '(sparse|squeeze|normed)'"
+)
+NOT_CRASHES = (
+    "SystemExit",
+    "EOFError",
+    "NotImplementedError",
+    "ImportError",
+    "ModuleNotFoundError",
+)
+NO_FILE = re.compile(r"No such file or directory: '(.*)'|^(.*) not found\.$")
+# After a loop was ended early, only these errors can be the program's own.
+EVEN_SO = "TypeError", "AttributeError", "KeyError", "NameError", "ValueError"
+
+
+def obstacle(outcome: Outcome, program: Surroundings) -> str | None:
+    """Why a statement could not run, if that is no fault of the program."""
+    place = outcome.places[-1]
+    values = {"place": excerpts.where(place), "text": outcome.text}
+    faked = [
+        m
+        for m in program.faked.values()
+        if not within(m, [*PLOTTING, "IPython"])
+    ]
+    source = program.files[place.file]
+    on_line = any(
+        source.place(n) == place for f, n in program.faked if f == place.file
+    )
+    if missing := NO_FILE.search(outcome.text):
+        return say("diagnose.stop.file", name=missing[1] or missing[2])
+    if outcome.stop == "read":
+        return say("diagnose.stop.file", name=outcome.text)
+    if PYTHON_2.search(source.text) and (
+        outcome.error or outcome.stop == "syntax"
+    ):
+        return say("diagnose.stop.python-2", **values)
+    if outcome.stop == "syntax":
+        return None
+    if faked:
+        return say("diagnose.stop.module", name=faked[0].split(".")[0])
+    if outcome.stop in ("lines", "time", "prints", "memory", "crash"):
+        return say("diagnose.stop.limit", **values)
+    if OUTDATED.search(outcome.text):
+        return say("diagnose.stop.outdated", **values)
+    is_outside = re.search(
+        "URLError|OSError|PermissionError|Directory", outcome.error
+    )
+    if outcome.stop or is_outside or on_line:
+        return say("diagnose.stop.guard", **values)
+    if (
+        outcome.error in NOT_CRASHES
+        or program.typed
+        or outcome.text.endswith(": ''")
+    ):
+        return say("diagnose.stop.ended", **values)
+    return None
+
+
+def written_at(place: Place, program: Surroundings) -> Function:
+    """The function that a line is in, by the indents, as it may not compile."""
+    source = program.files[place.file]
+    places = [source.place(n + 1) for n in range(len(source.lines))]
+    found, indent = [], 1000
+    for n in range(places.index(place) if place in places else 0, -1, -1):
+        line = re.match(r"(\s*)(?:(def|class) +(\w+)|[^\s#])", source.lines[n])
+        if line and len(line[1]) < indent:
+            indent = len(line[1])
+            found.append((line[2], line[3], places[n]))
+    owner = next((name for kind, name, _ in found if kind == "class"), None)
+    functions = [
+        Function(name, owner, at) for kind, name, at in found if kind == "def"
+    ]
+    return functions[0] if functions else Function.script(source)
+
+
+def add_crash(
+    outcome: Outcome, program: Surroundings, evidence: Evidence
+) -> None:
+    assert outcome.crash
+    finding = crash_finding(outcome.crash)
+    if made := program.tape.clashes.get(outcome.text):
+        finding.places = list(
+            dict.fromkeys([finding.places[0], *made, *finding.places])
+        )[:4]
+    evidence.faults.append((written_at(finding.places[0], program), finding))

@@ -1,0 +1,353 @@
+"""forwardprop diagnose, on model-written and model-labelled programs."""
+
+import json
+import socket
+from pathlib import Path
+
+import pytest
+from conftest import HERE
+
+from forwardprop import ROOT
+from forwardprop.diagnose import report
+from forwardprop.diagnose.project import collect
+from forwardprop.diagnose.watcher import Watcher
+
+PROGRAMS = HERE / "programs"
+CASES = json.loads((PROGRAMS / "expected.json").read_text("utf-8"))
+
+
+def program(name):
+    Path("points.csv").write_bytes((PROGRAMS / "points.csv").read_bytes())
+    return (PROGRAMS / f"{name}.txt").read_text("utf-8")
+
+
+def changed(code, *pairs):
+    for old, new in zip(pairs[::2], pairs[1::2]):
+        assert old in code, old
+        code = code.replace(old, new)
+    return code
+
+
+class Diagnosed:
+    """It runs in this process, with no guard, so the code must be harmless."""
+
+    def __init__(self, code):
+        Path("own.py").write_text(code, "utf-8")
+        project = collect(Path("own.py"))
+        evidence = Watcher(project.sources, project.imports).diagnose("own.py")
+        self.verdict = report.verdict(evidence)
+        self.entries = {e["name"]: e for e in report.entries(evidence)}
+        self.findings = [
+            f for entry in self.entries.values() for f in entry["findings"]
+        ]
+        self.mistakes = [finding["mistake"] for finding in self.findings]
+        lines = code.split("\n")
+        self.lines = [n for f in self.findings for n in f["lines"]]
+        self.blamed = "\n".join(lines[n - 1] for n in self.lines)
+        messages = (entry["message"] for entry in self.entries.values())
+        self.text = " ".join(" ".join(messages).split())
+
+
+@pytest.fixture(autouse=True)
+def same_arguments(monkeypatch):
+    monkeypatch.setattr(
+        "sys.argv", ["pytest"]
+    )  # a watched program gets its own
+
+
+NAMED = {
+    "ReLU's slope is left out": "derivative-missing",
+    "one number serves as every bias's gradient": "bias-gradient-summed",
+    "the step goes uphill": "step-uphill",
+    "all weights start at 0, so the hidden units never learn": "same-start",
+    "the slope takes z, and is given a": "derivative-of-activation",
+    "the slope takes an output, and is given z": "derivative-of-z",
+    "softmax divides by the sum over all examples": "softmax-axis",
+    "the weights change before the error goes back through them": (
+        "weights-changed-early"
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES, ids=[c["note"] for c in CASES])
+def test_programs_of_every_kind(case):
+    code = program(case["file"])
+    found = Diagnosed(changed(code, case.get("old", ""), case.get("new", "")))
+    assert found.verdict == case["verdict"]
+    if "lines" in case:
+        assert set(found.lines) & set(case["lines"]) and len(found.lines) <= 4
+    if case["note"] in NAMED:
+        assert found.mistakes == [NAMED[case["note"]]]
+    assert ("Remark" in found.text) == ("remark" in case["note"])
+    assert ("train.csv" in found.text) == ("absent" in case["note"])
+
+
+# (the program, its edits, the verdict)
+VARIANTS = {
+    "momentum": (
+        "columns.py",
+        ["for step", "v = dict.fromkeys(net, 0)\nfor step"]
+        + ["        net[name] = net[name] - 0.3 * found[name]"]
+        + [
+            "        v[name] = .9 * v[name] - found[name]; net[name] += v[name]"
+        ],
+        "right",
+    ),
+    "dropout": (
+        "flat.py",
+        ["out = g(middle.", "kept = np.random.rand(4, 5) < .7; out = g(($)."]
+        + ["+= middle.T", "+= ($).T", "$", "middle * kept"]
+        + ["g_slope(middle)", "g_slope(middle) * kept"],
+        "right",
+    ),
+    "np-matrix": (
+        "layers.py",
+        ["(n_in, n_out))", "(n_in, n_out)).view(np.matrix)"]
+        + ["blame * (1 - self.y**2)", "np.multiply(blame, 1 - self.y.A**2)"]
+        + ["np.zeros(n_out)", "np.zeros((1, n_out))"]
+        + ["np.mean((value - T) ** 2)", "value"],
+        "right",
+    ),
+    "removed-from-numpy": ("flat.py", ["[0]])", "[0]], np.float)"], "right"),
+    "unknown-activation": ("layers.py", ["np.tanh", "np.sin"], "not-run"),
+    "update-is-lost": ("flat.py", ["first +=", "other ="], "not-run"),
+    "crash-after-training": (
+        "flat.py",
+        ["print(out)", "print(out.shap)"],
+        "wrong",
+    ),
+    "needs-all-its-steps": (
+        "flat.py",
+        [
+            "60000):",
+            "60000):\n    if _ == 999: late = 1",
+            "print(out)",
+            "print(late)",
+        ],
+        "not-run",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_variants(name):
+    file, edits, verdict = VARIANTS[name]
+    found = Diagnosed(changed(program(file), *edits))
+    assert found.verdict == verdict
+    assert ("np.float" in found.text) == (name == "removed-from-numpy")
+
+
+READER = """import numpy as np
+import matplotlib.pyplot as plt
+from scipy.io import loadmat
+digits, trained = loadmat("my_digits.mat"), loadmat("my_weights.mat")
+X, y = digits["X"], digits["y"]
+first, second = trained["Theta1"], trained["Theta2"]
+plt.imshow(X[4999].reshape(20, 20))
+class Reader:
+    def squash(self, v):
+        return 1 / (1 + np.exp(-v))
+    def read(self, X, theta1, theta2):
+        z2 = np.insert(X, 0, 1, axis=1) @ theta1.T
+        z3 = np.insert(self.squash(z2), 0, 1, axis=1) @ theta2.T
+        h = self.squash(z3)
+        return z2, z3, h
+reader = Reader()
+z2, z3, h = reader.read(X, first, second)
+guesses = np.argmax(h, axis=1) + 1
+print("accuracy", np.mean(guesses == y.ravel()))
+"""
+
+
+def test_both_faults_of_the_ten_percent_script():
+    assert Diagnosed(READER).verdict == "right"
+    twice = "self.squash(z3)", "self.squash(self.squash(z3))"
+    found = Diagnosed(changed(READER, *twice, "y.ravel()", "y"))
+    assert found.mistakes == ["sigmoid-twice", "label-broadcast"]
+    assert found.lines == [14, 19] and "y.ravel()" in found.text
+    verdicts = {name: e["verdict"] for name, e in found.entries.items()}
+    assert verdicts == {"squash": "right", "read": "wrong", "<script>": "wrong"}
+
+
+SLIPS = {
+    "unpack": ("z2, z3, h = r", "z2, h = r", "exception", "<script>", 17),
+    "key": ('["Theta2"]', '["theta2"]', "exception", "<script>", 6),
+    "no-brackets": ("= Reader()", "= Reader", "exception", "<script>", 17),
+    "smart-quotes": (
+        '"accuracy"',
+        "“accuracy”",
+        "syntax-error",
+        "<script>",
+        19,
+    ),
+    "wide-comma": ("z2, z3, h\n", "z2，z3, h\n", "syntax-error", "read", 15),
+    "offset": (") + 1", ")", "label-offset", "<script>", 18),
+    "argmin": ("argmax", "argmin", "smallest-output", "<script>", 18),
+    "no-axis": ("h, axis=1", "h", "argmax-axis", "<script>", 18),
+    "zeros": ("(X, 0, 1,", "(X, 0, 0,", "bias-missing", "read", 12),
+    "last": ("(z2), 0, 1,", "(z2), 25, 1,", "bias-last", "read", 13),
+}
+
+
+@pytest.mark.parametrize("name", SLIPS)
+def test_a_slip_in_the_script_has_its_line(name):
+    old, new, mistake, function, line = SLIPS[name]
+    found = Diagnosed(changed(READER, old, new))
+    first = found.entries[function]["findings"][0]
+    assert (found.verdict, first["mistake"]) == ("wrong", mistake)
+    assert line in first["lines"] and "Fake" not in found.text
+
+
+COST = """import numpy as np
+def sigmoid(z):
+    return 1 / (1 + np.exp(-z))
+def ones(A):
+    return np.c_[np.ones(len(A)), A]
+def predict(Theta1, Theta2, X):
+    h = sigmoid(ones(sigmoid(ones(X) @ Theta1.T)) @ Theta2.T)
+    return h.argmax(axis=1) + 1
+def cost(nn_params, n_inputs, hidden_size, classes, X, y, lam):
+    cut, m = hidden_size * (n_inputs + 1), len(X)
+    T1 = nn_params[:cut].reshape((hidden_size, n_inputs + 1), order="C")
+    T2 = nn_params[cut:].reshape((classes, hidden_size + 1), order="C")
+    Y = np.eye(classes)[y - 1]
+    a1 = ones(X)
+    a2 = ones(sigmoid(a1 @ T1.T))
+    h = sigmoid(a2 @ T2.T)
+    J = -np.sum(Y * np.log(h) + (1 - Y) * np.log(1 - h)) / m
+    J += lam / (2 * m) * (np.sum(T1[:, 1:] ** 2) + np.sum(T2[:, 1:] ** 2))
+    d3 = h - Y
+    d2 = (d3 @ T2 * a2 * (1 - a2))[:, 1:]
+    G1, G2 = d2.T @ a1 / m, d3.T @ a2 / m
+    G1[:, 1:] += lam / m * T1[:, 1:]
+    G2[:, 1:] += lam / m * T2[:, 1:]
+    return J, np.r_[G1.ravel("C"), G2.ravel("C")]
+"""
+CONVENTIONS = {
+    "as-it-is": [],
+    "fortran-order": ['"C"', '"F"'],
+    "labels-from-0": ["y - 1", "y", "axis=1) + 1", "axis=1)"],
+    "label-column": ["y - 1", "y[:, 0] - 1"],
+    "one-hot": ["np.eye(classes)[y - 1]", "y"],
+    "caller-adds-ones": ["ones(X)", "X"],
+    "two-gradients": ['np.r_[G1.ravel("C"), G2.ravel("C")]', "[G1, G2]"],
+    "lambda-written-in": [", lam):", "):\n    lam = 3"],
+    "no-penalty": ["    cut,", "    lam = 0\n    cut,"],
+    "size-written-in": ["len(X)\n", "5000\n"],
+    "no-log-of-zero": ["log(h)", "log(h + 1e-5)"],
+    "other-names": ["(Theta1, Theta2, X)", "(q, p, X)", "Theta1", "p"]
+    + ["Theta2", "q"],
+}
+
+
+@pytest.mark.parametrize("name", CONVENTIONS)
+def test_course_functions_in_any_convention_are_right(name):
+    found = Diagnosed(changed(COST, *CONVENTIONS[name]))
+    verdicts = [found.entries[f]["verdict"] for f in ("predict", "cost")]
+    assert (found.verdict, verdicts) == ("right", ["right", "right"])
+
+
+COURSE_FAULTS = {
+    "max-for-argmax": ("argmax", "max"),
+    "sigmoid-sign": ("exp(-z)", "exp(z)"),
+    "unrolled-order": ('G1.ravel("C")', 'G1.ravel("F")'),
+    "bias-regularised": ("T1[:, 1:] ** 2", "T1**2"),
+    "penalty-layer-missing": ("G1[:, 1:] += lam", "G1[:, 1:] += 0"),
+    "penalty-factor": ("lam / (2 * m)", "lam / 2 * m"),
+    "cost-sign": ("J = -np", "J = np"),
+    "derivative-missing": ("T2 * a2 * (1 - a2))", "T2)"),
+    "derivative-at-output": ("h - Y", "(h - Y) * h * (1 - h)"),
+    None: ("(1 - a2)", "(2 - a2)"),
+}
+
+
+@pytest.mark.parametrize("mistake", COURSE_FAULTS)
+def test_a_fault_in_a_course_function_that_nothing_calls(mistake):
+    old, new = COURSE_FAULTS[mistake]
+    found = Diagnosed(changed(COST, old, new))
+    assert set(found.mistakes) == {mistake} and new in found.blamed
+
+
+def test_a_notebook_with_a_helper_in_a_sibling_folder(run):
+    Path("tools").mkdir(), Path("work").mkdir()
+    helper, _, rest = program("flat.py").partition("inputs =")
+    Path("tools/curves.py").write_text(helper)
+    rest = changed("inputs =" + rest, " * g_slope(middle)", "")
+    cells = ["%matplotlib inline\nfrom curves import *", rest]
+    book = [{"cell_type": "code", "source": cell} for cell in cells]
+    Path("work/a.ipynb").write_text(json.dumps({"cells": book}))
+    result = run("diagnose", "work", "--json")
+    (entry,) = [e for e in result.json["functions"] if e["findings"]]
+    assert (result.status, result.json["verdict"]) == (1, "wrong")
+    assert entry["findings"] == [
+        {
+            "step": "hidden-error",
+            "layer": 2,
+            "line": 10,
+            "lines": [10],
+            "mistake": "derivative-missing",
+            "cell": 2,
+        }
+    ]
+
+
+def test_a_program_reads_its_data_and_does_no_harm(run, tmp_path):
+    pytest.importorskip("pandas")
+    Path("keep.txt").write_text("mine")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+        code = changed(
+            program("softmax.py"),
+            'np.loadtxt("points.csv", delimiter=",", skiprows=1)',
+            'pd.read_csv("points.csv"); table.plot(); table = np.array(table)',
+            "import numpy as np",
+            "import numpy as np, pandas as pd, os, urllib.request  # 神经网络",
+        )
+        code += f"""input("Press Enter")
+np.savetxt("new.txt", X)
+open("keep.txt", "w").write("lost")
+os.remove("keep.txt")
+urllib.request.urlopen("http://127.0.0.1:{port}/submit")
+"""
+        Path("own.py").write_bytes(f"# coding: gbk\n{code}".encode("gbk"))
+        result = run("diagnose", "own.py")
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+    assert result.status == 0 and "4-6-3 network" in result.text
+    names = sorted(path.name for path in tmp_path.iterdir())
+    assert names == ["keep.txt", "own.py", "points.csv"]
+    assert Path("keep.txt").read_text() == "mine"
+
+
+def test_a_network_that_nothing_calls_gets_the_lines_to_add(run):
+    code = program("one_at_a_time.py").partition("if __name__")[0]
+    Path("own.py").write_text(code)
+    result = run("diagnose", "own.py", "--json")
+    assert (result.status, result.json["verdict"]) == (2, "not-run")
+    assert "net = Net(sizes=...)" in result.json["notes"][0]
+    assert "net.learn(batch=..., rate=...)" in result.json["notes"][0]
+
+
+@pytest.mark.parametrize(
+    "name, words",
+    [
+        ("none.py", "none.py"),
+        ("a.m", "is not Python"),
+        ("a.py", "No network was found"),
+        ("empty", "no .py file"),
+    ],
+)
+def test_bad_input_gets_a_plain_message(run, name, words):
+    Path("empty").mkdir()
+    Path("a.m").write_text("1;"), Path("a.py").write_text("print(1)")
+    result = run("diagnose", name)
+    assert result.status == 2 and words in result.text
+
+
+def test_the_page_shows_real_output(run):
+    code = changed(program("softmax.py"), " * (Z1 > 0)", "")
+    Path("digits.py").write_text(code)
+    page = (ROOT / "docs" / "diagnose.md").read_text("utf-8")
+    shown = page.split("$ forwardprop diagnose digits.py\n")[1].split("```")[0]
+    assert run("diagnose", "digits.py").out == shown
