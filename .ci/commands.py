@@ -28,6 +28,7 @@ def run(command: str, says: str = "", status: int = 0, cwd: str = ".") -> None:
         input=b"",
         capture_output=True,
         timeout=600,
+        env=os.environ | {"FORWARDPROP_STRICT": "1"},  # show our own faults
     )
     output = (done.stdout + done.stderr).decode("ascii", "backslashreplace")
     if done.returncode != status or says not in output or "Traceback" in output:
@@ -35,7 +36,7 @@ def run(command: str, says: str = "", status: int = 0, cwd: str = ".") -> None:
             f"{output}\nFAILED: {command} exited with {done.returncode}. "
             f"It should exit with {status} and print {says!r}."
         )
-    print(f"ok {time.monotonic() - start:5.1f} s  {command}", flush=True)
+    print(f"ok {time.monotonic() - start:5.1f} s  {command!a}", flush=True)
 
 
 def write_answers(folder: str, scalar_ending: str = "") -> None:
@@ -70,6 +71,38 @@ def as_a_learner() -> None:
     run("pytest", "Score: 100/100", cwd="exercises")
     run("forwardprop check exercises --digits", "97.68%")
     run("forwardprop diagnose exercises/my_vectorized.py", "gradients")
+    run("forwardprop diagnose softmax.py", "ReLU")
+    slip = Path("softmax.py").read_text("utf-8").replace(" * (Z1 > 0)", "")
+    Path("slip.py").write_text(slip, "utf-8")
+    run("forwardprop diagnose slip.py --json", "derivative-missing", status=1)
+
+
+def with_a_table_in_doubt() -> None:
+    """Paste the command that the question offers into the system's shell."""
+    rows = [f"{907 * i % 1009},{i % 7 / 3},{i % 2}\n" for i in range(40)]
+    Path("my parts.csv").write_text("".join(rows))
+    command = ["train", "--data", "my parts.csv", "--out", "parts.mat"]
+    asked = subprocess.run(
+        [SCRIPTS / "forwardprop", *command],
+        input="",
+        capture_output=True,
+        text=True,
+        env=os.environ | {"PROMPT": "$P$G"},  # as cmd sets it
+    )
+    lines = asked.stderr.splitlines()
+    offer = next(line for line in lines if line.endswith("--ignore 1"))
+    subprocess.run(
+        offer, shell=True, check=True, input=b"", capture_output=True
+    )
+    if not Path("parts.mat").exists():
+        sys.exit(f"FAILED: {offer} wrote no weights.")
+
+
+def in_chinese() -> None:
+    run("forwardprop start 练习 --lang zh")
+    write_answers("练习", RUNAWAY)
+    run("pytest", "93/100", status=1, cwd="练习")
+    run("forwardprop compare --limit 5 --lang zh", "vectorized")
 
 
 def as_an_instructor() -> None:
@@ -88,3 +121,5 @@ if __name__ == "__main__":
     as_a_reader()
     as_a_learner()
     as_an_instructor()
+    with_a_table_in_doubt()
+    in_chinese()

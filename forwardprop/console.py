@@ -99,7 +99,7 @@ def printable(text: str) -> str:
 def ascii_formula(formula: str) -> str:
     """A docstring's formula, spelled so that any console can show it."""
     names = {"Θ": "Theta", "Σ": "sum", "δ": "delta", "λ": "lam", "∂": "d"}
-    signs = {"ᵀ": ".T", "−": "-", "′": "'", "≥": ">=", "⊙": "*"}
+    signs = {"ᵀ": ".T", "−": "-", "′": "'", "≥": ">=", "⊙": "*", "²": "^2"}
     formula = re.sub("[ᵢⱼₖₗ₀]+", r"_\g<0>", formula.replace("⁻ᶻ", "^(-z)"))
     formula = formula.translate(str.maketrans({**names, **signs}))
     return unicodedata.normalize("NFKC", formula)
