@@ -85,8 +85,22 @@ LAYOUTS = {
         ". Raj=10 .li=10",
     ),
     "a folder and a zip of one name": (
-        {f"ann/{S}": WRONG, "ann.zip": ZIP},
-        "ann=10 ann=0",
+        {f"ann/{S}": WRONG, "ann.zip": ZIP, f"bo/{S}": RIGHT, "bo.zip": ZIP},
+        "ann? ann? bo=10 bo=10",
+    ),
+    "one student's two folders": (
+        {f"part1/{S}": RIGHT, f"part2/{V}": PLAIN["vectorized"]},
+        "part1? part2?",
+    ),
+    "a loose file that may be a classmate's": (
+        {f"{n}_{S}": RIGHT for n in ("li", "wu", "yu")}
+        | {"li_wei.rar": "", "wu_di.py": RIGHT, "yu_plot.py": "print(1)"},
+        "li? wu? yu=10",
+    ),
+    "an answer in site-packages": (
+        {f"ann/venv/lib/site-packages/{S}": RIGHT, f"bo/{S}": WRONG}
+        | {"bo/venv/lib/site-packages/numpy/scalar.py": RIGHT},
+        "ann=10 bo=0",
     ),
     "loose files": (
         {f"{n}_{S}": WRONG for n in ("ann", "ann_b", "bo@example.edu_1_7")}
@@ -144,9 +158,11 @@ LAYOUTS = {
             f"{ATTEMPT('di', 1)}_hw.rar": "",
             f"{ATTEMPT('di', 2)}_{S}": WRONG,
             f"{ATTEMPT('ed', 1)}_{S}": WRONG,
+            f"{ATTEMPT('fu', 1)}_{S}": WRONG,
+            f"{ATTEMPT('fu', 1)}.txt": f"Name: fu (fu)\nComments:\n{RIGHT}",
             f"{ATTEMPT('ed', 2)}.txt": "Name: ed (ed)\nSee my website.",
         },
-        "Ann Lee#a_lee=0 bo#bo? cy#cy? di#di=0 ed#ed?",
+        "Ann Lee#a_lee=0 bo#bo? cy#cy? di#di=0 ed#ed? fu#fu?",
     ),
 }
 
@@ -177,6 +193,8 @@ def test_each_students_files_alone_decide_their_mark(grade):
             {S: WRONG, "report.pdf": "", "plot.png": "", "data.mat": ""},
             {S: WRONG, "hw.zip": zipped({S: WRONG}), "plot.py": "print(1)"},
             {S: WRONG, "venv/bin/activate": "", ".gitignore": ""},
+            {S: WRONG, "myenv/Scripts/pip.exe": "", "myenv/pyvenv.cfg": ""},
+            {S: WRONG, "LICENSE": "", "uv.lock": "", "Write-up.docx": ""},
             {S: RIGHT + WRONG},
             {S: WRONG, "test_my_scalar.py": "import my_scalar"},
             {S: WRONG, "fit.py": "def loss(h):\n    return h"},
@@ -188,6 +206,9 @@ def test_each_students_files_alone_decide_their_mark(grade):
             {S: WRONG, "test_it.py": RIGHT},
             {S: WRONG, "notes.txt": RIGHT},
             {S: WRONG, "fixed.docx": ""},
+            {S: WRONG, "code and report.rar": ""},
+            {S: WRONG, "venv/final.rar": ""},
+            {S: STARTER, "README.md": f"# Mine\n```python\n{RIGHT}```"},
             {S: WRONG, "final.zip": "damaged"},
             {S: WRONG, book: "{"},
             {S: RIGHT + STUB},

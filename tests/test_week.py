@@ -16,6 +16,7 @@ from downloads import (
     as_zip,
     csv_rows,
     saved,
+    zipped,
 )
 from downloads import grade as grade
 
@@ -82,6 +83,31 @@ def test_marks_set_by_hand_last(week):
     assert "lidi#14=0" in marks.rows and "still count" in marks.text
 
 
+def test_a_mark_for_no_work_can_be_taken_back(week):
+    assert "Li, Di#14=5" in week(as_zip(FILES), *by_hand("14,,5,Oops")).rows
+    marks = week(*by_hand("14,,auto,"))
+    assert [person["id"] for person in marks.json["missing"]] == ["14"]
+    assert b"Li, Di" not in marks.read("gradebook.csv")
+
+
+def test_the_form_names_each_student_in_review_clearly(grade):
+    files = {f"{n}/hw.rar": "" for n in ("li_wei", "liwei")}
+    files |= {f"ann/{S}": RIGHT, "Ann.zip": zipped({S: WRONG})}
+    first = grade(as_zip(files | {"ann.zip": zipped({S: WRONG})}))
+    form = first.read("by-hand.csv").replace(b",,,", b",,8,Seen")
+    marks = grade("--earlier", first.folder, "--by-hand", saved("a.csv", form))
+    assert "=" not in first.rows and marks.rows.count("=8") == 5
+
+
+def test_an_old_download_does_not_undo_newer_work(week):
+    week(as_zip(FILES))
+    week(saved(f"leeann_11_990_{S}", RIGHT + ACCURACY))
+    week(as_folder({S: RIGHT + ACCURACY}, "cwu"))
+    assert week("class.zip").rows == "leeann#11? ngbo#12? wucy#13?"
+    week(as_folder({S: RIGHT}, "dli"))
+    assert "lidi#14=6" in week(saved(f"lidi_14_995_{S}", RIGHT)).rows
+
+
 def test_an_exercises_mark_ends_only_the_review_that_was_seen(week):
     hand = by_hand("ngbo,scalar.sigmoid,6,Seen")
     assert "ngbo#12=6" in week(as_zip(FILES), *hand).rows
@@ -94,6 +120,7 @@ def test_the_file_of_marks_as_people_save_it(week):
     for text in (
         "\ufeffStudent;Exercise;Mark;Reason\r\n12.0;;7,5;很好\r\n;;;\r\n",
         "Lab 3\n\nReason\tSTUDENT\tmark\n很好\tNg, Bo\t７５％\n",
+        "student,mark,reason\n12,7.5E+00,很好",
         'student, mark, reason\n"ngbo (12)", "7,5", 很好',
     ):
         marks = week("--by-hand", saved("hand.csv", text))
@@ -102,6 +129,8 @@ def test_the_file_of_marks_as_people_save_it(week):
     for words, rows in {
         "no student is called": "99,,1,x",
         "from 0 to 10": "11,,11,x",
+        "is 'nan'": "11,,nan,x",
+        "is '1,000'": '11,,"1,000",x',
         "from 0 to 6": "11,scalar.sigmoid,-1,x",
         "not one of the exercises": "11,scalar.cost,1,x",
         "needs a reason": "11,,1,",
@@ -175,6 +204,11 @@ def test_the_last_attempt_before_the_deadline_counts(grade):
     cy = saved(f"{ATTEMPT('cy', 3)}_{S}", RIGHT)
     excused = grade(cy, "--earlier", marks.folder, "--deadline", "none")
     assert excused.rows == "ann#ann=10 bo#bo=0 cy#cy=10"
+    again = "--earlier", excused.folder, "--deadline"
+    assert grade(path, *again, "2026-10-02 09:30").rows == excused.rows
+    assert grade(*again, "2026-10-02 09:30").rows == excused.rows
+    assert "cy#cy?" in grade(path, *again, "2026-10-01").rows
+    assert "as PATH too" in grade(*again, "2026-10-01")
     assert "no time zone" in grade(path, "--deadline", "2026-10-02T09:30+08:00")
     assert "2026-13-02" in grade(path, "--deadline", "2026-13-02")
     plain = as_folder({f"ann/{S}": RIGHT})

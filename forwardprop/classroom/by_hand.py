@@ -4,6 +4,7 @@ student,exercise,mark,reason
 4711,,8,I ran the work in the .rar file.
 """
 
+import math
 import re
 import unicodedata
 from collections import defaultdict
@@ -14,7 +15,7 @@ from ..grading.rubric import Rubric, tidy
 from ..messages import say
 from .gradebook import Person
 from .marks import HandMark, Register, Student
-from .tables import UNREADABLE, as_id, letters, one_line, readings_of
+from .tables import UNREADABLE, as_id, as_text, letters, one_line, readings_of
 
 HEADER = ["student", "exercise", "mark", "reason"]
 AUTO = "auto"  # as a mark, it takes back one that was set before
@@ -40,6 +41,18 @@ def read(path: Path) -> list[dict[str, str]]:
     return [row for row in rows if row["mark"] or row["reason"]]
 
 
+def points_in(mark: str, most: float) -> float:
+    """7.5, 7,5 or 75%. Anything else is NaN, and so is the unclear 1,000."""
+    mark = unicodedata.normalize("NFKC", mark)  # as typed in Chinese
+    mark = re.sub(r",(?=\d\d?(\D|$))", ".", mark)
+    try:
+        if mark.endswith("%"):
+            return most * (float(mark[:-1]) / 100)
+        return float(mark)
+    except ValueError:
+        return math.nan
+
+
 def hand_mark(row: dict[str, str], rubric: Rubric) -> HandMark:
     names = {letters(name): name for name in rubric.points}
     exercise = names.get(letters(row["exercise"]).replace("ised", "ized"))
@@ -49,29 +62,61 @@ def hand_mark(row: dict[str, str], rubric: Rubric) -> HandMark:
     if row["mark"].lower() == AUTO:
         return HandMark(exercise, 0, "")
     most = tidy(rubric.points[exercise]) if exercise else rubric.max_score
-    mark = unicodedata.normalize("NFKC", row["mark"])  # as typed in Chinese
-    match = re.fullmatch(r"(\d*\.?\d+|\d+,\d\d?) ?(%?)", mark)
-    points = float(match[1].replace(",", ".")) if match else 0
-    if match and match[2]:
-        points = most * (points / 100)
-    if not match or points > most:
+    points = points_in(row["mark"], most)
+    if not 0 <= points <= most:
         raise InputError(say("grade.hand.mark", most=most, **row))
-    if re.match(r"$|\d+%?(,|$)", row["reason"]):  # 7,5 without quotes
+    # With no quotes around 7,5, the reason seems to start with 5.
+    if not row["reason"] or re.match(r"\d+%?(,|$)", row["reason"]):
         raise InputError(say("grade.hand.reason", **row))
     return HandMark(exercise, tidy(points), one_line(row["reason"]))
 
 
 def names_in(register: Register) -> dict[str, list[Student]]:
-    """Whom an instructor could mean by each name, id, login or path."""
+    """Whom an instructor could mean by each name, id, login or path.
+
+    Each is there as its letters, and also exactly, in quotes, which tells
+    li_wei from liwei.
+    """
     called = defaultdict(list)
     for student in register.students + register.absent:
-        names = [*student.owner[:2], student.title, *student.files]
+        names = [
+            student.owner.name,
+            student.owner.id,
+            student.title,
+            *student.files,
+        ]
         cell, *others = register.cells_of(student.owner)
         if isinstance(cell, Person) and not others:
             names += cell.id, cell.name, cell.login
-        for name in {letters(name) for name in names if name}:
+        exact = {repr(name) for name in names if name}
+        for name in exact | {letters(name) for name in names if name}:
             called[name].append(student)
     return called
+
+
+def form_for(register: Register) -> list[list[str]]:
+    """A row to fill in for each review. A namesake is named by a file."""
+    called, rows = names_in(register), []
+    for student in register.students:
+        names = [student.title, *student.files]
+        unique = [name for name in names if len(called[repr(name)]) == 1]
+        if student.review:
+            rows.append([as_text((unique or names)[0]), "", "", ""])
+    return rows
+
+
+def take_back(
+    student: Student, exercise: str | None, register: Register
+) -> None:
+    """With the last mark goes what it did: the review is open again, and a
+    student who handed nothing in is absent again."""
+    if student.by_hand.pop(exercise, None) and not student.by_hand:
+        student.settled = []
+        if not (
+            student.entries or student.files or student.doubts or student.notes
+        ):
+            register.students.remove(student)
+            register.absent.append(student)
 
 
 def apply(path: Path, register: Register) -> None:
@@ -79,7 +124,8 @@ def apply(path: Path, register: Register) -> None:
     seen: dict[tuple[Student, str | None], HandMark] = {}
     for row in read(path):
         hand = hand_mark(row, register.rubric)
-        found = called[letters(as_id(row["student"]))]
+        name = as_id(row["student"])
+        found = called[repr(name)] or called[letters(name)]
         if len({student.owner.id or student for student in found}) != 1:
             key = "grade.hand.several" if found else "grade.hand.nobody"
             choices = "; ".join(student.title for student in found)
@@ -87,9 +133,8 @@ def apply(path: Path, register: Register) -> None:
         for student in found:
             if seen.setdefault((student, hand.exercise), hand) != hand:
                 raise InputError(say("grade.hand.twice", **row))
-            if not hand.reason:
-                student.by_hand.pop(hand.exercise, None)
-                student.settled = student.settled if student.by_hand else []
+            if row["mark"].lower() == AUTO:
+                take_back(student, hand.exercise, register)
             elif student.by_hand.get(hand.exercise) != hand:
                 student.by_hand[hand.exercise], student.just_set = hand, True
     for student, _ in seen:

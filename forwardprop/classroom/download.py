@@ -19,14 +19,22 @@ from ..messages import say
 from .work import Entry
 
 MAX_ENTRIES, MAX_SIZE = 100_000, 10**9  # files, and bytes of unzipped code
-MAX_BYTES = {".py": 10**6, ".txt": 10**6, ".ipynb": 2 * 10**7, ".zip": 10**8}
-MAX_ZIP_ENTRIES, MAX_NESTING = 10_000, 3  # for zips inside the download
+MAX_BYTES = {".ipynb": 2 * 10**7, ".zip": 10**8}
+MAX_BYTES |= dict.fromkeys([".py", ".txt", ".md"], 10**6)
+MAX_INNER, MAX_NESTING = 10_000, 3  # files and depth, for a zip inside it
 UTF8_FLAG = 0x800
 # Only programs write these, and they can hold thousands of files.
 MACHINE_MADE = re.compile(
-    r"__MACOSX|__pycache__|site-packages|\.git|\.(\w+_)?cache|\.DS_Store"
+    r"__MACOSX|__pycache__|\.git|\.(\w+_)?cache|\.DS_Store"
     r"|\.[#~].*|\._(?!\d+_assignsubmission_).*"
 )
+
+
+def is_machine_made(parts: list[str]) -> bool:
+    """A student may put an answer in site-packages, so that it imports."""
+    package = r"(^|/)site-packages/(?!my_(scalar|vectori))"
+    is_package = bool(re.search(package, "/".join(parts)))
+    return is_package or any(map(MACHINE_MADE.fullmatch, parts))
 
 
 def read(path: Path, shown_as: str = "") -> list[Entry]:
@@ -59,7 +67,7 @@ def on_disk(path: Path, parts: list[str]) -> Iterator[Entry]:
         return
     yield Entry([*parts, ""])
     for child in sorted(path.iterdir()):
-        if MACHINE_MADE.fullmatch(child.name):
+        if is_machine_made([*parts[-1:], child.name]):
             continue
         # A link could point at another student's work.
         if child.is_symlink() or not os.access(child, os.R_OK):
@@ -77,14 +85,14 @@ def in_zip(file: ZipFile, above: list[str], nesting: int) -> Iterator[Entry]:
                     name = name.encode("cp437").decode("utf-8")
             *folders, last = re.split(r"[/\\]", name)
             parts = [*above, *(f for f in folders if f.strip(".")), last]
-            if not any(map(MACHINE_MADE.fullmatch, parts)):
+            if not is_machine_made(parts):
                 yield from in_file(opener, parts, info.file_size, nesting)
 
 
 def in_file(
     opener: Callable[[], IO[bytes]], parts: list[str], size: int, nesting: int
 ) -> Iterator[Entry]:
-    """Only code and zips are opened."""
+    """Only code, text and zips are opened."""
     kind = os.path.splitext(parts[-1])[1].lower()
     entry, inner = Entry([*parts, ""] if kind == ".zip" else parts), None
     if size > MAX_BYTES.get(kind, size):
@@ -98,8 +106,8 @@ def in_file(
                     entry.content = file.read(size)
         except Exception:  # each kind of compression has its own error
             entry.problem = say("grade.damaged")
-    if inner and (nesting == MAX_NESTING or inner.filelist[MAX_ZIP_ENTRIES:]):
-        limits = {"files": MAX_ZIP_ENTRIES, "depth": MAX_NESTING}
+    if inner and (nesting == MAX_NESTING or len(inner.filelist) > MAX_INNER):
+        limits = {"files": MAX_INNER, "depth": MAX_NESTING}
         entry.problem = say("grade.crowded", **limits)
     elif inner:
         yield from in_zip(inner, parts, nesting + 1)

@@ -6,15 +6,24 @@ they are, and never on this computer's. Canvas gives no times, only LATE.
 
 import json
 import re
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from .. import InputError
 from ..messages import say
-from . import platforms
 from .marks import STORED, HandMark, Register, Student
-from .platforms import ANONYMOUS, BLACKBOARD, CANVAS, MOODLE, Owner, Tag
+from .platforms import (
+    ANONYMOUS,
+    BLACKBOARD,
+    CANVAS,
+    MOODLE,
+    Owner,
+    Tag,
+    attachment_among,
+    tags_in_paths,
+)
 from .work import paths_of
 
 
@@ -27,7 +36,7 @@ def read(folder: Path, register: Register) -> None:
         # Versions 0.1 and 0.2 stored no platform, so their files must show it.
         usual = CANVAS if (folder / "canvas.csv").exists() else MOODLE
         paths = [p for r in records if r["id"] for p in r.get("files", [])]
-        for tag in platforms.tags_in_paths(paths[:1]):
+        for tag in tags_in_paths(paths[:1]):
             usual = tag.owner.platform or usual
         for record in records:
             found = {*record["exercises"]}, record["max_score"], record["score"]
@@ -43,39 +52,43 @@ def read(folder: Path, register: Register) -> None:
 
 
 def restored(record: dict[str, Any], register: Register, usual: str) -> Student:
-    usual = ANONYMOUS if record["name"] == "anon" else record["id"] and usual
-    owner = Owner(record["name"], record["id"], record.get("platform", usual))
+    name, id = record["name"], record["id"]
+    guess = ANONYMOUS if name == "anon" else usual
+    owner = Owner(name, id, record.get("platform", guess if id else None))
     kept = {key: record[key] for key in STORED if key in record}
     student = Student(owner, register.rubric, **kept)
     student.doubts = record.get("review", []) + student.settled
     for hand in record.get("by_hand", []):
         student.by_hand[hand["exercise"]] = HandMark(**hand)
-    tags = platforms.tags_in_paths(student.files)
-    student.attachment = student.attachment or platforms.attachment_among(tags)
+    student.attachment = student.attachment or attachment_among(student.tags)
     return student
+
+
+def deadline_from(text: str) -> str:
+    """A day without a time lasts to its end."""
+    with suppress(ValueError):
+        time = datetime.fromisoformat(
+            text if ":" in text else f"{text} 23:59:59"
+        )
+        if not time.tzinfo:
+            return time.isoformat(" ", "seconds")
+    raise InputError(say("grade.bad-deadline", text=text))
 
 
 def deadline_for(
     given: str | None, register: Register, new: list[Student]
 ) -> str | None:
     """An earlier run's deadline holds, unless another one or none is given."""
-    untimed = [s for s in new if s.owner.platform in (None, MOODLE)]
     if given == "none":
         return None
-    if given:
-        try:  # a day without a time lasts to its end
-            end = given if ":" in given else f"{given} 23:59:59"
-            register.deadline = str(datetime.fromisoformat(end))
-        except ValueError:
-            raise InputError(say("grade.bad-deadline", text=given)) from None
-        if not re.fullmatch(r"\S+ \d\d:\d\d:\d\d", register.deadline):
-            raise InputError(say("grade.bad-deadline", text=given))
-        if untimed == new:
-            raise InputError(say("grade.no-times"))
-    if register.deadline:
-        register.note("deadline", [register.deadline])
+    deadline = deadline_from(given) if given else register.deadline
+    untimed = [s for s in new if s.owner.platform in (None, MOODLE)]
+    if deadline != register.deadline and untimed == new:
+        raise InputError(say("grade.no-times" if new else "grade.no-work"))
+    if deadline:
+        register.note("deadline", [deadline])
         register.note("untimed", untimed)
-    return register.deadline
+    return deadline
 
 
 def is_late(tag: Tag | None, deadline: str | None) -> bool:
@@ -84,28 +97,55 @@ def is_late(tag: Tag | None, deadline: str | None) -> bool:
     return bool(tag and tag.late)
 
 
+def may_be_older(new: Student, old: Student) -> bool:
+    """A download from last week must not undo work that came after it."""
+    last = max((entry.upload for entry in new.entries), default=0)
+    if not last or {*old.files.values()} <= {e.digest for e in new.entries}:
+        return False
+    return not old.tags or any(tag.upload > last for tag in old.tags)
+
+
+def keep_to_deadline(
+    new: Student, old: Student, deadline: str | None, is_same: bool
+) -> bool:
+    """Leave out late files. It is False if the earlier result stays instead."""
+    late = [entry for entry in new.entries if is_late(entry.tag, deadline)]
+    if not deadline:
+        if late:
+            new.note("late")
+        return True
+    # Late work that has a mark under this same deadline was accepted.
+    was_accepted = is_same and not old.review
+    counted = [t for t in old.tags if was_accepted or not is_late(t, deadline)]
+    last = max((tag.upload for tag in counted), default=-1)
+    late = [entry for entry in late if entry.upload > last or not entry.upload]
+    in_time = [entry for entry in new.entries if entry not in late]
+    if late and in_time:
+        new.entries = in_time
+        new.note("too-late", paths=paths_of(late))
+    elif late and counted and counted == old.tags:
+        old.note("too-late", paths=paths_of(late))
+        return False
+    elif late:
+        new.doubt("late", paths=paths_of(late))
+    return True
+
+
 def join(
     register: Register, new: list[Student], deadline: str | None
 ) -> dict[Student, list[Student]]:
     """The new work to mark, each with the earlier results that it replaces."""
     earlier, replaced = register.by_cell(), {}
+    is_same = deadline == register.deadline
     for student in new:
         own = earlier[register.cells_of(student.owner)[0]]
         if not student.owner.id and own[1:] and own[0].owner == own[1].owner:
             raise InputError(say("grade.namesakes", name=student.title))
-        late = [e for e in student.entries if is_late(e.tag, deadline)]
-        in_time = [e for e in student.entries if e not in late]
-        tags = platforms.tags_in_paths(own[0].files if own else [])
-        if late and not deadline:
-            student.note("late")
-        elif late and in_time:
-            student.entries = in_time
-            student.note("too-late", paths=paths_of(late))
-        elif late and tags and not any(is_late(t, deadline) for t in tags):
-            own[0].note("too-late", paths=paths_of(late))
+        old = own[0] if own else Student(student.owner, register.rubric)
+        if may_be_older(student, old):
+            student.doubt("older", paths=", ".join(old.files))
+        if not keep_to_deadline(student, old, deadline, is_same):
             continue
-        elif late:
-            student.doubt("late", paths=paths_of(late))
         replaced[student] = own
         for old in own:
             student.by_hand |= old.by_hand
@@ -113,6 +153,7 @@ def join(
     gone = {old for own in replaced.values() for old in own}
     register.students = [s for s in register.students if s not in gone]
     register.students += replaced
+    register.deadline = deadline or register.deadline
     return replaced
 
 
@@ -124,9 +165,10 @@ def compare(register: Register, replaced: dict[Student, list[Student]]) -> None:
             blank = [n for n in new.lost if new.status(n) == "not-started"]
             if gone := [name for name in blank if name not in old.lost]:
                 new.doubt("gone", exercise=gone[0])
-            if old.shown != new.shown:
+            is_new_work = {*old.files.values()} != {*new.files.values()}
+            if is_new_work or old.shown != new.shown:
                 changed.append(f"{new.title}: {old.shown} -> {new.shown}")
-            if old.by_hand and not new.just_set and old.files != new.files:
+            if old.by_hand and not new.just_set and is_new_work:
                 held.append(new)
     register.note("changed", changed)
     register.note("held", held)

@@ -23,7 +23,7 @@ def files_for(register: Register, title: str) -> dict[str, bytes]:
     else:
         files = imports.for_canvas(register, title)
     files |= zips(register)
-    if form := [[as_text(s.title), "", "", ""] for s in students if s.review]:
+    if form := by_hand.form_for(register):
         files["by-hand.csv"] = as_csv([by_hand.HEADER, *form], FOR_EXCEL)
     texts = {"summary.txt": summary.text(register, list(files))}
     rows, records = [], []

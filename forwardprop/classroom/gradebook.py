@@ -89,25 +89,32 @@ def moodle(table: Table) -> Roster:
     header, first = table.header, table.column("Identifier") or 0
     name, grade = table.column("Full name") or 1, table.column("Grade")
     rows = [row for row in table.rows if re.fullmatch(r"\D+\d+", row[first])]
-    cells = dict(enumerate(map(set, zip(*rows))))
-    fixed = [n for n in cells if len(cells[n]) == 1 and n > 2]
-    fixed = [n for n in fixed if NUMBER.fullmatch(min(cells[n]))]
+    # The different values in each column, by the column's number.
+    values = {n: set(column) for n, column in enumerate(zip(*rows))}
+    fixed = {  # after the id, name and status, those that are one number
+        n: min(own)
+        for n, own in values.items()
+        if n > 2 and len(own) == 1 and NUMBER.fullmatch(min(own))
+    }
     # Moodle wants its two dates back, to see which grades have changed since.
-    dates = [n for n in cells if "lastmodified" in letters(header[n])]
+    dates = [n for n in values if "lastmodified" in letters(header[n])]
     if not grade and fixed:
-        grade = fixed[-1] - 1
-        dates = [n for n in cells if all(map(MOODLE_DATE.fullmatch, cells[n]))]
-        dates = [n for n in dates if n > grade + 1][:2]
+        grade = max(fixed) - 1  # the maximum follows it, and then the dates
+        dates = [
+            n
+            for n, own in values.items()
+            if n > max(fixed) and all(map(MOODLE_DATE.fullmatch, own))
+        ][:2]
     if not grade:
         return [], []
     people = []
     for row in rows:
         id = re.sub(r"\D", "", row[first])
         own = {header[n]: row[n] for n in (first, name, *dates)}
-        people.append(Person(id, row[name], row, own, "", (*row[2:grade],)))
+        groups = tuple(row[2:grade])  # one of these cells may name a group
+        people.append(Person(id, row[name], row, own, groups=groups))
     most = table.column("Maximum Grade") or grade + 1
-    maximum = min(cells[most]) if most in fixed else None
-    return people, [Column(grade, header[grade], maximum)]
+    return people, [Column(grade, header[grade], fixed.get(most))]
 
 
 READERS = {CANVAS: canvas, BLACKBOARD: blackboard, MOODLE: moodle}

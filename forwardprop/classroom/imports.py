@@ -19,6 +19,7 @@ from .platforms import BLACKBOARD, CANVAS, Owner
 from .tables import as_csv, as_text, letters
 
 OUR_COMMENT = '<pre title="forwardprop">'
+OURS_OR_EMPTY = re.compile(f"({OUR_COMMENT}[^<]*(<br ?/?>[^<]*)*</pre>)?")
 # Canvas takes a column with these words in its name for one of its own totals.
 TOTALS = r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade)"
 
@@ -67,7 +68,7 @@ def for_canvas(register: Register, title: str) -> dict[str, bytes]:
 
 
 def for_gradebook(register: Register, book: Gradebook) -> dict[str, bytes]:
-    comments = comment_columns(book)
+    comments = comment_columns(register, book)
     rows = [[*book.people[0].cells, book.title]]
     rows[0] += [book.table.header[number] for number in comments]
     strangers, kept, replaced = [], [], []
@@ -89,8 +90,7 @@ def for_gradebook(register: Register, book: Gradebook) -> dict[str, bytes]:
         rows.append([c if c in (person.id, "-") else as_text(c) for c in cells])
         rows[-1].append(new)
         if comments:
-            text = with_feedback(person.row[comments[0]], student)
-            rows[-1] += [text, "HTML"][: len(comments)]
+            rows[-1] += [as_comment(student), "HTML"][: len(comments)]
     register.note("column", [book.title])
     register.note("strangers", strangers)
     register.note("replaced", replaced)
@@ -105,7 +105,8 @@ def for_gradebook(register: Register, book: Gradebook) -> dict[str, bytes]:
 def is_canvas_group(owner: Owner, person: Person) -> bool:
     """Canvas gives a group's files its name, and the id of one member."""
     words, name = map(letters, person.name.split()), letters(owner.name)
-    return owner.platform == CANVAS and not any(w in name for w in words)
+    is_own = not name or any(word in name for word in words)
+    return owner.platform == CANVAS and not is_own
 
 
 def cell_for(student: Student, maximum: str, platform: str) -> str:
@@ -126,17 +127,29 @@ def number(text: str) -> float:
     return float(re.sub(r"\.(?=.*\.)", "", text.replace(",", ".")))
 
 
-def comment_columns(book: Gradebook) -> list[int]:
-    """Blackboard's comment and its format follow their own column of marks."""
+def comment_columns(register: Register, book: Gradebook) -> list[int]:
+    """Blackboard's comment and its format follow their own column of marks.
+
+    They are left out if a person wrote one of the comments. Our feedback would
+    replace it, and a copy of it from an old export could undo a later edit.
+    """
     first = book.column.number + 1
     own = takewhile(lambda cell: "|" not in cell, book.table.header[first:])
     names = {letters(cell): n for n, cell in enumerate(own, start=first)}
     wanted = takewhile(names.get, ["feedbacktolearner", "feedbackformat"])
-    return [names[name] for name in wanted]
+    columns = [names[name] for name in wanted]
+    commented = [
+        person.name
+        for person, students in register.by_cell().items()
+        if columns and isinstance(person, Person) and given(students)
+        if not OURS_OR_EMPTY.fullmatch(person.row[columns[0]])
+    ]
+    register.note("comments", commented)
+    return [] if commented else columns
 
 
-def with_feedback(comment: str, student: Student) -> str:
-    """Blackboard reads this as HTML. A person's own comment stays."""
+def as_comment(student: Student) -> str:
+    """Blackboard reads this as HTML."""
     text = "<br>".join(html.escape(feedback(student)).expandtabs().splitlines())
     text = text.encode("ascii", "xmlcharrefreplace").decode()
-    return f"{comment.partition(OUR_COMMENT)[0]}{OUR_COMMENT}{text}</pre>"
+    return f"{OUR_COMMENT}{text}</pre>"

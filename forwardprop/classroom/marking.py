@@ -4,7 +4,6 @@ A mark is given only when nothing is left unexplained: if an exercise lost
 marks, and a file or a cell that was not used could hold it, a person must look.
 """
 
-import hashlib
 import re
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib.util import find_spec
@@ -67,7 +66,7 @@ def mark_engine(student: Student, engine: str) -> Entry | None:
     if not used:
         return None
     for entry in used, *helpers.values():
-        student.files[entry.path] = hashlib.sha256(entry.content).hexdigest()
+        student.files[entry.path] = entry.digest
     if len(copies) > 1:
         student.doubt("copies", paths=paths_of(copies), engine=engine)
     elif not used.engine:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..grading.rubric import Rubric, engine_in, tidy
 from ..messages import say
 from .gradebook import Gradebook, Person
-from .platforms import Owner
+from .platforms import Owner, Tag, tags_in_paths
 from .tables import one_line
 from .work import Entry
 
@@ -61,6 +61,11 @@ class Student:
             return []
         doubts = dict.fromkeys(self.doubts)
         return [doubt for doubt in doubts if doubt not in self.settled]
+
+    @property
+    def tags(self) -> list[Tag]:
+        """What the platform says of each file that was marked."""
+        return tags_in_paths(self.files) if self.owner.platform else []
 
     def status(self, exercise: str) -> str:
         is_unread = engine_in(exercise) in self.unread

@@ -80,7 +80,8 @@ def regrouped(tag: Tag, others: Collection[Tag], ids: Container[str]) -> Tag:
     if not match or tag.late:
         return tag
     user, member = tag.owner.id or "0", str(tag.upload)
-    files = {other.file for other in others if other[:2] == tag[:2]}
+    upload = tag.owner, tag.upload
+    files = {t.file for t in others if (t.owner, t.upload) == upload}
     if len(files) > 1:  # two files never have one attachment id
         is_group = True
     elif (user in ids) != (member in ids):
@@ -100,8 +101,10 @@ def on_blackboard(
     match = re.match(r".+?: (.+) \((\S+)\)\s*$", text, re.M)
     if match and owner.name.endswith(f"_{match[2]}"):
         return Owner(match[1], match[2], BLACKBOARD)
+    # With no receipt, it is the longest known username that ends the name.
     fits = [id for id in ids if owner.name.casefold().endswith(f"_{id}")]
-    username = owner.name[-max(map(len, [owner.id or "", *fits])) :]
+    length = max(len(id) for id in [owner.id or "", *fits])
+    username = owner.name[-length:]
     return Owner(username, username, BLACKBOARD)
 
 
@@ -114,5 +117,7 @@ def attachment_among(tags: Iterable[Tag | None]) -> int:
 
 def tags_in_paths(paths: Iterable[str]) -> list[Tag]:
     """The first name in each path that a platform wrote."""
-    found = ([*filter(None, map(tag_of, path.split("/")))] for path in paths)
-    return [tags[0] for tags in found if tags]
+    found = []
+    for path in paths:
+        found += [tag for name in path.split("/") if (tag := tag_of(name))][:1]
+    return found

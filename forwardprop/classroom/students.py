@@ -17,7 +17,7 @@ from .platforms import BLACKBOARD, CANVAS, Owner, Tag, on_blackboard, tags_of
 from .work import HISTORY, NOT_WRITING, Entry
 
 Folder = dict[str, list[Entry]]  # the entries under each name in it
-WORK = re.compile(r"(?i)\.(py|ipynb|rar|7z|tar|t?gz)$")
+ARCHIVE = re.compile(r"(?i)\.(rar|7z|tar|t?gz)$")
 MAX_WRAPPERS = 10  # folders around the class, one inside another
 
 
@@ -53,15 +53,12 @@ class Finder:
 
     def add_path(self, where: Path, entries: list[Entry]) -> None:
         folder, work = folder_of(entries)
-        tags, title = tags_of(folder, work, self.known), without_zip(where.name)
+        tags = tags_of(folder, work, self.known)
         own_tag = tags_of([where.name], [], self.known).get(where.name)
-        has_students = self.known & {without_zip(n).casefold() for n in work}
-        name = None if tags else only_author(entries, work)
-        name = "" if title.casefold() in self.known else name
         if own_tag and len({tag.owner for tag in tags.values()}) < 2:
-            self.add_upload(own_tag, entries)
-        elif name is not None and not has_students:
-            self.of(Owner(name or title), where).entries += entries
+            self.add_upload(own_tag, entries)  # PATH is one student's upload
+        elif name := self.only_student(where, entries, bool(tags)):
+            self.of(Owner(name), where).entries += entries
         else:
             if not tags and len(work) == 1 and self.is_class(folder[work[0]]):
                 self.register.note("inside", work)
@@ -69,6 +66,18 @@ class Finder:
             for name, tag in tags.items():
                 self.add_upload(tag, below(folder.pop(name)))
             self.add_class(where, folder, set(work))
+
+    def only_student(
+        self, where: Path, entries: list[Entry], has_tags: bool
+    ) -> str | None:
+        """The student's name, if this PATH is the work of only one."""
+        title, work = without_zip(where.name), folder_of(entries)[1]
+        if any(without_zip(name).casefold() in self.known for name in work):
+            return None
+        if title.casefold() in self.known:
+            return title
+        author = None if has_tags else only_author(entries, work)
+        return None if author is None else author or title
 
     def is_class(self, entries: list[Entry]) -> bool:
         """Does this one child of a PATH hold several students?"""
@@ -89,24 +98,67 @@ class Finder:
         self.of(tag.owner).entries += own
 
     def add_class(self, where: Path, folder: Folder, work: set[str]) -> None:
+        """Each folder or zip is a student's, and loose files go by name."""
         files = {n: own[0] for n, own in folder.items() if own[0].parts == [n]}
         answers = [files[n] for n in files if files[n].engine and n in work]
         # A loose helpers.py is no student of its own.
         work -= {f"{name}.py" for e in answers for name in imported(e.code)}
+        # These students have no folder, so even a loose ann.pdf is their work.
+        no_folder = self.known - {without_zip(n).casefold() for n in folder}
+        students = []
         for name, own in folder.items():
-            author = author_of(own[0], answers) if name in files else ""
-            if name in files and (author or name in work):
-                author = author or own[0].author or without_zip(where.name)
-                student = self.of(Owner(author), where)
-                student.entries += own
-                engines = {e.engine for e in answers if e.author == author}
-                if own[0].engine and {*student.rubric.engines} - engines:
-                    student.doubt("loose")
-            elif name in work:
+            file = files.get(name)
+            author = author_of(file, answers) if file else ""
+            is_known = file and file.author.casefold() in no_folder
+            if not (name in work or author or is_known):
+                self.register.note("not-used", [own[0].path])
+                continue
+            if file:
+                owner = Owner(author or file.author or without_zip(where.name))
+                student = self.of(owner, where)
+                add_loose(file, student, answers)
+            else:
                 student = self.of(Owner(without_zip(name)), where / name)
                 student.entries += below(own)
-            else:
-                self.register.note("not-used", [own[0].path])
+            students.append(student)
+        doubt_halves(
+            [s for s in {*students} if s.owner.key[1] not in self.known]
+        )
+        doubt_namesakes({*students})
+
+
+def add_loose(file: Entry, student: Student, answers: list[Entry]) -> None:
+    student.entries.append(file)
+    name = student.owner.name
+    engines = {answer.engine for answer in answers if answer.author == name}
+    if file.engine and {*student.rubric.engines} - engines:
+        student.doubt("loose")
+    # Beside li_my_scalar.py, li_wei.rar may be all of a classmate's work.
+    if engines and file.author != name:
+        module = file.name.removesuffix(".py")
+        is_helper = any(module in imported(e.code) for e in answers)
+        if ARCHIVE.search(file.name) or (file.has_answers and not is_helper):
+            student.doubt("whose", path=file.path)
+
+
+def doubt_halves(students: list[Student]) -> None:
+    """part1/my_scalar.py and part2/my_vectorized.py may be one student's."""
+    engines = [{e.engine for e in s.entries} - {""} for s in students]
+    found = sorted(sorted(own) for own in engines if own)
+    if found == [["scalar"], ["vectorized"]]:
+        for student in students:
+            student.doubt("halves")
+
+
+def doubt_namesakes(students: set[Student]) -> None:
+    """ann/ and ann.zip may be two versions of one student's work."""
+    versions = defaultdict(set)
+    for student in students:
+        texts = frozenset(e.content for e in student.entries if e.engine)
+        versions[student.owner.key].add(texts)
+    for student in students:
+        if len(versions[student.owner.key]) > 1:
+            student.doubt("same-person", names=student.title)
 
 
 def author_of(file: Entry, answers: list[Entry]) -> str:
@@ -144,9 +196,11 @@ def is_work(name: str, entries: list[Entry]) -> bool:
     if first.parts == [name] and first.engine:  # it may be the starter
         return bool(first.author or not is_blank(first.code) or first.problem)
     if first.parts == [name]:
-        return bool(WORK.search(name)) and not NOT_WRITING.search(name)
+        is_code = name.lower().endswith((".py", ".ipynb"))
+        is_archive = bool(ARCHIVE.search(name))
+        return (is_code or is_archive) and not NOT_WRITING.search(name)
     is_marks = {"results.json", "grades.csv"} <= {e.name for e in entries}
-    if is_marks or NOT_WRITING.search(f"{name}/"):
+    if is_marks or name.startswith(".") or name in ("venv", "env"):
         return any(e.engine and not HISTORY.search(e.path) for e in entries)
     return True
 

@@ -16,7 +16,8 @@ MAX_FAULTS = 3  # steps, and mistakes, for each exercise
 def text(register: Register, files: list[str]) -> str:
     students, most = register.students, register.rubric.max_score
     names = register.rubric.points
-    begun = {n for s in students for n in names if s.status(n) in STATUSES[:2]}
+    tried = "passed", "failed"
+    begun = {n for s in students for n in names if s.status(n) in tried}
     register.note("nobody-started", [n for n in names if n not in begun])
     given = [student.score for student in students if not student.review]
     figures = {"count": len(students), "given": len(given), "most": most}
@@ -93,5 +94,6 @@ def steps(register: Register, files: list[str]) -> list[str]:
         platform = max(s.owner.platform or "" for s in register.students)
         keys.append(f"export-{platform}" if platform else "plain")
     keys += [name[:-4] for name in files if ".zip" in name] or ["feedback"]
-    texts = [say(f"summary.next.{key}", file=[*files, ""][0]) for key in keys]
+    to_import = files[0] if files else ""
+    texts = [say(f"summary.next.{key}", file=to_import) for key in keys]
     return [f"{number}. {text}" for number, text in enumerate(texts, start=1)]

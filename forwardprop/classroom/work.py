@@ -3,6 +3,7 @@
 The choice never depends on which file would score better.
 """
 
+import hashlib
 import re
 from collections.abc import Container
 from dataclasses import dataclass
@@ -20,13 +21,23 @@ CODE = re.compile(r"(?i)\.(py|ipynb|txt)$")  # Notepad adds .txt
 # Browsers add " (1)" to a second copy, and Canvas adds "-1" or a UUID.
 COPY_NUMBER = re.compile(r"( ?\(\d+\)|-\d+|-?[\da-f-]{36}){1,5}(?=\.\w+(/|$))")
 HISTORY = re.compile(r"(^|/)\.(ipynb_checkpoints|virtual_documents|history)/")
-# Data, settings, hidden files, an environment, and what `start` wrote.
 NOT_WRITING = re.compile(
-    r"\.(mat|np[yz]|csv|toml|ini|cfg|db)$|(^|/)(\.|v?env/)"
-    r"|(conftest\.py|test_exercises\.py|README\.md|lesson\.html)$"
+    r"""(?ix)
+      \.(mat|np[yz]|csv|pkl|db|log)$  # data
+    | \.(toml|ini|cfg|ya?ml|lock|iml)$  # settings
+    | (^|/)\.  # hidden files and folders
+    | env[^/]*/(bin|scripts|lib|lib64|include|share|etc)/  # an environment
+    | (^|/)(license|makefile|readme|readme\.md)$  # usual in a project
+    | (conftest\.py|test_exercises\.py|lesson\.html)$  # what `start` wrote
+    """
 )
 # These go with an answer, and can stand in its place only if there is none.
-BESIDE_CODE = re.compile(r"(?i)report|报告|\.(png|jpe?g|gif|svg|md)$")
+BESIDE_CODE = re.compile(
+    r"""(?ix)
+      (report|write.?up|readme|报告).*\.(pdf|docx?|odt|tex|html)$
+    | \.(png|jpe?g|gif|svg|md|py|ipynb|txt)$
+    """
+)
 
 
 @dataclass(eq=False)
@@ -62,7 +73,7 @@ class Entry:
         """It is empty if the file is not code, or cannot be read."""
         name = self.name.replace(".ipynb.txt", ".ipynb")
         try:
-            return read(name, self.content if CODE.search(name) else b"")
+            return read(name, self.content)
         except Exception as error:  # no file may stop the rest of the class
             self.problem = self.problem or str(error)
             return Source(name, "")
@@ -70,6 +81,14 @@ class Entry:
     @cached_property
     def functions(self) -> set[str]:
         return begun_in(self.code)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+    @property
+    def has_answers(self) -> bool:
+        return not self.functions.isdisjoint(FUNCTIONS)
 
 
 def begun_in(code: Source) -> set[str]:
@@ -87,7 +106,7 @@ def copies_of(engine: str, entries: list[Entry]) -> list[Entry]:
     """The different files that have an equal claim to be this answer."""
     found = [e for e in entries if e.engine == engine]
     found = [e for e in found if e.code.text or not e.problem]
-    others = [e for e in entries if not e.engine and e.functions & {*FUNCTIONS}]
+    others = [e for e in entries if not e.engine and e.has_answers]
     if others and all(is_blank(entry.code) for entry in found):
         found += [entry for entry in others if style_of(entry) == engine]
     if len(found) < 2:
@@ -97,12 +116,13 @@ def copies_of(engine: str, entries: list[Entry]) -> list[Entry]:
     def claim(entry: Entry) -> tuple[bool, bool, bool]:
         """Work beats a starter, a script, a helper and an editor's copy."""
         is_usual = entry.name.lower().startswith(f"my_{engine}.")
-        answers = entry.functions & {*FUNCTIONS} and entry.name not in modules
+        is_answer = entry.has_answers and entry.name not in modules
         is_old = HISTORY.search(entry.path)
-        return not is_blank(entry.code), is_usual or bool(answers), not is_old
+        return not is_blank(entry.code), is_usual or is_answer, not is_old
 
     most = max(map(claim, found))
     best = [entry for entry in found if claim(entry) == most]
+    # Keep only the last upload in each slot.
     last = {e.slot: e.upload for e in sorted(best, key=lambda e: e.upload)}
     best = [entry for entry in best if entry.upload == last[entry.slot]]
     first, *others = sorted(best, key=lambda e: (len(e.parts), len(e.name)))
@@ -153,8 +173,7 @@ def could_hold(entry: Entry, exercise: str, used: Entry | None) -> bool:
     if entry.engine:  # unless it is a starter, a part of the work, or a test
         is_test = f"my_{engine}" in imported(entry.code)
         return not (is_blank(entry.code) or entry.functions or is_test)
-    is_beside = BESIDE_CODE.search(entry.name) or CODE.search(entry.name)
-    return not (has_work and is_beside)
+    return not (has_work and BESIDE_CODE.search(entry.name))
 
 
 def unused_among(entries: list[Entry], used: Container[str]) -> list[Entry]:
@@ -162,8 +181,10 @@ def unused_among(entries: list[Entry], used: Container[str]) -> list[Entry]:
     last = max((e.upload for e in entries if e.path in used), default=0)
 
     def is_writing(entry: Entry) -> bool:
+        if entry.engine or entry.has_answers:
+            return True
         if NOT_WRITING.search(entry.first_path):
-            return bool(entry.engine or entry.functions & {*FUNCTIONS})
+            return False
         # A folder has no name, and nor has the receipt of a Blackboard attempt.
         is_later = entry.content and entry.upload > last
         return bool(entry.name or entry.problem or is_later)

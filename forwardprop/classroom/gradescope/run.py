@@ -1,4 +1,4 @@
-"""Student one submission on Gradescope. It runs in the folder /autograder."""
+"""Mark one submission on Gradescope. It runs in the folder /autograder."""
 
 import json
 import sys
