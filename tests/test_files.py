@@ -164,7 +164,8 @@ def test_every_form_gives_the_same_numbers(content):
 @pytest.mark.parametrize(
     "labels",
     [made(np.save, Y), idx(Y), made(savemat, {"y": Y}), "1,4,2,3,4,1"]
-    + [csv("label", "{y}"), csv(",0", "{i},{y}")],
+    + [csv("label", "{y}"), csv(",0", "{i},{y}"), csv("kind", "{y}")]
+    + [csv("row,kind", "{i},{y}"), csv("", "{i},{y}")],
     ids=lambda _: "",
 )
 def test_labels_in_their_own_file(labels):
@@ -178,7 +179,7 @@ def test_a_column_of_ones_is_read_once_it_is_not_in_doubt():
     with pytest.raises(InputError, match="--ignore"):
         assert_read(*files)
     assert "left out: 1" in load(*files, "w.mat", ignore=1).notes[0]
-    assert_read(write(csv("a,b,c,y", "{x},{y}")), "labels")
+    assert_read(write(csv("", "{x},{y}")), "labels")
 
 
 def test_numbered_columns_go_in_numeric_order():
@@ -220,8 +221,10 @@ def test_a_workspace_that_octave_saved():
     assert problem.X.tolist() == XNOR["X"].tolist()
     assert problem.predictions().tolist() == problem.y.tolist() == [1, 0, 0, 1]
     assert found["i"].tolist() == [[1, 2, 3], [4, 5, 6]]
+    assert found["S"].tolist() == [[0, 2], [3, 0]]
+    assert found["r"].tolist() == [1, 2, 3, 4]
     assert found["t"].tolist() == ["ab\n", "cd\n"] and found["Z"] is None
-    assert found["f"] is found["S"] is found["r"] is found["D"] is None
+    assert (found["D"] == np.eye(3)).all() and found["f"] is None
 
 
 def test_thetas_go_in_numeric_order_past_nine():
@@ -256,15 +259,47 @@ def test_label_zero_goes_where_the_weights_put_it(digits, order, one_hot):
     p = digits.spread(100)
     thetas = [p.thetas[0], np.roll(p.thetas[1], order == "first", axis=0)]
     y = np.eye(10)[p.y % 10] if one_hot else p.y % 10
-    # The usual order is first for one-hot labels and for weights from numpy.
-    file = {"first": "f.npz", "last": "f.mat"}[order]
-    save = savemat if order == "last" else lambda f, found: np.savez(f, **found)
-    save(file, {"X": p.X, "y": y, "Theta1": thetas[0], "Theta2": thetas[1]})
-    found = load(file, zero="last" if one_hot and order == "last" else None)
+    file = "f.mat"
+    savemat(file, {"X": p.X, "y": y, "Theta1": thetas[0], "Theta2": thetas[1]})
+    usual = "first" if one_hot else "last"
+    if order != usual:
+        with pytest.raises(InputError, match=f"zero='{order}'"):
+            load(file)
+    found = load(file, zero=None if order == usual else order)
     assert np.mean(found.predictions() == found.y) > 0.9
     assert f"0 is read as the {order}" in found.notes[0]
     forced = load(file, zero={"first": "last", "last": "first"}[order])
     assert np.mean(forced.predictions() == forced.y) < 0.1
+
+
+def test_the_courses_weights_in_other_formats(shared):
+    images = shared / "course" / "t10k-images-idx3-ubyte.gz"
+    original = load(images, weights=shared / "course" / "ex3weights.mat")
+    some, (first, second) = original.spread(100), original.thetas
+    np.savez("data", X=some.X, y=some.y % 10)
+    np.savez("same", Theta1=first, Theta2=second)
+    np.savetxt("1.txt", first, "%.6f")
+    np.savetxt("2.txt", second, "%.6f")
+    for weights in "same.npz", ["1.txt", "2.txt"]:
+        assert (load("data.npz", weights=weights).y == some.y).all()
+    np.savez("rolled", Theta1=first, Theta2=np.roll(second, 1, axis=0))
+    assert (load("data.npz", weights="rolled.npz").y == some.y % 10 + 1).all()
+
+
+def test_an_exact_name_wins_over_another_spelling():
+    savemat("w.mat", W | {"theta1": np.zeros(3), "theta_2": np.zeros(3)})
+    found = load(write(made(np.save, X)), weights="w.mat")
+    np.testing.assert_equal(found.thetas, THETAS)
+
+
+def test_text_in_version_7_3():
+    h5py = pytest.importorskip("h5py", reason=NO_H5PY)
+    with h5py.File(write(made(mat73)), "r+") as root:
+        del root["y"]
+        root["y"] = np.array([[ord("abcd"[k - 1]) for k in Y]], "u2")
+        root["y"].attrs["MATLAB_class"] = np.bytes_("char")
+    savemat("w.mat", W | {"output_classes": list("abcd")})
+    assert_read("f")
 
 
 def test_a_low_accuracy_comes_with_its_cause(digits):
@@ -326,21 +361,15 @@ OCTAVE = "# name: X\n# type: matrix\n# rows: {}\n# columns: 3\n 1 2 3\n"
         ),
         (made(savemat, {"X": X, "y": np.ones((6, 4))}), "not one-hot"),
         (with_value(np.nan), "row 5, column 2 (counting from 1) is missing"),
-        (
-            with_value(np.inf),
-            "row 5, column 2 (counting from 1) is missing, infinite",
-        ),
+        (with_value(np.inf), "row 5, column 2 (counting from 1) is infinite"),
         (with_value(1j), "not real numbers"),
         ("1,2,3,4\n2,3,4,1\n", "--label-column 1"),
         (csv("", "1,{x}"), "--ignore 1"),
         (csv("a,b,c,bias", "{x},1"), "--ignore bias"),
         ("0,1,2,0\n0.5,3,4,1\n", "pandas"),
         (made(np.save, np.c_[np.ones(6), X]), "a column too many"),
-        ("a,b,c,y\n,0,1,2\n1,2,3,4\n", "line 2, column 1 (a) has no value"),
-        (
-            "a,b,c,y\n?,?,?,2\n1,2,3,4\n",
-            "line 2, column 1 (a) has no value ('?')",
-        ),
+        ("a,b,c,y\n,0,1,2\n1,2,3,4\n", "line 2, column 1 (a) is empty"),
+        ("a,b,c,y\n?,?,?,2\n1,2,3,4\n", "line 2, column 1 (a) holds '?'"),
         ("0.5,x,3,4\n0.5,2,3,4\n", "line 1, column 2"),
         ("a,b,c,y\n1,2,3,4\n1,2\n", "line 3 has 2 values"),
         ("a,b,c,y\n1,2,3,cat\n", "'cat'"),
@@ -370,18 +399,15 @@ def test_bad_data_is_refused_by_name(run, content, words):
 @pytest.mark.parametrize(
     "variables, words",
     [
-        ({"Theta1": THETAS[0], "Theta3": THETAS[1]}, "found Theta1, Theta3"),
-        ({"Theta2": THETAS[1]}, "found Theta2"),
+        ({"Theta1": THETAS[0], "Theta3": THETAS[1]}, "wanted Theta2"),
+        ({"Theta2": THETAS[1]}, "wanted Theta1"),
         ({"W1": X, "b1": Y}, "column_stack.*must be sigmoid"),
         ({"W1": X, "b1": Y, "X": X}, "column_stack"),
         ({**W, "output_classes": [1, 1, 2, 3]}, "4 different labels"),
-        (
-            {"theta1": THETAS[0], "theta_1": THETAS[0]},
-            "once, found theta1, theta_1",
-        ),
+        ({"theta1": THETAS[0], "theta_1": THETAS[0]}, "could each be Theta1"),
         ({"Theta1": THETAS[0][:, 1:]}, "bias column is missing"),
         ({"Theta1": THETAS[0], "Theta2": THETAS[1].T}, "transposed"),
-        ({"Theta1": THETAS[0], "Theta2": np.ones((2, 9))}, "are 5 x 4, 2 x 9"),
+        ({"Theta1": THETAS[0], "Theta2": np.ones((2, 9))}, "needs 6 columns"),
     ],
 )
 def test_bad_weights_are_refused(variables, words):
@@ -393,10 +419,9 @@ def test_bad_weights_are_refused(variables, words):
 
 
 @pytest.mark.parametrize("version", ["7.3", "7.0"])
-def test_version_7_3(version):
-    assert_read(write(made(mat73, False, version)))
-    with pytest.raises(InputError, match="full matrix"):
-        assert_read(write(made(mat73, True, version)))
+@pytest.mark.parametrize("sparse", [False, True], ids=["dense", "sparse"])
+def test_version_7_3(sparse, version):
+    assert_read(write(made(mat73, sparse, version)))
 
 
 def test_version_7_3_without_h5py(monkeypatch):
@@ -495,7 +520,7 @@ def test_a_text_file_per_layer(run, separator):
     result = run("compare", "--data", "X.npy", "--weights", "2.txt", "1.txt")
     assert result.status == 2 and "in this order" in result.text
     result = run("compare", "--data", "X.npy", "--weights", "w.mat", "1.txt")
-    assert result.status == 2 and "once, found" in result.text
+    assert result.status == 2 and "earlier file" in result.text
     result = run("compare", "--weights", "1.txt", "2.txt")
     assert result.status == 2 and "data with --data" in result.text
 
@@ -511,7 +536,7 @@ NAMED = np.array(TREES)[Y - 1]
         made(savemat, {"y": NAMED}),
         made(savemat, {"y": NAMED.astype(object)[:, None]}),
         "\n".join(NAMED),
-        "\n".join(["Label", *np.char.upper(NAMED)]),
+        "\n".join(["tree", *np.char.upper(NAMED)]),
         "\n".join([",tree", *(f"{i},{name}" for i, name in enumerate(NAMED))]),
     ],
     ids=["npy", "chars", "cells", "lines", "capitals and a header", "pandas"],

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 import vectorized
 from forwardprop import InputError
 from forwardprop.files import load
-from forwardprop.files.questions import quoted
+from forwardprop.files.shell import quoted
 from forwardprop.training.training_set import training_set
 
 TREES = np.array(["oak", "red elm", "ash"])
@@ -313,6 +313,13 @@ def test_a_measurement_that_rises_by_one_is_an_input():
     assert meaning().record.input_names == ["t", "a"]
 
 
+def test_a_label_that_occurs_once_is_pointed_out():
+    data = columns()
+    data["tree"][3] = "oak."
+    write("a b tree", data=data)
+    assert "only line 5 has the label 'oak.'" in meaning().notes[-1]
+
+
 @pytest.mark.parametrize("labels", ["tree", "k"])
 def test_layers_that_count_the_labels_as_an_input(labels):
     write(f"a b {labels}")
@@ -324,7 +331,7 @@ def test_labels_in_another_letter_case():
     Path("t.csv").write_text("a,y\n.1,No\n.2,no\n.3,Yes\n.4,YES\n")
     assert meaning().record.output_classes == ["No", "Yes"]
     Path("t.csv").write_text("a,y\n.1,AA\n.2,AA\n.3,Aa\n.4,aa\n")
-    with pytest.raises(InputError, match="'Aa' differs from 'AA'"):
+    with pytest.raises(InputError, match="'Aa' at line 4 differs from 'AA'"):
         meaning()
 
 
@@ -336,7 +343,26 @@ def test_options_settle_a_doubt():
         with pytest.raises(InputError, match=f"column {absent} is needed"):
             meaning(label_column=absent)
     write("count a k")
-    assert meaning([2, 4, 3]).record.input_names == ["count", "a"]
+    kept = meaning([2, 4, 3])
+    assert kept.record.input_names == ["count", "a"]
+    assert "Warning: these columns look like serial" in kept.notes[-2]
+
+
+@pytest.mark.parametrize("labels", ["k", "tree"])
+def test_a_tables_own_labels_are_no_input_beside_a_file_of_labels(run, labels):
+    file = write(labels, "kind", path="y.csv")
+    typed = ["train", "--data", "t.csv", "--labels", file, "--out", "w.mat"]
+    write(f"a {labels} b", "")
+    assert "Wrote a 2-25-3" in run(*typed, "--iterations", 1).out
+    write("a b odd", "")  # the same classes under other numbers
+    assert offered(run(*typed, "--force"))[0][-2:] == ["--ignore", "3"]
+
+
+def test_an_id_that_sometimes_repeats_is_not_learned(run):
+    data = columns() | {"car_id": np.arange(30) % 20 * 7}
+    typed = ["train", "--data", write("a k car_id", data=data), "--out", "w"]
+    answer = offered(run(*typed))[0][5:]
+    assert answer == ["--label-column", "k", "--ignore", "car_id"]
 
 
 KINDS = ["a", "k", "tree", "sign", "sex", "zero", "count", "price", "odd"]

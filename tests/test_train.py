@@ -64,6 +64,7 @@ def test_a_held_out_accuracy_is_not_flattered(run):
     Path("x.csv").write_text(f"x,label\n{rows}")
     out = run("train", "--data", "x.csv", "--out", "w", "--holdout", 0.1).out
     assert re.findall(r"would score (\S+)%", out) == ["88.89", "100.00"]
+    assert "the same inputs as 1 of the held-out" in out
 
 
 @pytest.mark.parametrize("seed", range(3))

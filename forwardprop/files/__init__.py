@@ -1,7 +1,8 @@
 """Read users' data and weights. docs/files.md gives the formats and rules.
 
-`formats` and `table` read a file. `columns` and `loading` select the Thetas, X
-and y. `labels` and `loading` check that they fit together.
+`loading` runs the steps. `formats` reads a file. `weights` and `examples` take
+the Thetas, X and y from it, with `columns` for a table. `classes` matches the
+labels to the output units. Any step may raise a question from `questions`.
 """
 
 from .loading import from_options, load

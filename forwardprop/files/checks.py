@@ -1,39 +1,20 @@
-"""The types, limits and errors that all the steps share."""
+"""The limits, checks and errors that all the steps share."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from math import prod
-from typing import NamedTuple
 from unicodedata import normalize
+
+import numpy as np
+
+from vectorized.forward_propagation import Array
 
 from .. import InputError
 from ..messages import say
 
 MAX_NUMBERS = 250_000_000  # full MNIST is 55 million
-Label = int | str  # a class, or a column's number or name
-
-
-class Record(NamedTuple):
-    """The variables that `train` stores beside the Thetas, if they exist."""
-
-    output_classes: list[Label] = []  # in the order of the output units
-    input_names: list[Label] = []
-    label_column: list[Label] = []  # names, or else numbers from 1
-    ignored_columns: list[Label] = []  # numbers from 1
-
-
-class Known(NamedTuple):
-    """What the user and the weights say, before the data is looked at."""
-
-    label_column: Label | None = None
-    ignore: list[Label] = []
-    zero: str | None = None
-    n: int | None = None  # inputs
-    classes: list[Label] = []  # none, if the network is still to be trained
-    record: Record = Record()
-
-    def fits(self, width: int) -> bool:
-        return width == self.n or (width, self.n) == (784, 400)
+MAX_VALUE = np.float64(1e140)  # so that no product of two of them overflows
+Variables = dict[str, Array | None]  # None: it is neither numbers nor text
 
 
 def error(cause: str, /, **values: object) -> InputError:
@@ -60,12 +41,36 @@ def listed(items: Iterable[object]) -> str:
     return ", ".join(names if len(names) <= 20 else [*names[:20], "..."])
 
 
+def size(array: Array) -> str:
+    return " x ".join(map(str, array.shape))
+
+
 def check_size(shapes: Iterable[Iterable[int]]) -> None:
     """Readers call this with the shapes in a header, before they allocate."""
-    if sum(prod(max(int(n), 1) for n in s) for s in shapes) > MAX_NUMBERS:
+    counts = (prod(max(int(n), 1) for n in shape) for shape in shapes)
+    if sum(counts) > MAX_NUMBERS:
         raise error("limit")
 
 
 def check_utf8(texts: Iterable[object]) -> None:
     if any("\ufffd" in str(text) for text in texts):
         raise error("not-utf-8")
+
+
+def real(name: str, array: Array | None) -> Array:
+    """The array, if it is all real, finite numbers."""
+    if array is None or array.dtype.kind not in "biuf" or not array.size:
+        raise error("not-numbers", name=name)
+    array = np.atleast_1d(array)
+    if not -MAX_VALUE <= array.min() <= array.max() <= MAX_VALUE:
+        rows = array.reshape(len(array), -1)
+        i, j = np.argwhere(~(abs(rows) <= MAX_VALUE))[0]
+        cause = "missing-value" if np.isnan(rows[i, j]) else "large-value"
+        raise error(cause, name=name, row=i + 1, column=j + 1)
+    return array
+
+
+def text_or_real(name: str, array: Array | None) -> Array:
+    if array is not None and array.dtype.kind == "U":
+        return np.char.strip(array)
+    return real(name, array)

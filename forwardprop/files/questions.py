@@ -1,19 +1,13 @@
 """Ask once about all that is in doubt, and offer only answers that work."""
 
-import os
-import re
-import shlex
-import shutil
-import sys
-from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from itertools import islice
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from .. import InputError, console, options
+from .. import InputError, console
 from ..messages import say
-from .checks import Known
+from .known import Known
+from .shell import command
 from .table import Table
 
 T = TypeVar("T")
@@ -27,105 +21,73 @@ class Question(InputError):
         self.answers, self.table = answers, table  # the likeliest comes first
 
 
+class Trial(NamedTuple):
+    reasons: list[str]  # the questions and errors that an answer met
+    options: dict[str, Any]  # none, if the answer does not work
+
+
 def settled(attempt: Callable[[Known], T], known: Known, typed: bool) -> T:
     """The attempt's result, or an error that lists the ways to get one."""
     try:
         return attempt(known)
     except Question as question:
-        ends = list(islice(outcomes(attempt, question, [known]), 20))
-        good = [end for end in ends if end[1]][:6]
-        reasons = (good or ends)[0][0].splitlines()
-        parts = ["\n".join(map(console.wrap, dict.fromkeys(reasons)))]
-        parts += [columns_of(question.table)] if question.table else []
-    spell = command if typed else keywords
-    ways = ["  " + spell(given) for _, given in good]
-    if ways:
-        parts += [say("ask.run" if typed else "ask.call"), "\n".join(ways)]
+        tried = list(islice(trials(attempt, question, [known]), 20))
+        table = question.table
+    working = [trial for trial in tried if trial.options][:6]
+    reasons = dict.fromkeys((working or tried)[0].reasons)
+    parts = ["\n".join(map(console.wrap, reasons))]
+    if table:
+        parts.append(columns_of(table))
+    if working:
+        spell = command if typed else keywords
+        parts.append(say("ask.run" if typed else "ask.call"))
+        parts.append("\n".join("  " + spell(way.options) for way in working))
     raise InputError("\n\n".join(parts))
 
 
-def outcomes(
-    attempt: Callable[[Known], Any], question: Question, tried: list[Known]
-) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Try each answer, and the answers to any question that it leads to.
-
-    Each outcome has the reasons that were met, and the options if they work.
-    """
-    for answer in (a for a in question.answers if a not in tried):
-        tried.append(answer)
+def trials(
+    attempt: Callable[[Known], Any], question: Question, seen: list[Known]
+) -> Iterator[Trial]:
+    """Try each answer, and the answers to any question that it leads to."""
+    reasons = str(question).splitlines()
+    for answer in question.answers:
+        if answer in seen:
+            continue
+        seen.append(answer)
         try:
-            layers = "-".join(map(str, attempt(answer).layers))
-            changes = zip(Known._fields, tried[0], answer)
-            given = {name: new for name, old, new in changes if new != old}
-            given |= {"layers": layers} if given.pop("n", None) else {}
-            yield str(question), given
+            layers = attempt(answer).layers
+            yield Trial(reasons, changes(seen[0], answer, layers))
         except Question as further:
-            for reasons, given in outcomes(attempt, further, tried):
-                yield f"{question}\n{reasons}", given
+            for trial in trials(attempt, further, seen):
+                yield Trial(reasons + trial.reasons, trial.options)
         except InputError as cause:
-            yield f"{question}\n{cause}", {}
-    yield str(question), {}
+            yield Trial([*reasons, str(cause)], {})
+    yield Trial(reasons, {})
+
+
+def changes(known: Known, answer: Known, layers: list[int]) -> dict[str, Any]:
+    """The options that turn what was known into this answer."""
+    options = {}
+    for name in "label_column", "ignore", "zero":
+        if getattr(answer, name) != getattr(known, name):
+            options[name] = getattr(answer, name)
+    if answer.n != known.n:
+        options["layers"] = "-".join(map(str, layers))
+    return options
 
 
 def columns_of(table: Table) -> str:
     """Each column's number, name and first values, or those near the ends."""
     rows = [[say("ask.column"), say("ask.name"), say("ask.values")]]
     for j, name in enumerate(table.names):
-        cells = [table.cell(i, j)[:13] for i in range(len(table.lines[:3]))]
+        cells = [table.cell(i, j)[:13] for i in range(min(len(table.lines), 3))]
         rows.append([str(j + 1), name[:24], " ".join(", ".join(cells).split())])
     if len(rows) > 40:
         rows[16:-15] = [["...", "", ""]]
-    return console.table(
-        [row if any(table.names) else row[::2] for row in rows]
-    )
+    if not table.has_header:
+        rows = [[number, values] for number, _, values in rows]
+    return console.table(rows)
 
 
-def keywords(given: dict[str, Any]) -> str:
-    return ", ".join(f"{name}={value!r}" for name, value in given.items())
-
-
-def command(given: dict[str, Any]) -> str:
-    """The user's own command, with these options in place of the old ones."""
-    old = ArgumentParser(add_help=False, allow_abbrev=False)
-    new: list[str] = []
-    for name, value in given.items():
-        old.add_argument(flag := "--" + name.replace("_", "-"), nargs="+")
-        new += [flag, *map(str, value if name == "ignore" else [value])]
-    words = [*program(), *old.parse_known_args(options.typed)[1], *new]
-    line = " ".join(map(quoted, words))
-    call = shell() == "PowerShell" and line[0] in "'\""  # or it is just text
-    return f"& {line}" if call else line
-
-
-def program() -> list[str]:
-    """How the kit was started. A bare name is used if the shell can find it."""
-    start, rest = Path(sys.argv[0]), []
-    if start.stem != "forwardprop":
-        rest = (
-            [str(start)] if start.stem == "compare" else ["-m", "forwardprop"]
-        )
-        start = Path(sys.executable)
-    found = shutil.which(start.name)
-    hidden = "UV" in os.environ  # uv run changes PATH, but not the shell's
-    bare = found and Path(found).parent == start.parent and not hidden
-    return [start.name if bare else str(start.absolute()), *rest]
-
-
-def shell() -> str:
-    """Git Bash sets MSYSTEM, and cmd sets PROMPT."""
-    if sys.platform != "win32" or "MSYSTEM" in os.environ:
-        return "sh"
-    return "cmd" if "PROMPT" in os.environ else "PowerShell"
-
-
-def quoted(word: str) -> str:
-    """The word, written so that the user's shell passes it on unchanged."""
-    if shell() == "sh":
-        return shlex.quote(word)
-    if re.fullmatch(r"[\w.\\/:=-]+", word):
-        return word
-    if shell() == "cmd":  # it expands %NAME% even inside quotes
-        return '"' + re.sub(r"(\\?)%", r'"\1^%"', word) + '"'
-    if re.search("[$`“”]", word):  # PowerShell obeys these in double quotes
-        return "'" + re.sub("['‘’]", r"\g<0>\g<0>", word) + "'"
-    return f'"{word}"'
+def keywords(options: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in options.items())

@@ -13,9 +13,6 @@ from vectorized.forward_propagation import Array
 from .. import console
 from ..messages import say
 
-STEPS = 400
-WIDE = 4  # first weights this much larger find a winding boundary sooner
-
 
 def train(
     layers: list[int],
@@ -77,14 +74,3 @@ def scaling(X: Array) -> tuple[Array, Array]:
 
 def accuracy(thetas: list[Array], X: Array, y: Array) -> float:
     return vectorized.accuracy(vectorized.predict(thetas, X), y)
-
-
-def cross_validated(layers: list[int], X: Array, y: Array, lam: float) -> float:
-    """The accuracy on each quarter of a sample, after training on the rest."""
-    rng, scores = np.random.default_rng(0), []
-    sample = rng.permutation(len(X))[:2000]
-    for held in np.array_split(sample, min(4, len(X))):
-        seen = np.setdiff1d(sample, held)
-        thetas = train(layers, X[seen], y[seen], lam, STEPS, rng, WIDE)
-        scores.append(accuracy(thetas, X[held], y[held]))
-    return float(np.mean(scores))

@@ -8,10 +8,12 @@ from typing import NamedTuple
 from vectorized.forward_propagation import Array
 
 from .. import InputError
-from ..files.checks import Known, Label, Record, about, check_utf8, key, listed
-from ..files.columns import repeats
-from ..files.labels import Labels, in_order
-from ..files.loading import examples_in, read_examples
+from ..files.checks import about, check_utf8, key, listed
+from ..files.classes import in_order
+from ..files.examples import examples_in, read_examples
+from ..files.kinds import repeats
+from ..files.known import Known, Label, Record
+from ..files.labels import Labels
 from ..files.questions import settled
 from ..files.table import Table
 from ..messages import say
@@ -30,7 +32,7 @@ class TrainingSet(NamedTuple):
 
 
 def training_set(args: Namespace) -> TrainingSet:
-    sizes: list[int] = sum(args.layers or [], [])
+    sizes = [size for part in args.layers or [] for size in part]
     check_sizes(sizes)
     n, outputs = (sizes[0], sizes[-1]) if sizes else (None, None)
     data, labels_file = read_examples(args.data, args.labels)
@@ -46,10 +48,9 @@ def training_set(args: Namespace) -> TrainingSet:
             labels = learnable(labels)
             classes, K = output_classes(labels, outputs, args.zero)
             y = labels.units(classes, K)
-        check_sizes(layers := sizes or [X.shape[1], HIDDEN, K])
-        counts = Counter(labels.values)
-        shown = listed(f"{c} ({counts[c]:,})" for c in sorted(classes))
-        notes.append(say("train.classes", classes=shown))
+        layers = sizes or [X.shape[1], HIDDEN, K]
+        check_sizes(layers)
+        notes += class_notes(labels, classes)
         record = record._replace(output_classes=classes)
         return TrainingSet(layers, X, y, record, notes)
 
@@ -69,21 +70,23 @@ def learnable(labels: Labels | None) -> Labels:
     """The labels, if they are classes. Oak and oak become one class."""
     if labels is None:
         raise InputError(say("train.no-labels"))
-    first: dict[str, Label] = {}
+    spellings: dict[str, Label] = {}  # the first one of each class
     for label in dict.fromkeys(labels.values):
-        other = first.setdefault(name := key(label), label)
+        name = key(label)
+        other = spellings.setdefault(name, label)
         if other != label and len(name) <= 2 and name != "no":  # a and A
-            raise InputError(say("train.case", label=label, other=other))
-    K, m = len(first), len(labels.values)
+            at = labels.place_of(label)
+            why = say("train.case", label=label, place=at, other=other)
+            raise InputError(why)
+    K, m = len(spellings), len(labels.values)
     if K == 1:
         raise InputError(say("train.one-class", label=labels.values[0]))
     # With one example of each class, the labels are words or small numbers.
-    large = any(
-        isinstance(c, int) and abs(c) > max(K, 10) for c in first.values()
-    )
-    if K > MAX_CLASSES or (large and not repeats(K, m)):
+    numbers = [abs(c) for c in spellings.values() if isinstance(c, int)]
+    are_large = max(numbers, default=0) > max(K, 10)
+    if K > MAX_CLASSES or (are_large and not repeats(K, m)):
         raise InputError(say("train.amounts", m=m, K=K, most=MAX_CLASSES))
-    return labels._replace(values=[first[key(c)] for c in labels.values])
+    return labels._replace(values=[spellings[key(c)] for c in labels.values])
 
 
 def output_classes(
@@ -91,19 +94,29 @@ def output_classes(
 ) -> tuple[list[Label], int]:
     """The classes in the order of their units, and the number of units."""
     classes = labels.classes()
-    single = len(classes) == 2 and classes != [1, 2] and not labels.one_hot
-    K = K or (1 if single else len(classes))
-    if len(classes) != (count := max(K, 2)):
-        if (
-            labels.one_hot
-            or isinstance(classes[0], str)
-            or len(classes) > count
-        ):
-            raise InputError(say("train.last-size", K=len(classes), given=K))
-        low = 0 if 0 in classes else 1  # some numbers have no examples
-        classes = [*range(low, low + count)]
-    if K > 1 and (labels.one_hot or classes == [*range(K)]):
-        classes = in_order(
-            classes, zero or ("first" if labels.one_hot else "last")
-        )
+    if K is None:
+        single = len(classes) == 2 and classes != [1, 2] and not labels.one_hot
+        K = 1 if single else len(classes)
+    count = max(K, 2)
+    are_numbers = isinstance(classes[0], int) and not labels.one_hot
+    if are_numbers and len(classes) < count:  # some have no examples
+        low = 0 if 0 in classes else 1
+        classes = list(range(low, low + count))
+    if len(classes) != count:
+        raise InputError(say("train.last-size", K=len(classes), given=K))
+    if K > 1 and labels.one_hot:
+        return in_order(classes, zero or "first"), K
+    if classes == list(range(K)):
+        return in_order(classes, zero or "last"), K
     return classes, K
+
+
+def class_notes(labels: Labels, classes: list[Label]) -> list[str]:
+    counts = Counter(labels.values)
+    shown = listed(f"{label} ({counts[label]:,})" for label in sorted(classes))
+    notes = [say("train.classes", classes=shown)]
+    rarest, count = counts.most_common()[-1]
+    if count == 1 and len(labels.values) >= 5 * len(counts):
+        at = labels.place_of(rarest)
+        notes.append(say("train.alone", place=at, label=rarest))
+    return notes
