@@ -176,8 +176,7 @@ def test_labels_in_their_own_file(labels):
 def test_a_column_of_ones_is_read_once_it_is_not_in_doubt():
     assert_read(write(csv("label,a,b,c", "1,{x}")), y=np.ones(6))
     files = write(csv("", "1,{x}")), write(made(np.save, Y), "labels")
-    with pytest.raises(InputError, match="--ignore"):
-        assert_read(*files)
+    assert_read(*files)
     assert "left out: 1" in load(*files, "w.mat", ignore=1).notes[0]
     assert_read(write(csv("", "{x},{y}")), "labels")
 

@@ -131,7 +131,13 @@ HOT = "is_p is_q is_r"
         ("a price k", "a CarId k", "--ignore CarId|--layers 2-25-3"),
         ("name a tree", "", "--ignore 1"),
         ("a odd k", "a odd label", "--ignore odd"),
-        (f"a {HOT} k", "", "--ignore 2 3 4|--label-column 2-4 --ignore 5"),
+        (
+            f"a {HOT} k",
+            "",
+            "--label-column 5 --ignore 2 3 4|--label-column 2-4 --ignore 5",
+        ),
+        ("a is_q is_r", None, "--ignore is_q"),
+        ("is_p a is_q b is_r", "p a q b label", "--ignore p q"),
         ("a holes two", None, "--ignore holes"),
         (
             "count two name holes a",
@@ -356,6 +362,18 @@ def test_a_tables_own_labels_are_no_input_beside_a_file_of_labels(run, labels):
     assert "Wrote a 2-25-3" in run(*typed, "--iterations", 1).out
     write("a b odd", "")  # the same classes under other numbers
     assert offered(run(*typed, "--force"))[0][-2:] == ["--ignore", "3"]
+
+
+def test_a_good_input_of_0_and_1_is_no_one_hot_group():
+    data = columns(100)
+    data["vote"] = np.where(np.arange(100) < 4, data["two"], 1 - data["two"])
+    write("a vote two", "a vote class", data)
+    assert meaning().record.input_names == ["a", "vote"]
+
+
+def test_text_as_labels_names_the_other_likely_column():
+    write("a tree sex")
+    assert "could also be in column 3 (sex)" in meaning().notes[-2]
 
 
 def test_an_id_that_sometimes_repeats_is_not_learned(run):

@@ -10,7 +10,7 @@ from vectorized.forward_propagation import Array
 from ..messages import say
 from .checks import error, key
 from .doubts import doubts_about, naming, which_inputs, which_labels
-from .kinds import could_be_labels, doubt, is_binary, nearly_all
+from .kinds import could_be_labels, doubt, is_one_hot
 from .known import Known
 from .questions import Question
 from .table import LABEL_NAMES, Columns, Table
@@ -22,6 +22,7 @@ class Selection(NamedTuple):
     inputs: Columns
     labels: Columns
     doubtful: Columns = []  # inputs that are kept only because of --layers
+    rivals: Columns = []  # an end that could be the labels as well
 
 
 def select(table: Table, known: Known, given: Array | None) -> Selection:
@@ -57,7 +58,10 @@ def select(table: Table, known: Known, given: Array | None) -> Selection:
     doubts = doubts_about(table, inputs, used, y)
     if doubts and not known.fits(len(inputs)):
         raise which_inputs(table, known, doubts, inputs, used, named)
-    return Selection(in_numeric_order(table, inputs), labels, list(doubts))
+    ends = [] if named else ends_like_labels(table, known, columns)
+    rivals = [j for j in ends if j not in labels]
+    inputs = in_numeric_order(table, inputs)
+    return Selection(inputs, labels, list(doubts), rivals)
 
 
 def label_cells(table: Table, labels: Columns) -> Array:
@@ -138,17 +142,12 @@ def unnamed_labels(
     found = [j for j in columns if table.words[j] and doubt(table, j) == "text"]
     if len(found) != 1 or not could_be_labels(table, found[0], known.classes):
         found = ends_like_labels(table, known, columns)
+    if given is not None:
+        return found if len(found) == 1 else []
     is_bias = len(table.lines) > 1 and (table.values[:, found] == 1).all()
     if len(found) == 1 and not is_bias:
         return found
-    if given is not None:
-        return []
     raise which_labels(table, known, columns)
-
-
-def is_one_hot(table: Table, run: Columns) -> bool:
-    has_one = table.values[:, run].sum(axis=1) == 1
-    return nearly_all(has_one) and all(is_binary(table, j) for j in run)
 
 
 def in_numeric_order(table: Table, columns: Columns) -> Columns:

@@ -4,7 +4,7 @@ from vectorized.forward_propagation import Array
 
 from .. import InputError
 from ..messages import say
-from .kinds import copies, could_be_labels, doubt, one_hot_group
+from .kinds import copies, could_be_labels, doubt, is_one_hot, one_hot_group
 from .known import Known, Label
 from .questions import Question
 from .table import Columns, Table
@@ -41,9 +41,15 @@ def runs(table: Table, known: Known, columns: Columns) -> list[Columns]:
     found = []
     for j in dict.fromkeys(order):
         group = one_hot_group(table, j, columns)
-        if len(group) > 1 or could_be_labels(table, j, known.classes):
+        if is_range(group):
             found.append(group)
+        elif could_be_labels(table, j, known.classes):
+            found.append([j])
     return found
+
+
+def is_range(columns: Columns) -> bool:
+    return len(columns) > 1 and columns[-1] - columns[0] == len(columns) - 1
 
 
 def which_inputs(
@@ -56,18 +62,23 @@ def which_inputs(
 ) -> Question:
     unusable = [j for j in doubts if doubts[j] in ("text", "gaps")]
     group = sorted(labels + [j for j in doubts if doubts[j] == "one-hot"])
+    others = []  # other likely labels
+    if labels and not named:
+        likely = runs(table, known, sorted(inputs + labels))
+        others = [run for run in likely if run not in (labels, group)]
+    # If the labels are in doubt too, each command must say which it takes.
+    same = naming(table, known, labels) if others else known
     answers = []
-    if group != labels:
+    is_whole = group != labels and is_range(group) and is_one_hot(table, group)
+    if is_whole:
         answers.append(naming(table, known, group))
-    if group == labels or named:
-        answers.append(ignoring(table, known, list(doubts)))
+    if group == labels or named or not (is_whole or others):
+        answers.append(ignoring(table, same, list(doubts)))
     reasons = set(doubts.values())
     if reasons & {"counter", "serial"} and not reasons & {"copy", "one-hot"}:
         n = known.n or len(inputs) - len(unusable)  # they may be real inputs
-        answers.append(ignoring(table, known, unusable)._replace(n=n))
-    if labels and not named:
-        others = runs(table, known, sorted(inputs + labels))
-        answers += [naming(table, known, r) for r in others if r != labels]
+        answers.append(ignoring(table, same, unusable)._replace(n=n))
+    answers += [naming(table, known, run) for run in others]
     return Question(explained(table, doubts, labels, unusable), answers, table)
 
 

@@ -113,7 +113,7 @@ def from_arrays(
 
 def from_table(table: Table, known: Known, given: Labels | None) -> Examples:
     y = np.array(given.values) if given else None
-    inputs, run, doubtful = select(table, known, y)
+    inputs, run, doubtful, rivals = select(table, known, y)
     if given:
         run = []  # the table's own labels are left out
     table.check(inputs, run)
@@ -125,6 +125,7 @@ def from_table(table: Table, known: Known, given: Labels | None) -> Examples:
         "left-out": sorted(unused),
         "inputs": inputs if table.has_header and len(inputs) <= 20 else [],
         "doubtful": doubtful,
+        "rivals": rivals,
     }
     notes = [
         say(f"files.note.{topic}", columns=table.titles(columns))

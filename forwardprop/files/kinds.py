@@ -66,25 +66,43 @@ def is_binary(table: Table, j: int) -> bool:
     return nearly_all(np.isin(table.values[:, j], [0, 1]))
 
 
+def is_one_hot(table: Table, run: Columns) -> bool:
+    """Two columns must agree more closely, or a good input would pass too."""
+    has_one = table.values[:, run].sum(axis=1) == 1
+    if len(run) == 2 and np.sum(~has_one) > max(1, len(has_one) / 100):
+        return False
+    return nearly_all(has_one) and all(is_binary(table, j) for j in run)
+
+
 def one_hot_group(table: Table, j: int, others: Columns) -> Columns:
-    """Column j, and its neighbours if they and it have one 1 in each row."""
+    """Column j, and any others that have one 1 in each row together with it."""
     if not is_binary(table, j):
         return [j]
-    own = table.values[:, j] == 1
-    group, has_one = [j], own
+    run = neighbours(table, j, others)
+    if is_one_hot(table, run):
+        return run
+    rows = table.values[table.values[:, j] == 1]
+    apart = (rows == 0).all(axis=0) & (table.values == 1).any(axis=0)
+    scattered = sorted({j, *(k for k in others if apart[k])})
+    if is_one_hot(table, scattered):
+        return scattered
+    # pd.get_dummies may drop one of kind_ash, kind_elm and kind_oak.
+    stems = [name.rpartition("_")[0] for name in table.names]
+    return [k for k in run if stems[k] == stems[j]] if stems[j] else [j]
+
+
+def neighbours(table: Table, j: int, others: Columns) -> Columns:
+    """The columns of 0 and 1 around column j, until two 1s share rows."""
+    run, has_one = [j], table.values[:, j] == 1
     for step in 1, -1:
         k = j + step
         while k in others and is_binary(table, k) and not has_one.all():
             ones = table.values[:, k] == 1
             if not nearly_all(~has_one[ones]):
                 break
-            group, has_one = sorted([*group, k]), has_one | ones
+            run, has_one = sorted([*run, k]), has_one | ones
             k += step
-    if nearly_all(has_one[~own]):
-        return group
-    # pd.get_dummies may drop one of kind_ash, kind_elm and kind_oak.
-    stems = [name.rpartition("_")[0] for name in table.names]
-    return [k for k in group if stems[k] == stems[j]] if stems[j] else [j]
+    return run
 
 
 def copies(table: Table, inputs: Columns, y: Array) -> Columns:
