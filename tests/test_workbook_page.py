@@ -184,7 +184,7 @@ class TestInEachBrowser:
         assert page.input_value(editor("my_scalar.py")) == "import math"
         page.keyboard.type("def sigmoid(z):")
         page.keyboard.press("Enter")
-        page.keyboard.press("Shift+Tab")
+        page.keyboard.press("Backspace")
         page.keyboard.press("Tab")
         page.keyboard.type("return 1 / (1 + math.exp(-z))")
         assert page.input_value(editor("scalar.sigmoid")) == SIGMOID
@@ -209,6 +209,24 @@ class TestInEachBrowser:
         loops, matrices = re.findall(r"([\d.]+)% right", said)
         assert loops == matrices and float(loops) > 95
         assert "times as fast" in said
+
+    def test_another_tab_gets_the_work_and_gives_its_own(self, page):
+        if not hasattr(page, "driver"):
+            pytest.skip("Chromium has fuller tests of tabs, below")
+        first, address = (
+            page.driver.current_window_handle,
+            page.driver.current_url,
+        )
+        write(page, "scalar.cost", "# from one")
+        page.driver.switch_to.new_window("tab")
+        page.goto(address)
+        wait_for_editors(page)
+        assert page.input_value(editor("scalar.cost")) == "# from one"
+        write(page, "scalar.cost", "# from two")
+        page.driver.close()
+        page.driver.switch_to.window(first)
+        script = "s => document.querySelector(s).value == '# from two'"
+        page.wait_for_function(script, arg=editor("scalar.cost"))
 
     @pytest.mark.parametrize("width", [600, 820, 1280])
     def test_nothing_is_wider_than_the_screen(self, page, width):
@@ -279,7 +297,8 @@ def test_two_tabs_share_their_work_and_closing_them_loses_none(context, book):
 def test_when_two_tabs_change_one_editor_at_once_both_texts_stay(context, book):
     one = opened(context, book)
     # This tab does not hear of the other's change before it makes its own.
-    context.add_init_script("""for (const type of ["storage", "focus"])
+    context.add_init_script("""setInterval = () => {};
+      for (const type of ["storage", "focus"])
         addEventListener(type, e => e.stopImmediatePropagation())""")
     two = opened(context, book)
     write(one, "scalar.sigmoid", "# from one")
@@ -381,7 +400,6 @@ def test_grade_gives_every_downloaded_answer_the_marks_of_the_page(
     page, on_page = opened(context, book), {}
     share = int(os.environ.get("FORWARDPROP_WORKBOOK_EVERY", "1"))
     for number, (engine, code) in list(enumerate(every_answer()))[::share]:
-        page.evaluate("localStorage.clear()")  # earlier versions would fill it
         assert "was loaded" in load(page, f"my_{engine}.py", code)
         marks = statuses(page)
         on_page[f"s{number}"] = {

@@ -7,7 +7,6 @@ import signal
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
 from page import announce, lost  # from worker.js
 
 from .. import ROOT
@@ -24,7 +23,6 @@ from ..running.source import read
 
 RUBRIC, THETAS, X, Y = pickle.loads((ROOT / "work.pickle").read_bytes())
 MATH = dict(vars(math))
-np.set_printoptions(threshold=24, edgeitems=2)  # as on the command line
 guard.install(["/lib"])  # Python and numpy are there
 
 
@@ -33,7 +31,7 @@ def on_alarm(*signal_and_frame: object) -> None:
         raise Stop("time")
 
 
-signal.signal(signal.SIGINT, on_alarm)
+signal.signal(signal.SIGINT, on_alarm)  # worker.js sends it
 
 
 class PageRunner(Runner):

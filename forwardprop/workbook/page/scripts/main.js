@@ -11,7 +11,7 @@ store.on("change", (name) => (name.startsWith(VERSION) ? showVersions() : showCh
 store.on("kept", ({ reason }) => reason === "other-tab" && notify(element("p", "", say("other-tab"))));
 addEventListener("storage", ({ key, newValue }) => store.receive(key, newValue));
 addEventListener("focus", store.refresh);
-addEventListener("pageshow", store.refresh);
+setInterval(store.refresh, 1000); // after a reload, WebKit sends no storage events
 addEventListener("beforeunload", (event) => store.unsaved.size && event.preventDefault());
 
 for (const card of findAll(".exercise")) {

@@ -59,15 +59,14 @@ const store = {
     store.tell("change", name);
   },
 
-  // Also store again whatever has been cleared from the browser meanwhile.
+  // Catch up, and store again whatever has been cleared from the browser.
   refresh() {
     try {
       for (const key of Object.keys(localStorage)) store.receive(key, localStorage.getItem(key));
       for (const name of store.texts.keys()) {
         if (!localStorage.getItem(PREFIX + name)) store.unsaved.set(name, undefined);
       }
-      localStorage.setItem(`${PREFIX}trial`, "");
-      localStorage.removeItem(`${PREFIX}trial`);
+      localStorage.setItem(`${PREFIX}trial`, ""); // to find a refusal before any work is done
       store.save();
     } catch {
       store.tell("saved", false);
