@@ -10,7 +10,7 @@ from ..grading.matching import remarks_on, well_shaped
 from ..running.failures import Crash
 from ..running.limits import MAX_MEMORY, MAX_SECONDS
 from ..running.outcome import Outcome, own_faults
-from . import excerpts, say, say_first
+from . import excerpts, language, say, say_first, sentences
 from .excerpts import row, short, where
 
 PLAIN = None, "exception", "syntax-error", "wrong-shape"  # they name no cause
@@ -64,13 +64,13 @@ def summary(finding: Finding) -> str:
         name: say_first(f"finding.remark.{name}", **values)
         for name, values in finding.remarks.items()
     }
-    sentences = [remarks.pop(n) for n in [*remarks] if n.startswith("reached")]
+    said = [remarks.pop(n) for n in [*remarks] if n.startswith("reached")]
     if mistake not in PLAIN or not finding.crash:
         verdict = "never-made" if "never-made" in remarks else "wrong"
         name = f"{step}-in-layer" if finding.layer else step
         keys = f"finding.{verdict}.{name}", f"finding.wrong.{step}"
         if step or not mistake:
-            sentences.append(say_first(*keys, layer=finding.layer))
+            said.append(say_first(*keys, layer=finding.layer))
         about = say_first(f"mistake.{mistake}.{step}", f"mistake.{mistake}")
         if step and mistake not in (
             *PLAIN,
@@ -79,13 +79,13 @@ def summary(finding: Finding) -> str:
         ):
             key = "probe" if "probe" in remarks else "matches"
             about = say(f"finding.{key}", mistake=about)
-        sentences.append(about)
-    sentences += remarks.values()
+        said.append(about)
+    said += remarks.values()
     if mistake in PLAIN and not finding.crash:
-        sentences.append(say_first(f"finding.check.{step}"))
+        said.append(say_first(f"finding.check.{step}"))
     if finding.example and finding.mistake != "syntax-error":
-        sentences.append(cause(finding.example.outcome))
-    return " ".join(filter(None, sentences))
+        said.append(cause(finding.example.outcome))
+    return " ".join(filter(None, said))
 
 
 def cause(outcome: Outcome) -> str:
@@ -114,7 +114,8 @@ def crash_lines(crash: Crash) -> list[str]:
 def equation(engine: str, function: str) -> str:
     module = import_module(engine)
     stated = getattr(module, function, None) or module.backpropagation.errors
-    formula = ascii_formula(stated.__doc__.splitlines()[0])
+    line = stated.__doc__.splitlines()[0]
+    formula = ascii_formula(sentences("equations", language()).get(line, line))
     return wrap(say("finding.equation", formula=formula))
 
 
