@@ -127,7 +127,7 @@ def sources(roots: Iterable[Run], proved: Collection[Run] = ()) -> list[Run]:
         # A function's first line matters only if a parameter is read.
         is_top = run.cause and run.cause.site.kind == "enter"
         causes = [run.cause] if run.cause and not is_top else []
-        return run.writers(run.inputs) + causes
+        return run.writers(run.inputs.keys() - {CALLS[1]}) + causes
 
     return [run for run in reached(roots, earlier) if run not in proved]
 

@@ -53,7 +53,8 @@ class Suspects:
         outputs, is right for every example, so it clears whole lines.
         """
         rows = self.rows[~among(abs(self.numbers), known) & ~self.whole]
-        self.odd = [self.records[row][0] for row in np.unique(rows)]
+        runs = (self.records[row][0] for row in np.unique(rows))
+        self.odd = [run for run in runs if run.site.owner >= 0]  # in a function
         entries = {run for run in self.odd if run.changes - {""}}
         self.proved = proved_by(self.makers(right), entries)
         firsts = {run.site: run for run in self.makers(milestones)[::-1]}
@@ -83,10 +84,11 @@ class Suspects:
         first = list(filter(set(cone).__contains__, self.odd))[:1]
         cone = sources(first, self.proved) or cone
         named = list(filter(set(cone).__contains__, self.makers(wrong)))[:1]
+        turned = self.turned(cone)
         cone += [run for run in self.unused() if run.site.kind != "turn"]
         cone += self.late(cone)
         cone.sort(key=room_for_slips, reverse=True)
-        found = self.places(named + first, cone)
+        found = self.places(named + first + turned, cone)
         return found or self.places(cone or self.flow.result)
 
     def of_crash(self, crash: Crash) -> list[Place]:
@@ -110,7 +112,11 @@ class Suspects:
             here = [
                 r for r in self.unused() if r.site.function == run.site.function
             ]
-            return [*dict.fromkeys(inner + self.places([], here[-2:]))]
+            return [
+                *dict.fromkeys(
+                    inner + self.places(self.misspelled() + here[-2:])
+                )
+            ]
         if kind_of(crash)[0] in LOCAL:
             return inner
         names = {seen.code for seen in frame.values if seen.code.isidentifier()}
@@ -121,6 +127,7 @@ class Suspects:
         # A value of the wrong type is made on the spot. A wrong size is not.
         of_type = crash.error in ("TypeError", "AttributeError")
         cone = [] if of_type else sources(direct, self.proved)
+        cone += self.late([run, *cone]) + self.misspelled() if cone else []
         nones = self.places(blank(direct))[:1] if "None" in crash.text else []
         outer = [f.place for f in frames[:2] if "lambda" in inner[0].code]
         return [
@@ -136,7 +143,16 @@ class Suspects:
 
     def of_everything(self) -> list[Place]:
         """Each line that the result, or else the last line, came from."""
-        return self.places(sources(self.flow.result))
+        cone = sources(self.flow.result)
+        # The line that should end a `while` may never have been reached.
+        tests = [run.site for run in cone if run.site.kind == "turn"]
+        sites = [
+            s
+            for s in self.outcome.sites
+            for t in tests
+            if s.sets & t.reads and s.function == t.function
+        ]
+        return self.places(cone + [*map(Run, sites)])
 
     def of_change(self, place: Place) -> list[Place]:
         """The lines that made the list or the array that `place` changes."""
@@ -152,12 +168,27 @@ class Suspects:
         last = {id(run.site): run for run in self.runs if run.site.sets - {"_"}}
         return [run for key, run in last.items() if key not in read]
 
+    def misspelled(self) -> list[Run]:
+        """Lines that set a name which no line reads."""
+        read = {"_"}.union(*(site.reads for site in self.outcome.sites))
+        assigned = (run for run in self.runs if run.site.kind == "Assign")
+        return [run for run in assigned if run.site.sets - read]
+
     def late(self, cone: list[Run]) -> list[Run]:
         """Lines such as `a = new` just after a loop, which may belong in it."""
-        read = {name for run in cone for name in run.site.reads}
+        read = {name for run in cone for name in run.site.reads} - {""}
         after = [b for a, b in pairwise(self.runs) if a.site.kind == "end"]
+        moves = [r for r in after if r.site.shares or r.site.kind == "Expr"]
+        return [run for run in moves if (run.site.sets | run.changes) & read]
+
+    def turned(self, cone: list[Run]) -> list[Run]:
+        """Proved runs that may hand on right numbers in a wrong layout."""
+        given = [r for run in cone for r in run.writers(run.site.reads)]
+        turns = re.compile(r"\.T\b|transpose|reshape").search
         return [
-            run for run in after if run.site.shares and run.site.sets & read
+            r
+            for r in given
+            if r in self.proved and turns(r.site.places[0].code)
         ]
 
     def places(
@@ -227,7 +258,7 @@ def known_numbers(stages: list[Stage], values: Values) -> Array:
         totals = (weights**2).cumsum()
         found += [
             lam / 2,
-            lam * weights,
+            lam * pool_of(*values["thetas"]),
             totals,
             lam * totals,
             lam / 2 * totals,

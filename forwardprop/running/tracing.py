@@ -97,7 +97,7 @@ class Recorder(ast.NodeTransformer):
     def compound(self, node: Any, head: Any, site: Site) -> list[ast.stmt]:
         """A loop, an if or a def. Its header is a statement of its own."""
         writes, inner = changed(node) | used(node, ast.Store), site.owner
-        before, first, after = [], [], []
+        before, first, after, shares = [], [], [], bases(head)
         if isinstance(node, ast.FunctionDef):
             args = Names(
                 n.arg for n in ast.walk(node.args) if type(n) is ast.arg
@@ -117,7 +117,7 @@ class Recorder(ast.NodeTransformer):
             site = site._replace(owner=self.owner, reads=again)
             end = site._replace(kind="end", changes=writes, reads=again | {""})
             sets = used(getattr(node, "target", head), ast.Store)
-            turn = site._replace(kind="turn", sets=sets, shares=bases(head))
+            turn = site._replace(kind="turn", sets=sets, shares=shares)
             after, first = self.mark(end, node), self.mark(turn, node)
         inner = self.owner if before or first else inner
         for part in [node, *getattr(node, "handlers", [])]:
