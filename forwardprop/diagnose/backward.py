@@ -173,6 +173,17 @@ class Step:
 
         return max(readings(self.last), key=score)
 
+    def has_unseen_update(self) -> bool:
+        """Weights were changed, but nothing shows which way they went."""
+        return any(
+            found
+            and found.rate == -1
+            and is_same(event.inputs[0], self.weights(part))
+            for part, found in self.fits(self.reading).items()
+            for event in self.last.after
+            if event.name in ("add", "sub") and event.inputs and not part[1]
+        )
+
     def goes_back(self) -> bool:
         """The outputs were compared with targets, and not only for a loss."""
         miss, last = self.last.miss, self.last.layers[-1]

@@ -1,7 +1,9 @@
 """Name the mistake in a wrong training step, and find its lines."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
@@ -107,9 +109,11 @@ class Blame:
             yield same[0][0], [delta for _, delta in same]
 
     def named(self, better_than: float = np.inf) -> str | None:
+        if self.is_output and self.layer.z.size == 1:
+            return None  # any slope fits one number
         for mistake, deltas in self.guesses():
             G = gradient(self.step.runs, self.l, deltas, self.part[1])
-            found = self.step.match(self.part, G)
+            found = replace(self.step, earlier={}).match(self.part, G)
             if found and found.gap < better_than:
                 return mistake
             if better_than < np.inf:
@@ -136,57 +140,56 @@ class Blame:
         return []
 
     def report(self) -> None:
-        inquiry, delta = self.inquiry, self.errors.deltas[self.l]
+        inquiry, product = self.inquiry, self.layer.product.events[-1]
         if self.part[1] and (total := self.total_of_all()):
-            return inquiry.fault(
-                "gradient", self.l + 1, "bias-gradient-summed", [total]
-            )
-        result = self.wrong_result()
-        if not result:
+            mistake = "bias-gradient-summed"
+            return inquiry.fault("gradient", self.l + 1, mistake, [total])
+        if not (result := self.wrong_result()):
             name = "unchanged" if self.step.following else "no-gradient"
-            return inquiry.doubt(name, self.layer.product.events[-1])
-        since = self.run.layers[-1].end + 1
-        causes = inquiry.causes(
-            result, since, lambda e: self.is_right(e.result)
-        )
-        right = [e for e in causes if self.is_right(e.result)]
-        led = inquiry.effects(
-            [*right, *(e for x in self.run.layers for e in x.product.events)],
-            max(e.time for e in result) + 1,
-        )
-        wrong = [e for e in causes if e in led and e not in right]
-        # The sums over the examples come after the error, and only pass it on.
-        sums = [e for e in wrong if any(self.is_input(x) for x in e.inputs)]
-        error_is_right = bool(
-            self.part[1]
-            and self.step.fits(self.step.reading).get((self.l, False))
-        )
-        if sums:
-            error_is_right |= not any(
-                e.time < sums[0].time and e.result.size == delta.size
-                for e in wrong
-            ) and any(self.is_part(e.result, delta) for e in right)
-        before = [
-            e
-            for e in wrong
-            if error_is_right or not sums or e.time < sums[0].time
-        ]
-        is_single = (
-            self.is_output and delta.size == 1
-        )  # any slope fits one number
-        mistake = None if error_is_right or is_single else self.named()
-        suspects = self.suspects(mistake, before, right) or wrong
-        if not suspects or not mistake and any(map(self.is_unusual, before)):
-            return inquiry.doubt(
-                "gradient", (suspects or self.layer.product.events)[0]
-            )
-        if error_is_right:
-            return inquiry.fault("gradient", self.l + 1, None, suspects)
-        step = "output-error" if self.is_output else "hidden-error"
-        inquiry.fault(step, self.l + 2, mistake, suspects)
+            return inquiry.doubt(name, product)
+        right, wrong = self.causes(result)
+        if self.error_is_right(right, wrong):
+            step, layer, named, early = "gradient", self.l + 1, None, wrong[:2]
+        else:
+            step = "output-error" if self.is_output else "hidden-error"
+            layer, named = self.l + 2, self.named()
+            early = list(takewhile(lambda e: not self.uses_input(e), wrong))
+        suspects = self.suspects(named, early, right) or wrong
+        if not suspects or not named and any(map(self.is_unusual, early)):
+            return inquiry.doubt("gradient", [*suspects, product][0])
+        inquiry.fault(step, layer, named, suspects)
 
-    def is_input(self, value: Array) -> bool:
-        return is_multiple(value, self.layer.a) if value.size > 1 else False
+    def causes(self, result: list[Event]) -> tuple[list[Event], list[Event]]:
+        """The last right values before the result, and the wrong ones since."""
+        causes = self.inquiry.causes(
+            result,
+            self.run.layers[-1].end + 1,
+            lambda e: self.is_right(e.result),
+        )
+        right = [event for event in causes if self.is_right(event.result)]
+        sums = [e for layer in self.run.layers for e in layer.product.events]
+        end = max(event.time for event in result) + 1
+        led = set(self.inquiry.effects(right + sums, end)) - set(right)
+        return right, [event for event in causes if event in led]
+
+    def error_is_right(self, right: list[Event], wrong: list[Event]) -> bool:
+        if self.part[1] and self.step.fits(self.step.reading).get(
+            (self.l, False)
+        ):
+            return True  # the weights' gradient has shown it
+        delta = self.errors.deltas[self.l]
+        early = list(takewhile(lambda e: not self.uses_input(e), wrong))
+        changes = [e for e in early if e.result.size in (1, delta.size)]
+        return (
+            delta.size > 1
+            and not changes
+            and any(is_multiple(e.result, delta) for e in right)
+        )
+
+    def uses_input(self, event: Event) -> bool:
+        """A gradient's sum does. It comes after the error, and passes it on."""
+        a = self.layer.a
+        return a.size > 1 and any(is_multiple(x, a) for x in event.inputs)
 
     def is_unusual(self, event: Event) -> bool:
         foreign = [
@@ -195,7 +198,6 @@ class Blame:
             if x.size > 1
             and np.ptp(x)
             and not self.is_right(x)
-            and not holds(self.layer.W, x)
             and not any(holds(layer.W, x) for layer in self.run.layers)
             and all(
                 e.time < self.run.start
@@ -226,27 +228,24 @@ class Blame:
             update = self.step.sources((self.l + 1, False))
             update = [e for e in update if e.name not in MOVES][-1:]
             return update + [e for e in found if e.time > update[0].time][:1]
-        if (
-            mistake == "derivative-missing"
-            and not found
-            or self.layer.g
-            and self.layer.g.name == "linear"
-        ):
-            back = self.errors.backs[self.l]
+        back = self.errors.backs[self.l]
+        if mistake == "derivative-missing" and back.size > 1:
             same = [e for e in self.run.after if self.is_part(e.result, back)]
-            found += [e for e in same[::-1] if e.name != "call"]
-            if (
-                self.layer.g and self.layer.g.name == "linear"
-            ):  # the activation may be what is missing
-                found = found[:1] + self.layer.product.events[-1:] + found[1:]
-                found[2:2] = [
-                    e
-                    for e in self.inquiry.events[self.layer.end :][:4]
-                    if e.name == "keep"
-                ][:1]
-        if mistake in WRONG_VALUE and found:
-            found += self.choosers(found[0]) + self.insides(found[0], wrong)
-        return found
+            if found and found[0].result.size == 1:  # a number at a time
+                found = right[-1:] + found
+            found = found or [e for e in same[::-1] if e.name != "call"]
+        if self.layer.g and self.layer.g.name == "linear":
+            # The slope may be right, and the activation missing.
+            after = inquiry.events[self.layer.end :][:4]
+            kept = [event for event in after if event.name == "keep"]
+            found = found[:2] + (kept or self.layer.product.events)[:1]
+        calls = [event for event in found if event.name == "call"]
+        chosen = (
+            self.choosers(found[0]) if found and mistake in WRONG_VALUE else []
+        )
+        inside = self.insides(calls[0], wrong) if calls else []
+        first = found[:1] + inside + chosen if calls else found[:2] + chosen
+        return first + found
 
     def choosers(self, event: Event) -> list[Event]:
         """The lines of the backward pass that chose this event's inputs."""

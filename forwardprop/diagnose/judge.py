@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -13,75 +13,17 @@ from .forward import check_forward
 from .gradients import errors, fit, readings
 from .history import MOVES, is_multiple
 from .inquiry import Inquiry
-from .network import Layer, Pass, comes_from, has_same_weights
-from .results import STEEP, check_cost, check_labels, check_predictions
-from .tape import LARGE, Event, Mark
+from .network import Pass, comes_from, has_same_weights
+from .results import (
+    STEEP,
+    check_comparisons,
+    check_cost,
+    check_labels,
+    check_predictions,
+)
+from .tape import LARGE
 
 MAX_STEPS = 6  # of one training loop
-CHECKED_PASSES = 3  # from one place, unless a step needs more
-FRESH = re.compile("zeros.*|ones.*|full|rand.*|.*normal|uniform|rvs")
-COPIES = "array", "asarray", "copy", "astype", "matrix", "asmatrix", "deepcopy"
-
-
-def birth(event: Event | None, used: Container[Event]) -> Event | None:
-    """The event that made starting weights: this one, or what it copies."""
-    while event and event.name in COPIES:
-        event = event.origins[0] if event.origins else None
-    if not event or event in used:
-        return None
-    if event.name in ("mul", "div", "add", "sub"):
-        sources = [
-            e for e in event.origins if e and e.result.size == event.result.size
-        ]
-        return event if len(sources) == 1 and birth(sources[0], used) else None
-    return event if FRESH.fullmatch(event.name) else None
-
-
-def births(layer: Layer, used: Container[Event] = ()) -> list[Event | None]:
-    """Of the weights and the bias. What comes from `used` ones is no start."""
-    product, bias = layer.product.events[0], layer.product.bias
-    origins = [product.origins[0 if layer.flipped else -1], None]
-    for origin in bias.origins if bias else []:
-        if (
-            origin
-            and origin.time < layer.start
-            and origin.result.size == layer.b.size
-        ):
-            origins[1] = origin
-    return [birth(origin, used) for origin in origins]
-
-
-def ordinary_sizes(runs: list[Pass]) -> dict[tuple[Mark, int], float]:
-    """Near 0.01, many wrong slopes are almost right, and a bias of 0 hides."""
-    sizes: dict[Event, float] = {}
-    for run in runs:
-        for layer in run.layers:
-            inputs = np.square(layer.a[:200], dtype=float).sum(axis=1).mean()
-            if layer is not run.layers[0] or not inputs > 1:
-                inputs = max(len(layer.W) / 2, 1)
-            found = zip(births(layer, sizes), [inputs**-0.5, 0.5])
-            sizes |= {event: size for event, size in found if event}
-    return {(event.mark, event.number): size for event, size in sizes.items()}
-
-
-def check_start(runs: list[Pass], inquiry: Inquiry) -> None:
-    """Hidden units that start alike, and are used alike, stay alike."""
-    for run in runs:
-        for number, (layer, above) in enumerate(
-            zip(run.layers, run.layers[1:]), 2
-        ):
-            event = births(layer)[0]
-            if not (event and layer.g) or layer.W.shape[1] < 2:
-                continue
-            same = not np.ptp(layer.W, axis=1).any() and not np.ptp(layer.b)
-            unused = not np.ptp(above.W[layer.units], axis=0).any()
-            if (
-                same
-                and (unused or not layer.g.slope.any())
-                and np.all(layer.g.kept == 1)
-            ):
-                suspects = [event, *filter(None, births(above)[:1] * unused)]
-                return inquiry.fault("weights", number, "same-start", suspects)
 
 
 def is_large(run: Pass) -> bool:
@@ -158,6 +100,7 @@ class Judge:
             self.evidence.doubts = [
                 d for d in self.evidence.doubts if d not in self.tests
             ]
+        check_comparisons(self.inquiry, self.runs)
         for classes in {run.shapes[-1][1] for run in self.runs}:
             check_labels(self.inquiry, classes)
         if any(is_large(run) and run not in self.skipped for run in self.runs):
@@ -469,6 +412,8 @@ class Judge:
                 key=lambda s: np.sum(s.last.targets or 0),
             )
             return Blame(clearest, first.parts[0]).report()
+        if not first.following and first.has_unseen_update():
+            return self.inquiry.doubt("no-gradient", last.product.events[0])
         if first.frozen:
             self.inquiry.remark("frozen-biases", last.product.events[-1])
         self.evidence.trained = True

@@ -7,7 +7,7 @@ import numpy as np
 from .history import MOVES, gathered, is_same
 from .inquiry import Inquiry
 from .network import Pass
-from .tape import Array
+from .tape import FEW, Array, Event
 
 STEEP = 12  # beyond this z, an ε or a clip changes a loss too much to compare
 PLAIN = (
@@ -47,6 +47,7 @@ def check_cost(run: Pass, inquiry: Inquiry) -> None:
         return
     events = inquiry.effects(logs, run.until)
     totals = [event for event in events if event.result.size == 1]
+    totals = totals[:FEW] + totals[FEW:][-FEW:]
     m, K = last.z.shape
 
     def is_seen(each: Array) -> bool:
@@ -84,27 +85,49 @@ def check_cost(run: Pass, inquiry: Inquiry) -> None:
         inquiry.doubt("cost", suspects[0])
 
 
+def pairs_all(event: Event, m: int) -> bool:
+    """A flat array has met a column."""
+    sizes = [x.size for x in event.inputs]
+    return sizes == [m, m] and event.result.size == m * m > 1
+
+
+def check_comparisons(inquiry: Inquiry, runs: list[Pass]) -> None:
+    """They often come after the training, long after their pass."""
+    counts = {len(run.layers[0].a) for run in runs}
+    for event in inquiry.events:
+        if event.name in ("eq", "ne") and any(
+            pairs_all(event, m) for m in counts
+        ):
+            causes = inquiry.causes([event], event.time - 1000)
+            if any(cause.name == "dot" for cause in causes):
+                return inquiry.fault(
+                    "accuracy", None, "label-broadcast", [event]
+                )
+
+
 def check_predictions(run: Pass, inquiry: Inquiry) -> None:
     last = run.layers[-1]
     for event in run.after:
-        m, sizes = len(last.z), [x.size for x in event.inputs]
-        pairs_all = sizes == [m, m] and event.result.size == m * m > 1
-        if pairs_all and event.name in ("eq", "ne", "sub"):
-            step = "output-error" if event.name == "sub" else "accuracy"
-            return inquiry.fault(step, None, "label-broadcast", [event])
+        if event.name == "sub" and pairs_all(event, len(last.z)):
+            return inquiry.fault(
+                "output-error", None, "label-broadcast", [event]
+            )
+    m, K = last.z.shape
     choices = [
         event
         for event in run.after
-        if event.name in ("argmax", "argmin") and last.z.shape[1] > 1
+        if event.name in ("argmax", "argmin") and K > 1
         if any(
-            is_same(event.inputs[0], x)
+            is_same(event.inputs[0], x) or is_same(event.inputs[0], x[0])
             for x in (last.z, last.out)
             if x is not None
         )
     ]
-    best = last.z.argmax(axis=1)
     right = [
-        e for e in choices if e.name == "argmax" and e.result.size == best.size
+        event
+        for event in choices
+        if event.name == "argmax"
+        and event.result.size * K == event.inputs[0].size
     ]
     inquiry.approve(right)
     if choices and not right:

@@ -99,7 +99,7 @@ class Rewriter(ast.NodeTransformer):
                 call = self.taped("store", node.targets[0], value, whole, index)
                 return ast.copy_location(ast.Expr(call), node)
             case ast.Assign() | ast.Return():
-                if isinstance(node.value, ast.Name | ast.Subscript):
+                if isinstance(node.value, ast.Name | ast.Subscript | ast.IfExp):
                     node.value = self.taped("keep", node.value, node.value)
             case ast.While(test, body, []):
                 done = ast.If(ast.UnaryOp(ast.Not(), test), [ast.Break()], [])

@@ -28,7 +28,8 @@ NOT_CRASHES = (
 )
 NO_FILE = re.compile(r"No such file or directory: '(.*)'|^(.*) not found\.$")
 # After a loop was ended early, only these errors can be the program's own.
-EVEN_SO = "TypeError", "AttributeError", "KeyError", "NameError", "ValueError"
+EVEN_SO = "TypeError", "AttributeError", "KeyError", "ValueError"
+TOO_EARLY = re.compile(r"^\d|empty|zero-size|at least one|NoneType")
 
 
 def obstacle(outcome: Outcome, program: Surroundings) -> str | None:
@@ -89,6 +90,49 @@ def written_at(place: Place, program: Surroundings) -> Function:
         Function(name, owner, at) for kind, name, at in found if kind == "def"
     ]
     return functions[0] if functions else Function.script(source)
+
+
+def explain_stops(
+    stops: list[Outcome],
+    program: Surroundings,
+    script: Function,
+    evidence: Evidence,
+) -> None:
+    """`stops` are from the first run, and `program` is after its last."""
+    unreadable = [stop for stop in stops if stop.stop == "syntax"]
+    is_whole = (
+        evidence.trained
+        or evidence.networks
+        and not (evidence.doubts or program.missing)
+    )
+    for stop in unreadable or [s for s in stops if s is stops[0] or not s.lost]:
+        place, reason = stop.places[-1], obstacle(stop, program)
+        again = any(other.text == stop.text for other in program.skipped)
+        if reason and is_whole and not unreadable:
+            if stop is stops[0]:
+                evidence.remarks.append((script, reason))
+            continue
+        if reason:
+            evidence.doubts.append((script, reason))
+        elif unreadable or stop is stops[0] and is_own(stop, again, program):
+            add_crash(stop, program, evidence)
+        elif again or not evidence.networks:
+            where, text = excerpts.where(place), stop.text or stop.error
+            reason = say("diagnose.stop.unclear", place=where, text=text)
+            evidence.doubts.append((written_at(place, program), reason))
+        return  # later stops may follow from this one
+
+
+def is_own(stop: Outcome, again: bool, program: Surroundings) -> bool:
+    """A crash that our cuts cause changes when the loops are cut elsewhere."""
+    if not stop.crash or stop.error == "AssertionError":
+        return False
+    if not program.tape.cut:
+        return True
+    # What is missing may be something that a later turn of a loop would make.
+    if name := re.match(r"name '(\w+)'", stop.text):
+        return not re.search(rf"\b{name[1]}\b[\w, ]*=[^=]", program.text)
+    return again and stop.error in EVEN_SO and not TOO_EARLY.search(stop.text)
 
 
 def add_crash(

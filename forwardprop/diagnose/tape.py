@@ -26,7 +26,7 @@ SYNONYMS = {"matmul": "dot", "subtract": "sub", "multiply": "mul"}
 SYNONYMS |= {"truediv": "div", "divide": "div", "fsum": "sum", "equal": "eq"}
 SYNONYMS |= {"negative": "neg", "power": "pow", "absolute": "abs"}
 # A loop with none of these is only a part of one step, so it is never ended.
-NETWORK_WORK = "dot", "exp", "tanh", "max", "gt", "expit"
+NETWORK_WORK = "dot", "exp", "tanh", "max", "gt", "expit", "log"
 
 
 @dataclass(eq=False)
@@ -217,8 +217,8 @@ class Tape:
         if name == "dot":
             self.work += MATRIX_WORK if is_array else DOT_WORK
             self.work += sum(map(np.size, args)) // 2000
-        elif name == "mul":
-            self.work += 1
+        elif name in ("mul", "log"):
+            self.work += 1 if name == "mul" else DOT_WORK
         is_new = is_array and name not in ("call", "keep", "store")
         if self.is_full() or not (self.work or is_new):
             return result

@@ -9,28 +9,33 @@ from typing import Any
 import numpy as np
 
 from ..messages import excerpts, say
-from ..running.outcome import Outcome, own_faults
+from ..running.outcome import own_faults
 from . import course
 from .activations import SLOPES_OF_A, SLOPES_OF_Z, activation, wrong_curve
 from .evidence import Evidence, Function
 from .forward import check_loops
 from .history import close
 from .inquiry import Inquiry
-from .judge import Judge, check_start, ordinary_sizes
+from .judge import Judge
 from .network import Pass, passes
 from .returned import Returned, check_loaded
-from .stops import EVEN_SO, add_crash, obstacle, written_at
+from .start import check_start, ordinary_sizes
+from .stops import explain_stops, obstacle
 from .surroundings import Surroundings
 from .tape import Tape
 
 PRODUCT = re.compile(r"\S\s*@|\b(dot|matmul|outer)\(")
 COURSE = re.compile(r"theta_?[12]|thetas|nn_params", re.I)
+NEEDS_ROWS = "ValueError", "IndexError", "KeyError", "ZeroDivisionError"
 MAX_CALLS = 150  # of one function, to find the form of its arguments
 
 
 def read(tape: Tape) -> tuple[list[Pass], Inquiry]:
     inquiry = Inquiry(tape.events)
-    return passes(inquiry)[: -1 if tape.is_full() else None], inquiry
+    runs = passes(inquiry)
+    if runs and tape.is_full():  # the last pass may be only partly on the tape
+        runs[-1].until = runs[-1].layers[-1].end + 1
+    return runs, inquiry
 
 
 def instance(module: Any, owner: str | None) -> Any:
@@ -47,9 +52,9 @@ class Watcher(Surroundings):
     def diagnose(self, file: str) -> Evidence:
         with np.errstate(all="ignore"), own_faults():
             evidence = self.watch_script(file, shorten=True)
-            if self.shortened and not (
-                evidence.trained or evidence.networks and evidence.faults
-            ):
+            failed = any(stop.error in NEEDS_ROWS for stop in self.skipped)
+            is_seen = evidence.networks or evidence.faults
+            if self.shortened and (failed or not is_seen):
                 evidence = self.watch_script(file, shorten=False)
             if COURSE.search(self.text):
                 for function, value in list(self.functions()):
@@ -90,13 +95,12 @@ class Watcher(Surroundings):
             check_start(
                 [run for run in first if run.caller in judge.steps], start
             )
-            evidence.faults += (
-                start.evidence.faults if start is not inquiry else []
-            )
+            if start is not inquiry:
+                evidence.add(start.evidence)
         elif runs and not evidence.faults and not evidence.doubts:
             self.doubt_forward_only(judge)
         script = Function.script(self.sources[file])
-        self.explain_stops(stops, tape.cut > 0, script, evidence)
+        explain_stops(stops, self, script, evidence)
         for name in sorted(self.removed):
             evidence.remarks.append(
                 (script, say("diagnose.remark.removed", name=name))
@@ -119,62 +123,17 @@ class Watcher(Surroundings):
             or judge.trains_unseen()
         ):
             inquiry.doubt("no-gradient", last.product.events[0])
+        elif any(
+            x.g and x.g.name == "linear" and x.z.min() < 0
+            for x in judge.runs[0].layers[:-1]
+        ):
+            inquiry.doubt(
+                "no-activation", judge.runs[0].layers[0].product.events[0]
+            )
         elif idle and not COURSE.search(self.text):
             inquiry.evidence.doubts.append(
                 (idle[0].function, say("diagnose.doubt.not-called"))
             )
-
-    def explain_stops(
-        self,
-        stops: list[Outcome],
-        cut: bool,
-        script: Function,
-        evidence: Evidence,
-    ) -> None:
-        """Only the first stop counts, because later ones may follow from it."""
-        unreadable = [stop for stop in stops if stop.stop == "syntax"]
-        for stop in (unreadable or stops)[:1]:
-            place = stop.places[-1]
-            again = any(other.text == stop.text for other in self.skipped)
-            if reason := obstacle(stop, self):
-                is_whole = (
-                    evidence.trained
-                    or evidence.networks
-                    and not evidence.doubts
-                    and stop.stop != "syntax"
-                    and not self.missing
-                )
-                (evidence.remarks if is_whole else evidence.doubts).append(
-                    (script, reason)
-                )
-            elif (
-                stop.crash
-                and (
-                    not cut
-                    or stop.stop
-                    or again
-                    and stop.error in EVEN_SO
-                    and not self.is_set(stop)
-                )
-                and stop.error != "AssertionError"
-            ):
-                add_crash(stop, self, evidence)
-            elif again or not evidence.networks:
-                reason = say(
-                    "diagnose.stop.unclear",
-                    place=excerpts.where(place),
-                    text=stop.text or stop.error,
-                )
-                evidence.doubts.append((written_at(place, self), reason))
-
-    def is_set(self, stop: Outcome) -> bool:
-        """What is missing could have been made by a later turn of a loop."""
-        name = re.match(r"name '(\w+)'", stop.text)
-        if name:
-            return bool(re.search(rf"\b{name[1]}\b[\w, ]*=[^=]", self.text))
-        return bool(
-            re.search(r"^\d|empty|zero-size|at least one|NoneType", stop.text)
-        )
 
     def functions(self) -> Iterator[tuple[Function, Any]]:
         """Those of the loaded files, with the methods of their classes."""
