@@ -10,7 +10,7 @@ if not os.path.isdir("forwardprop"):  # in the kit's own folder, that is right
 
 from pathlib import Path
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 ROOT = Path(__file__).resolve().parent.parent
 ENGINES = ["scalar", "vectorized"]
