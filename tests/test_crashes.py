@@ -32,6 +32,7 @@ KINDS = {
     "W + np.ones((4, 2))": "3 is not 4",
     "W @ W": "as many columns",
     "np.dot(W, W)": "as many columns",
+    "np.add(W, W, out=np.ones(5))": "place where it is stored",
     "W[:, 1:] += W": "place where it is stored",
     "np.vstack([np.ones((1, 3)), W])": "np.ones((1, 3)): an array with shape",
     "np.hstack([np.ones(3), W])": "same number of dimensions",

@@ -43,7 +43,7 @@ RUNNING = {
     "arguments": r"(\w+)\(\) (?:takes|missing|got)",
     "matmul": r"matmul: .*mismatch|not aligned",
     "store": r"could not broadcast input|non-broadcastable output",
-    "broadcast": r"could not be broadcast together",
+    "broadcast": r"could not be broadcast together with shapes",
     "join-flat": r"same number of dimensions",
     "join": r"must match exactly",
     "axis": r"axis (-?\d+) is out of bounds for array of dimension (\d+)",
@@ -113,13 +113,15 @@ def clash(text: str) -> tuple[str, list[str]]:
     shapes = re.findall(r"\(([\d,]*)\)", text)
     a, b = ([*re.findall(r"\d+", shape)][::-1] for shape in shapes[:2])
     sizes = next(([i, j] for i, j in zip(a, b) if "1" != i != j != "1"), [])
+    if not sizes:  # there are three shapes, and the third does not fit
+        return "store", []
     if sorted([len(a), len(b)]) == [1, 2] and a[-1] == b[-1]:
         return "broadcast-flat", sizes
     if a == b[::-1]:
         return "broadcast-turned", sizes
     if len(a) == len(b) == 2 and a[0] == b[1]:
         return "broadcast-product", sizes
-    return ("broadcast" if sizes else ""), sizes
+    return "broadcast", sizes
 
 
 def crash_finding(crash: Crash) -> Finding:

@@ -126,6 +126,9 @@ class Locator(PathSearch):
         places = suspects.of_result(
             named or [flattened(outcome.value)] * bool(mistake)
         )
+        if step == "penalty":  # a line with lam in it may have added nothing
+            uses = [run for run in suspects.runs if "lam" in run.site.reads]
+            places += suspects.places([run for run in uses if run.value])
         look = LIKELIEST.get(str(mistake), LIKELIEST.get(str(step), "^$"))
         likely = [place for place in places if re.search(look, place.code)]
         likely.sort(key=lambda place: -place.indent)

@@ -54,7 +54,9 @@ class Suspects:
         """
         rows = self.rows[~among(abs(self.numbers), known) & ~self.whole]
         runs = (self.records[row][0] for row in np.unique(rows))
-        self.odd = [run for run in runs if run.site.owner >= 0]  # in a function
+        # A file's constants, and what np.empty leaves, may be any numbers.
+        runs = (run for run in runs if "empty" not in run.site.places[0].code)
+        self.odd = [run for run in runs if run.site.owner >= 0]
         entries = {run for run in self.odd if run.changes - {""}}
         self.proved = proved_by(self.makers(right), entries)
         firsts = {run.site: run for run in self.makers(milestones)[::-1]}
@@ -129,6 +131,8 @@ class Suspects:
         cone = [] if of_type else sources(direct, self.proved)
         cone += self.late([run, *cone]) + self.misspelled() if cone else []
         nones = self.places(blank(direct))[:1] if "None" in crash.text else []
+        if frame.place.code.startswith("while"):  # it reads them on each turn
+            inner += [place for seen in frame.values for place in seen.made]
         outer = [f.place for f in frames[:2] if "lambda" in inner[0].code]
         return [
             *dict.fromkeys(
