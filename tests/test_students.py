@@ -88,6 +88,14 @@ LAYOUTS = {
         {f"ann/{S}": WRONG, "ann.zip": ZIP, f"bo/{S}": RIGHT, "bo.zip": ZIP},
         "ann? ann? bo=10 bo=10",
     ),
+    "one student's project": (
+        {f"ann/src/{S}": RIGHT, "ann/data/x.csv": "", "ann/tests/t.py": ""},
+        "ann=10",
+    ),
+    "an environment beside the class": (
+        {f"ann/{S}": RIGHT, "tools/pyvenv.cfg": "", "tools/bin/pip": ""},
+        "ann=10",
+    ),
     "one student's two folders": (
         {f"part1/{S}": RIGHT, f"part2/{V}": PLAIN["vectorized"]},
         "part1? part2?",
@@ -134,8 +142,10 @@ LAYOUTS = {
             f"cs_229_4713_9102_{S}": RIGHT,
             f"cs_229_4713_9103_{V}": "",
             f"wu_4714_9104_2026002_{S}": RIGHT,
+            f"lee_11_900_2026001_{S}": RIGHT,
+            f"lee_11_901_2026001_{V}": "",
         },
-        "cs_229#4713=10 team_1#4711=10 team_2#4712=10 wu#4714=10",
+        "lee#11=10 cs_229#4713=10 team_1#4711=10 team_2#4712=10 wu#4714=10",
     ),
     "Canvas, anonymous": ({f"LATE_anon_3xYz_70_{S}": RIGHT}, "anon#3xYz=10"),
     "Moodle": (
@@ -218,6 +228,7 @@ def test_each_students_files_alone_decide_their_mark(grade):
             {S: RIGHT, "my_scalar (1).py": WRONG},
             {f"li/{S}": RIGHT, f"wei/{S}": RIGHT},
             {f"li_{S}": RIGHT, "my_scalar_wei.py": RIGHT},
+            {f"li_{S}": RIGHT, f"x/wei_{S}": RIGHT},
             {S: RIGHT, f"final/{S}": WRONG},
             {"hw3.py": RIGHT},
             {S: PLAIN["vectorized"], V: RIGHT},
@@ -273,6 +284,9 @@ def test_several_paths(grade):
         {f"a_1_200_{S}": RIGHT, f"b_2_201_{S}": RIGHT}, "c_3_101_a.zip"
     )
     assert grade(two).rows == "a#1=10 b#2=10"
+    parts = as_folder({f"a/{S}": RIGHT, f"b/{V}": PLAIN["vectorized"]}, "cy")
+    assert grade(parts / "a" / S, parts / "b" / V).rows == "cy=10"
+    assert grade(parts / "a", parts / "b").rows == "a? b?"
     moodle = as_folder({S: RIGHT}, MOODLE("Ann_7"))
     assert grade(moodle / S).rows == grade(moodle).rows == "Ann#7=10"
 

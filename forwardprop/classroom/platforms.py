@@ -1,6 +1,7 @@
 """Read whose a file is from the name that a teaching platform gave it."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Container, Iterable
 from typing import NamedTuple
 
@@ -64,7 +65,11 @@ def tags_of(
         own = {n: t for n, t in tags.items() if t.owner.platform == platform}
         if own:
             return own
-    tags = {n: regrouped(tag, tags.values(), ids) for n, tag in tags.items()}
+    readings = [*tags.values(), *filter(None, map(as_group, tags.values()))]
+    # Canvas never gives two files one attachment id.
+    uses = Counter((tag.owner.name, tag.upload) for tag in readings)
+    shared = {upload for upload, count in uses.items() if count > 1}
+    tags = {name: regrouped(tag, shared, ids) for name, tag in tags.items()}
     most_fit = not work or 2 * len(tags.keys() & work) > len(work)
     for tag in tags.values():
         is_real = tag.owner.id in ids or not 0 < tag.upload < SMALL
@@ -73,23 +78,31 @@ def tags_of(
     return {}
 
 
-def regrouped(tag: Tag, others: Collection[Tag], ids: Container[str]) -> Tag:
+def regrouped(
+    tag: Tag, shared: Container[tuple[str, int]], ids: Container[str]
+) -> Tag:
     """team_1_4711_9100_my_scalar.py is user 4711's, in the group team_1, or is
     user 1's file 9100_my_scalar.py. The first test that fits only one wins."""
+    group = as_group(tag)
+    if not group:
+        return tag
+    if (tag.owner.name, tag.upload) in shared:
+        return group
+    if (group.owner.name, group.upload) in shared:
+        return tag
+    if (tag.owner.id in ids) != (group.owner.id in ids):
+        return group if group.owner.id in ids else tag
+    is_small = int(tag.owner.id or 0) < SMALL
+    return group if is_small and tag.upload < group.upload else tag
+
+
+def as_group(tag: Tag) -> Tag | None:
+    """The reading in which the first number is a part of the name."""
     match = re.fullmatch(r"([1-9]\d*)_(.+)", tag.file)
     if not match or tag.late:
-        return tag
-    user, member = tag.owner.id or "0", str(tag.upload)
-    upload = tag.owner, tag.upload
-    files = {t.file for t in others if (t.owner, t.upload) == upload}
-    if len(files) > 1:  # two files never have one attachment id
-        is_group = True
-    elif (user in ids) != (member in ids):
-        is_group = member in ids
-    else:
-        is_group = int(user) < SMALL and tag.upload < int(match[1])
-    group = Owner(f"{tag.owner.name}_{user}", member, CANVAS)
-    return Tag(group, int(match[1]), match[2], False) if is_group else tag
+        return None
+    owner = Owner(f"{tag.owner.name}_{tag.owner.id}", str(tag.upload), CANVAS)
+    return Tag(owner, int(match[1]), match[2], False)
 
 
 def on_blackboard(

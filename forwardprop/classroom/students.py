@@ -7,17 +7,26 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from .. import InputError
+from .. import ENGINES, InputError
 from ..learner.folder import is_blank
 from ..messages import say
 from ..running.statements import imported
 from . import download
 from .marks import Register, Student
-from .platforms import BLACKBOARD, CANVAS, Owner, Tag, on_blackboard, tags_of
+from .platforms import (
+    BLACKBOARD,
+    CANVAS,
+    Owner,
+    Tag,
+    on_blackboard,
+    tag_of,
+    tags_of,
+)
 from .work import HISTORY, NOT_WRITING, Entry
 
 Folder = dict[str, list[Entry]]  # the entries under each name in it
 ARCHIVE = re.compile(r"(?i)\.(rar|7z|tar|t?gz)$")
+OWN_FOLDERS = {"src", "code", *ENGINES}  # a part of the work, and no student
 MAX_WRAPPERS = 10  # folders around the class, one inside another
 
 
@@ -32,10 +41,11 @@ class Finder:
 
     def students_in(self, paths: list[Path]) -> list[Student]:
         places: dict[Path, list[Entry]] = defaultdict(list)
+        home = shared_home(paths)
         for where, path in {path.resolve(): path for path in paths}.items():
             entries = download.read(path, path.as_posix() if paths[1:] else "")
             is_file = [entry.parts for entry in entries] == [[path.name]]
-            places[where.parent if is_file else where] += entries
+            places[home or (where.parent if is_file else where)] += entries
         for where, entries in places.items():
             self.add_path(where, entries)
         if paths and not self.found:
@@ -44,7 +54,13 @@ class Finder:
             if each.owner.platform == BLACKBOARD:
                 receipts = [e.content for e in each.entries if not e.name]
                 each.owner = on_blackboard(each.owner, receipts, self.known)
-        return list(self.found.values())
+        students = list(self.found.values())
+        doubt_halves([s for s in students if not self.is_named(s.owner)])
+        return students
+
+    def is_named(self, owner: Owner) -> bool:
+        """Does a platform or an earlier result say that this is a student?"""
+        return bool(owner.platform) or owner.name.casefold() in self.known
 
     def of(self, owner: Owner, place: Path | None = None) -> Student:
         """`place` keeps apart two students who have one name and no id."""
@@ -121,10 +137,18 @@ class Finder:
                 student = self.of(Owner(without_zip(name)), where / name)
                 student.entries += below(own)
             students.append(student)
-        doubt_halves(
-            [s for s in {*students} if s.owner.key[1] not in self.known]
-        )
         doubt_namesakes({*students})
+
+
+def shared_home(paths: list[Path]) -> Path | None:
+    """If the PATHs are just one student's two answers, the folder of both."""
+    files = [Entry([path.name]) for path in paths if path.is_file()]
+    if len(paths) != 2 or {file.engine for file in files} != {*ENGINES}:
+        return None
+    first, second = (path.resolve().parents for path in paths)
+    if tag_of(first[0].name):  # Moodle's folders say whose the files are
+        return None
+    return next((p for p in first if p in second), None)
 
 
 def add_loose(file: Entry, student: Student, answers: list[Entry]) -> None:
@@ -199,8 +223,10 @@ def is_work(name: str, entries: list[Entry]) -> bool:
         is_code = name.lower().endswith((".py", ".ipynb"))
         is_archive = bool(ARCHIVE.search(name))
         return (is_code or is_archive) and not NOT_WRITING.search(name)
+    inside = {"/".join(entry.parts[1:]) for entry in entries}
     is_marks = {"results.json", "grades.csv"} <= {e.name for e in entries}
-    if is_marks or name.startswith(".") or name in ("venv", "env"):
+    is_environment = name in ("venv", "env") or "pyvenv.cfg" in inside
+    if is_marks or is_environment or name.startswith("."):
         return any(e.engine and not HISTORY.search(e.path) for e in entries)
     return True
 
@@ -209,7 +235,10 @@ def only_author(entries: list[Entry], work: list[str]) -> str | None:
     """If answers lie directly in it, and under at most one name, that name."""
     answers = [e for e in entries if e.engine and not HISTORY.search(e.path)]
     authors = {answer.author for answer in answers}
-    if any(answer.parts[1:] for answer in answers) or len(authors - {""}) > 1:
+    folders = {
+        answer.parts[0].lower() for answer in answers if answer.parts[1:]
+    }
+    if folders - OWN_FOLDERS or len(authors - {""}) > 1:
         return None
     # Beside ann_my_scalar.py, a folder or bo.py would be a classmate's.
     is_alone = "" in authors or len(work) == len(answers)

@@ -136,10 +136,14 @@ def style_of(entry: Entry) -> str:
 
 
 def is_rival(entry: Entry, first: Entry) -> bool:
-    """With no platform's word, equal files side by side may be two people's."""
-    is_beside = len(entry.parts) == len(first.parts) and not entry.tag
-    is_named_apart = is_beside and entry.slot != first.slot
-    return is_named_apart or entry.code.text != first.code.text
+    """With no platform's word, even equal files may be two people's: if they
+    lie side by side, or have different names in front."""
+    if entry.code.text != first.code.text:
+        return True
+    is_beside = (
+        len(entry.parts) == len(first.parts) and entry.slot != first.slot
+    )
+    return not entry.tag and (is_beside or entry.author != first.author)
 
 
 def helpers_of(answer: Entry, entries: list[Entry]) -> dict[str, Entry]:
