@@ -45,7 +45,8 @@ class PageRunner(Runner):
         announce(self.task)
 
     def call(self, request: Request) -> Outcome:
-        self.task = str([request.function, request.stand_ins, request.turns])
+        size = request.turns, len(request.args.get("X", []))
+        self.task = str([request.function, request.stand_ins, size])
         if reason := lost(self.task):
             raise Lost(reason)
         announce(self.task)
