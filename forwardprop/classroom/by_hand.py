@@ -29,15 +29,14 @@ def read(path: Path) -> list[dict[str, str]]:
             break
     else:
         raise InputError(say("grade.hand.header", path=path))
-    rows, size = [], max(n for n, cell in enumerate(table.header, 1) if cell)
+    rows, last = [], max(n for n, cell in enumerate(table.header) if cell)
     for cells in table.rows:
         if UNREADABLE in "".join(cells):
             raise InputError(say("grade.encoding", path=path))
         # A last cell that was typed without quotes may have commas in it.
-        cells[size - 1] = ", ".join(filter(None, cells[size - 1 :]))
-        rows.append(
-            {h: "" if n is None else cells[n] for h, n in places.items()}
-        )
+        cells[last] = ", ".join(filter(None, cells[last:]))
+        row = {h: "" if n is None else cells[n] for h, n in places.items()}
+        rows.append(row)
     return [row for row in rows if row["mark"] or row["reason"]]
 
 
@@ -79,12 +78,8 @@ def names_in(register: Register) -> dict[str, list[Student]]:
     """
     called = defaultdict(list)
     for student in register.students + register.absent:
-        names = [
-            student.owner.name,
-            student.owner.id,
-            student.title,
-            *student.files,
-        ]
+        names = [student.title, student.owner.name, student.owner.id]
+        names += student.files
         cell, *others = register.cells_of(student.owner)
         if isinstance(cell, Person) and not others:
             names += cell.id, cell.name, cell.login
@@ -105,20 +100,6 @@ def form_for(register: Register) -> list[list[str]]:
     return rows
 
 
-def take_back(
-    student: Student, exercise: str | None, register: Register
-) -> None:
-    """With the last mark goes what it did: the review is open again, and a
-    student who handed nothing in is absent again."""
-    if student.by_hand.pop(exercise, None) and not student.by_hand:
-        student.settled = []
-        if not (
-            student.entries or student.files or student.doubts or student.notes
-        ):
-            register.students.remove(student)
-            register.absent.append(student)
-
-
 def apply(path: Path, register: Register) -> None:
     called = names_in(register)
     seen: dict[tuple[Student, str | None], HandMark] = {}
@@ -134,11 +115,13 @@ def apply(path: Path, register: Register) -> None:
             if seen.setdefault((student, hand.exercise), hand) != hand:
                 raise InputError(say("grade.hand.twice", **row))
             if row["mark"].lower() == AUTO:
-                take_back(student, hand.exercise, register)
+                student.by_hand.pop(hand.exercise, None)
             elif student.by_hand.get(hand.exercise) != hand:
                 student.by_hand[hand.exercise], student.just_set = hand, True
-    for student, _ in seen:
+    for student in dict.fromkeys(student for student, _ in seen):
         if None in student.by_hand and len(student.by_hand) > 1:
             raise InputError(say("grade.hand.both", student=student.title))
-    register.students += [s for s in register.absent if s.by_hand]
-    register.absent = [s for s in register.absent if not s.by_hand]
+        if not student.by_hand:
+            student.settled = []  # so the review is open again
+        if not student.has_work:  # only a mark by hand gives them a row
+            register.move(student, is_absent=not student.by_hand)

@@ -13,17 +13,9 @@ from typing import Any
 
 from .. import InputError
 from ..messages import say
+from . import platforms
 from .marks import STORED, HandMark, Register, Student
-from .platforms import (
-    ANONYMOUS,
-    BLACKBOARD,
-    CANVAS,
-    MOODLE,
-    Owner,
-    Tag,
-    attachment_among,
-    tags_in_paths,
-)
+from .platforms import ANONYMOUS, BLACKBOARD, CANVAS, MOODLE, Owner, Tag
 from .work import paths_of
 
 
@@ -36,7 +28,7 @@ def read(folder: Path, register: Register) -> None:
         # Versions 0.1 and 0.2 stored no platform, so their files must show it.
         usual = CANVAS if (folder / "canvas.csv").exists() else MOODLE
         paths = [p for r in records if r["id"] for p in r.get("files", [])]
-        for tag in tags_in_paths(paths[:1]):
+        for tag in platforms.tags_in_paths(paths[:1]):
             usual = tag.owner.platform or usual
         for record in records:
             found = {*record["exercises"]}, record["max_score"], record["score"]
@@ -60,16 +52,16 @@ def restored(record: dict[str, Any], register: Register, usual: str) -> Student:
     student.doubts = record.get("review", []) + student.settled
     for hand in record.get("by_hand", []):
         student.by_hand[hand["exercise"]] = HandMark(**hand)
-    student.attachment = student.attachment or attachment_among(student.tags)
+    if not student.attachment:
+        student.attachment = platforms.attachment_among(student.tags)
     return student
 
 
 def deadline_from(text: str) -> str:
     """A day without a time lasts to its end."""
+    whole = text if ":" in text else f"{text} 23:59:59"
     with suppress(ValueError):
-        time = datetime.fromisoformat(
-            text if ":" in text else f"{text} 23:59:59"
-        )
+        time = datetime.fromisoformat(whole)
         if not time.tzinfo:
             return time.isoformat(" ", "seconds")
     raise InputError(say("grade.bad-deadline", text=text))
@@ -139,7 +131,7 @@ def join(
     is_same = deadline == register.deadline
     for student in new:
         own = earlier[register.cells_of(student.owner)[0]]
-        if not student.owner.id and own[1:] and own[0].owner == own[1].owner:
+        if not student.owner.id and len({old.owner for old in own}) < len(own):
             raise InputError(say("grade.namesakes", name=student.title))
         old = own[0] if own else Student(student.owner, register.rubric)
         if may_be_older(student, old):
@@ -158,7 +150,8 @@ def join(
 
 
 def compare(register: Register, replaced: dict[Student, list[Student]]) -> None:
-    """One new file must not cost a student the marks of their other one."""
+    """Note what changed. One new file must not cost a student the marks of
+    their other one, so an answer that is gone needs a review."""
     changed, held = [], []
     for new, own in replaced.items():
         for old in own:

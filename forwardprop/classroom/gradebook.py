@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .. import InputError
 from ..messages import say
 from .platforms import BLACKBOARD, CANVAS, MOODLE, Owner
-from .tables import UNREADABLE, Table, as_id, letters, readings_of
+from .tables import UNREADABLE, Sheet, as_id, letters, readings_of
 
 NUMBER = re.compile(r"\d+([.,]\d+)*")
 CANVAS_IDS = ["ID", "SIS User ID", "SIS Login ID", "Section"]
@@ -36,7 +36,7 @@ class Column(NamedTuple):
 Roster = tuple[list[Person], list[Column]]
 
 
-def canvas(table: Table) -> Roster:
+def canvas(table: Sheet) -> Roster:
     """Student,ID,SIS Login ID,Section,Lab 3 (812), then Points Possible."""
     places = {name: table.column(name) for name in CANVAS_IDS}
     names = [table.column(n) for n in ("Student", "LastName", "FirstName")]
@@ -57,7 +57,7 @@ def canvas(table: Table) -> Roster:
     ]
 
 
-def blackboard(table: Table) -> Roster:
+def blackboard(table: Sheet) -> Roster:
     """Last Name,First Name,Username,Lab 3 [Total Pts: 10 Score] |812"""
     people, columns, header = [], [], table.header
     for number, match in enumerate(map(BLACKBOARD_COLUMN.fullmatch, header)):
@@ -80,7 +80,7 @@ def blackboard(table: Table) -> Roster:
     return people, columns
 
 
-def moodle(table: Table) -> Roster:
+def moodle(table: Sheet) -> Roster:
     """Identifier,Full name,Status,Group,Grade,Maximum Grade,...
 
     If the headers are translated, the cells say which column is which: the
@@ -120,7 +120,7 @@ def moodle(table: Table) -> Roster:
 READERS = {CANVAS: canvas, BLACKBOARD: blackboard, MOODLE: moodle}
 
 
-def read(path: Path) -> tuple[str, Table, Roster]:
+def read(path: Path) -> tuple[str, Sheet, Roster]:
     """Of the readings that fit a platform, the one with the fullest header."""
     found = [
         (platform, table, roster)

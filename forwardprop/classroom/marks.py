@@ -63,6 +63,11 @@ class Student:
         return [doubt for doubt in doubts if doubt not in self.settled]
 
     @property
+    def has_work(self) -> bool:
+        """Marking leaves a file, a doubt or a note, even with no answer."""
+        return any([self.entries, self.files, self.doubts, self.notes])
+
+    @property
     def tags(self) -> list[Tag]:
         """What the platform says of each file that was marked."""
         return tags_in_paths(self.files) if self.owner.platform else []
@@ -109,6 +114,11 @@ class Register:
         titles = [n if isinstance(n, str) else n.title for n in names]
         if titles:
             self.notes.append(say(f"summary.{key}", names="; ".join(titles)))
+
+    def move(self, student: Student, is_absent: bool) -> None:
+        self.students = [s for s in self.students if s is not student]
+        self.absent = [s for s in self.absent if s is not student]
+        (self.absent if is_absent else self.students).append(student)
 
     def cells_of(self, owner: Owner) -> Sequence[Cell]:
         """Where this owner's mark goes. It also says who is the same person."""

@@ -4,6 +4,7 @@ Whatever lies inside a student's folder or zip is theirs, under any name."""
 
 import re
 from collections import defaultdict
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,17 +12,9 @@ from .. import ENGINES, InputError
 from ..learner.folder import is_blank
 from ..messages import say
 from ..running.statements import imported
-from . import download
+from . import download, platforms
 from .marks import Register, Student
-from .platforms import (
-    BLACKBOARD,
-    CANVAS,
-    Owner,
-    Tag,
-    on_blackboard,
-    tag_of,
-    tags_of,
-)
+from .platforms import BLACKBOARD, CANVAS, Owner, Tag, on_blackboard, tags_of
 from .work import HISTORY, NOT_WRITING, Entry
 
 Folder = dict[str, list[Entry]]  # the entries under each name in it
@@ -54,13 +47,8 @@ class Finder:
             if each.owner.platform == BLACKBOARD:
                 receipts = [e.content for e in each.entries if not e.name]
                 each.owner = on_blackboard(each.owner, receipts, self.known)
-        students = list(self.found.values())
-        doubt_halves([s for s in students if not self.is_named(s.owner)])
-        return students
-
-    def is_named(self, owner: Owner) -> bool:
-        """Does a platform or an earlier result say that this is a student?"""
-        return bool(owner.platform) or owner.name.casefold() in self.known
+        doubt_halves(self.found.values(), self.known)
+        return list(self.found.values())
 
     def of(self, owner: Owner, place: Path | None = None) -> Student:
         """`place` keeps apart two students who have one name and no id."""
@@ -117,27 +105,25 @@ class Finder:
         """Each folder or zip is a student's, and loose files go by name."""
         files = {n: own[0] for n, own in folder.items() if own[0].parts == [n]}
         answers = [files[n] for n in files if files[n].engine and n in work]
-        # A loose helpers.py is no student of its own.
-        work -= {f"{name}.py" for e in answers for name in imported(e.code)}
         # These students have no folder, so even a loose ann.pdf is their work.
         no_folder = self.known - {without_zip(n).casefold() for n in folder}
-        students = []
+        work |= {n for n in files if files[n].author.casefold() in no_folder}
+        # A loose helpers.py is no student of its own.
+        work -= {f"{name}.py" for e in answers for name in imported(e.code)}
+        students = set()
         for name, own in folder.items():
-            file = files.get(name)
-            author = author_of(file, answers) if file else ""
-            is_known = file and file.author.casefold() in no_folder
-            if not (name in work or author or is_known):
-                self.register.note("not-used", [own[0].path])
-                continue
-            if file:
-                owner = Owner(author or file.author or without_zip(where.name))
-                student = self.of(owner, where)
-                add_loose(file, student, answers)
-            else:
+            author = author_of(own[0], answers) if name in files else ""
+            if name in files and (author or name in work):
+                author = author or own[0].author or without_zip(where.name)
+                students.add(student := self.of(Owner(author), where))
+                add_loose(own[0], student, answers)
+            elif name in work:
                 student = self.of(Owner(without_zip(name)), where / name)
                 student.entries += below(own)
-            students.append(student)
-        doubt_namesakes({*students})
+                students.add(student)
+            else:
+                self.register.note("not-used", [own[0].path])
+        doubt_namesakes(students)
 
 
 def shared_home(paths: list[Path]) -> Path | None:
@@ -146,7 +132,7 @@ def shared_home(paths: list[Path]) -> Path | None:
     if len(paths) != 2 or {file.engine for file in files} != {*ENGINES}:
         return None
     first, second = (path.resolve().parents for path in paths)
-    if tag_of(first[0].name):  # Moodle's folders say whose the files are
+    if platforms.tag_of(first[0].name):  # Moodle's folder names the owner
         return None
     return next((p for p in first if p in second), None)
 
@@ -159,18 +145,18 @@ def add_loose(file: Entry, student: Student, answers: list[Entry]) -> None:
         student.doubt("loose")
     # Beside li_my_scalar.py, li_wei.rar may be all of a classmate's work.
     if engines and file.author != name:
-        module = file.name.removesuffix(".py")
-        is_helper = any(module in imported(e.code) for e in answers)
-        if ARCHIVE.search(file.name) or (file.has_answers and not is_helper):
+        is_own_work = file.has_answers and not users_of(file, answers)
+        if is_own_work or ARCHIVE.search(file.name):
             student.doubt("whose", path=file.path)
 
 
-def doubt_halves(students: list[Student]) -> None:
+def doubt_halves(students: Iterable[Student], known: Container[str]) -> None:
     """part1/my_scalar.py and part2/my_vectorized.py may be one student's."""
-    engines = [{e.engine for e in s.entries} - {""} for s in students]
-    found = sorted(sorted(own) for own in engines if own)
-    if found == [["scalar"], ["vectorized"]]:
-        for student in students:
+    plain = [student for student in students if not student.owner.platform]
+    unknown = [s for s in plain if s.owner.name.casefold() not in known]
+    engines = [sorted({e.engine for e in s.entries} - {""}) for s in unknown]
+    if sorted(filter(None, engines)) == [["scalar"], ["vectorized"]]:
+        for student in unknown:
             student.doubt("halves")
 
 
@@ -193,9 +179,14 @@ def author_of(file: Entry, answers: list[Entry]) -> str:
     starts = [file.name[: m.start()] for m in re.finditer("[_. -]", file.name)]
     if named := {answer.author for answer in answers}.intersection(starts):
         return max(named, key=len)
-    module = file.name.removesuffix(".py")
-    users = {each.author for each in answers if module in imported(each.code)}
+    users = users_of(file, answers)
     return users.pop() if len(users) == 1 else ""
+
+
+def users_of(file: Entry, answers: list[Entry]) -> set[str]:
+    """The authors of the answers that import this file."""
+    module = file.name.removesuffix(".py")
+    return {each.author for each in answers if module in imported(each.code)}
 
 
 def folder_of(entries: list[Entry]) -> tuple[Folder, list[str]]:
@@ -216,6 +207,7 @@ def without_zip(name: str) -> str:
 
 
 def is_work(name: str, entries: list[Entry]) -> bool:
+    """Could this name in a class's folder be what a student handed in?"""
     first = entries[0]
     if first.parts == [name] and first.engine:  # it may be the starter
         return bool(first.author or not is_blank(first.code) or first.problem)
@@ -232,12 +224,11 @@ def is_work(name: str, entries: list[Entry]) -> bool:
 
 
 def only_author(entries: list[Entry], work: list[str]) -> str | None:
-    """If answers lie directly in it, and under at most one name, that name."""
+    """If its answers are in no classmates' folders, and have at most one name
+    in front, that name. It is "" for my_scalar.py, and None for a class."""
     answers = [e for e in entries if e.engine and not HISTORY.search(e.path)]
     authors = {answer.author for answer in answers}
-    folders = {
-        answer.parts[0].lower() for answer in answers if answer.parts[1:]
-    }
+    folders = {e.parts[0].lower() for e in answers if len(e.parts) > 1}
     if folders - OWN_FOLDERS or len(authors - {""}) > 1:
         return None
     # Beside ann_my_scalar.py, a folder or bo.py would be a classmate's.

@@ -18,7 +18,7 @@ MAX_TITLE = 10  # rows above the header
 UNREADABLE = "\ufffd"  # what decoding leaves of a byte that is not UTF-8
 
 
-class Table(NamedTuple):
+class Sheet(NamedTuple):
     header: list[str]
     rows: list[list[str]]
     separator: str
@@ -29,7 +29,7 @@ class Table(NamedTuple):
         return names.index(letters(name)) if letters(name) in names else None
 
 
-def readings_of(path: Path) -> Iterator[Table]:
+def readings_of(path: Path) -> Iterator[Sheet]:
     """The file with each separator, and each row that could be its header."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(say("grade.too-large", path=path, limit=MAX_BYTES))
@@ -45,7 +45,7 @@ def readings_of(path: Path) -> Iterator[Table]:
         size = max(map(len, rows), default=0)
         rows = [row + [""] * (size - len(row)) for row in rows if any(row)]
         for top, header in enumerate(rows[:MAX_TITLE], start=1):
-            yield Table(header, rows[top:], separator, encoding)
+            yield Sheet(header, rows[top:], separator, encoding)
 
 
 def letters(text: str) -> str:
