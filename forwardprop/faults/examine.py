@@ -59,7 +59,7 @@ class Examiner:
         base = next(filter(self.needs_its_size, sizes), typical)
         found = self.confirmed(base)
         if self.broken(base):
-            return self.worded(self.named_by_probes(base, found))
+            return self.with_lines(self.named_by_probes(base, found))
         if "lam" in base.args:
             found = self.with_fewer_classes(base.but(lam=0.0)) + found
         if base is not typical:
@@ -72,9 +72,10 @@ class Examiner:
             )
         elif "X" in base.args:
             found += self.at_other_depths(base)
-        return self.worded(found or self.on_special_numbers(failed))
+        return self.with_lines(found or self.on_special_numbers(failed))
 
     def find(self, case: Case) -> list[Fault]:
+        """The faults with λ = 0, and then those in what λ adds."""
         if not case.args.get("lam"):
             return self.locator(case).faults() if self.wrong(case) else []
         plain = case.but(lam=0.0)
@@ -146,7 +147,9 @@ class Examiner:
             self.wrong(lacking) and not self.wrong(plain)
         ):
             return [
-                Fault(lacking, method.TARGETS, "classes-from-labels", {}, True)
+                Fault(
+                    lacking, method.TARGETS, "classes-from-labels", raised=True
+                )
             ]
         return []
 
@@ -186,7 +189,7 @@ class Examiner:
         name = change.__name__ if change else ""
         return [f._replace(remarks=f.remarks | {name: {}}) for f in found]
 
-    def worded(self, faults: list[Fault]) -> list[Finding]:
+    def with_lines(self, faults: list[Fault]) -> list[Finding]:
         """Each kind of fault once, with its lines and a call that shows it."""
         found: list[Finding] = []
         for fault in faults:

@@ -82,18 +82,19 @@ class Suspects:
 
     def of_result(self, wrong: list[Array]) -> list[Place]:
         """For a call that returned. A known mistake gave the `wrong` values."""
-        cone = sources(self.flow.result, self.proved)
-        first = list(filter(set(cone).__contains__, self.odd))[:1]
-        cone = sources(first, self.proved) or cone
-        named = list(filter(set(cone).__contains__, self.makers(wrong)))[:1]
-        turned = self.turned(cone)
-        cone += [run for run in self.unused() if run.site.kind != "turn"]
-        cone += self.late(cone)
-        cone.sort(key=room_for_slips, reverse=True)
-        found = self.places(named + first + turned, cone)
-        return found or self.places(cone or self.flow.result)
+        sliced = sources(self.flow.result, self.proved)
+        first = list(filter(set(sliced).__contains__, self.odd))[:1]
+        sliced = sources(first, self.proved) or sliced
+        named = list(filter(set(sliced).__contains__, self.makers(wrong)))[:1]
+        transposed = self.transposed(sliced)
+        sliced += [run for run in self.unused() if run.site.kind != "turn"]
+        sliced += self.late(sliced)
+        sliced.sort(key=room_for_slips, reverse=True)
+        found = self.places(named + first + transposed, sliced)
+        return found or self.places(sliced or self.flow.result)
 
     def of_crash(self, crash: Crash) -> list[Place]:
+        """The failing line, and the lines behind the values that it used."""
         frames = [
             f for f in crash.frames[::-1] if f.function not in self.trusted
         ]
@@ -128,15 +129,17 @@ class Suspects:
         )
         # A value of the wrong type is made on the spot. A wrong size is not.
         of_type = crash.error in ("TypeError", "AttributeError")
-        cone = [] if of_type else sources(direct, self.proved)
-        cone += self.late([run, *cone]) + self.misspelled() if cone else []
+        sliced = [] if of_type else sources(direct, self.proved)
+        sliced += (
+            self.late([run, *sliced]) + self.misspelled() if sliced else []
+        )
         nones = self.places(blank(direct))[:1] if "None" in crash.text else []
         if frame.place.code.startswith("while"):  # it reads them on each turn
             inner += [place for seen in frame.values for place in seen.made]
         outer = [f.place for f in frames[:2] if "lambda" in inner[0].code]
         return [
             *dict.fromkeys(
-                nones + inner + outer + self.places([run, *direct], cone)
+                nones + inner + outer + self.places([run, *direct], sliced)
             )
         ]
 
@@ -147,16 +150,16 @@ class Suspects:
 
     def of_everything(self) -> list[Place]:
         """Each line that the result, or else the last line, came from."""
-        cone = sources(self.flow.result)
+        sliced = sources(self.flow.result)
         # The line that should end a `while` may never have been reached.
-        tests = [run.site for run in cone if run.site.kind == "turn"]
+        tests = [run.site for run in sliced if run.site.kind == "turn"]
         sites = [
             s
             for s in self.outcome.sites
             for t in tests
             if s.sets & t.reads and s.function == t.function
         ]
-        return self.places(cone + [*map(Run, sites)])
+        return self.places(sliced + [*map(Run, sites)])
 
     def of_change(self, place: Place) -> list[Place]:
         """The lines that made the list or the array that `place` changes."""
@@ -178,16 +181,16 @@ class Suspects:
         assigned = (run for run in self.runs if run.site.kind == "Assign")
         return [run for run in assigned if run.site.sets - read]
 
-    def late(self, cone: list[Run]) -> list[Run]:
+    def late(self, sliced: list[Run]) -> list[Run]:
         """Lines such as `a = new` just after a loop, which may belong in it."""
-        read = {name for run in cone for name in run.site.reads} - {""}
+        read = {name for run in sliced for name in run.site.reads} - {""}
         after = [b for a, b in pairwise(self.runs) if a.site.kind == "end"]
         moves = [r for r in after if r.site.shares or r.site.kind == "Expr"]
         return [run for run in moves if (run.site.sets | run.changes) & read]
 
-    def turned(self, cone: list[Run]) -> list[Run]:
+    def transposed(self, sliced: list[Run]) -> list[Run]:
         """Proved runs that may hand on right numbers in a wrong layout."""
-        given = [r for run in cone for r in run.writers(run.site.reads)]
+        given = [r for run in sliced for r in run.writers(run.site.reads)]
         turns = re.compile(r"\.T\b|transpose|reshape").search
         return [
             r

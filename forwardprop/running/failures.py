@@ -153,7 +153,7 @@ def frame_of(entry: TracebackType, source: Source) -> Frame:
     parts = [*map(ast.unparse, operands(node)), *sorted(used(node))]
     for part in dict.fromkeys(parts):
         if seen := seen_again(part, names):
-            made = makers(seen.code, line, around, top)
+            made = lines_that_set(seen.code, line, around, top)
             frame.values.append(seen._replace(made=[*map(source.place, made)]))
     text = source.lines[line - 1].encode()
     ends = (
@@ -202,11 +202,11 @@ def seen_again(code: str, names: dict[str, Any]) -> Seen | None:
         if used(tree) and harmless and not (calls and lazy):
             value = eval(code, names)
             if not (callable(value) or ismodule(value)):
-                return Seen(code, *summary(value), [])
+                return Seen(code, *outline(value), [])
     return None
 
 
-def makers(
+def lines_that_set(
     name: str, line: int, around: list[Any], top: list[Any]
 ) -> list[int]:
     """The last line that is sure to have set a name, and any that may have."""
@@ -247,14 +247,14 @@ def makers(
     return sorted(n for n in sets if first <= n <= last)
 
 
-def summary(value: Any) -> tuple[str, tuple[int, ...], str]:
+def outline(value: Any) -> tuple[str, tuple[int, ...], str]:
     """A value's kind, its shape, and its text if that is short."""
     if getattr(value, "ndim", 0):
         return "array", value.shape, ""
     if isinstance(value, dict):
         return "dict", (), ", ".join(map(repr, list(value)[:8]))
     if isinstance(value, list | tuple):
-        inner = {summary(part)[:2] for part in value[:50]}
+        inner = {outline(part)[:2] for part in value[:50]}
         kind, shape = inner.pop() if len(inner) == 1 else ("", ())
         return type(value).__name__, (len(value), *shape), kind
     if hasattr(value, "__float__"):

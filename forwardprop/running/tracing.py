@@ -44,7 +44,7 @@ class Recorder(ast.NodeTransformer):
     def record(self, site: int, value: Any = None) -> Any:
         if self.counts[site] < MAX_PER_SITE:
             kind = self.sites[site].kind
-            found = numbers(value) if kind in VALUES else frames(kind)
+            found = numbers(value) if kind in VALUES else frame_ids(kind)
             self.counts[site] += len(found) or 1
             self.trace.append((site, found))
         return value
@@ -155,7 +155,7 @@ class Recorder(ast.NodeTransformer):
         return node
 
 
-def frames(kind: str) -> list[int]:
+def frame_ids(kind: str) -> list[int]:
     """The running frame and, if a function starts, the learner's caller."""
     frame: Any = sys._getframe(2)
     back = frame.f_back if kind == "enter" else None
