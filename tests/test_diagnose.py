@@ -2,6 +2,7 @@
 
 import json
 import socket
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from forwardprop import ROOT
 from forwardprop.diagnose import report
 from forwardprop.diagnose.project import collect
 from forwardprop.diagnose.watcher import Watcher
+from forwardprop.running.imports import PLOTTING
 
 PROGRAMS = HERE / "programs"
 CASES = json.loads((PROGRAMS / "expected.json").read_text("utf-8"))
@@ -49,10 +51,11 @@ class Diagnosed:
 
 
 @pytest.fixture(autouse=True)
-def same_arguments(monkeypatch):
-    monkeypatch.setattr(
-        "sys.argv", ["pytest"]
-    )  # a watched program gets its own
+def undo_surroundings(monkeypatch):
+    """A watched program gets its own arguments, and no plotting libraries."""
+    monkeypatch.setattr("sys.argv", ["pytest"])
+    for name in PLOTTING:
+        monkeypatch.setitem(sys.modules, name, None)
 
 
 NAMED = {

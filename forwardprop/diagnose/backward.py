@@ -118,8 +118,10 @@ class Step:
                 is_unclear = earlier or W.size < 3 and part[1] and self.decays()
                 return found._replace(rate=-1) if is_unclear else found
         events = [e for e in self.sources(part) if e.result.size == W.size]
-        if self.following and not any(event.name in BENDS for event in events):
-            return None
+        if self.following:
+            bends = [event for event in events if event.name in BENDS]
+            bent = self.inquiry.causes(bends, self.last.layers[-1].end + 1)
+            events = [event for event in events if event in bent]
         for event in events if self.following else events[::-1]:
             for value in layouts(event.result, W):
                 if not (found := fit(value, G, W, [])):

@@ -244,26 +244,25 @@ class Blame:
             self.choosers(found[0]) if found and mistake in WRONG_VALUE else []
         )
         inside = self.insides(calls[0], wrong) if calls else []
-        first = found[:1] + inside + chosen if calls else found[:2] + chosen
+        first = found[:1] + inside + chosen
         return first + found
 
     def choosers(self, event: Event) -> list[Event]:
         """The lines of the backward pass that chose this event's inputs."""
-        back, miss = self.errors.backs[self.l], self.run.miss
+        assert self.run.miss
+        since = self.inquiry.events[self.run.miss.time + 1 : event.time]
+        if event.result.size == 1 and event.name != "call":
+            # One number can be a right value by chance, so its line counts too.
+            return [e for e in self.inquiry.parents(event) if e in since]
+        back = self.errors.backs[self.l]
         inputs = [x for x in event.inputs if not is_multiple(x, back)]
-        makers = [e for x in inputs for e in self.inquiry.makers(x, event.time)]
-        if event.name == "call" and inputs:  # its own lines may have named them
-            named = [
-                e
-                for e in self.run.after[:SAMPLE]
-                if e.name == "keep"
-                and e.time < event.time
-                and e.mark.function == event.mark.function
-            ]
-            makers = [e for e in named if is_same(e.result, inputs[0])][-1:]
         return [
-            e for e in makers if miss and e.time > miss.time and e.name in MOVES
-        ]
+            earlier
+            for earlier in since
+            if earlier.name in MOVES
+            and earlier.mark.function == event.mark.function
+            and any(is_same(earlier.result, x) for x in inputs)
+        ][-1:]
 
     def insides(self, call: Event, wrong: list[Event]) -> list[Event]:
         """A slope's function may need the change, unless it works elsewhere."""

@@ -68,13 +68,23 @@ def entry(function: Function, evidence: Evidence) -> dict[str, Any]:
         "cell": cell,
         "line": line,
         "verdict": status,
-        "findings": [render.finding_as_json(each, file) for each in findings],
+        "findings": [as_json(each, file) for each in findings],
         "reason": reason,
         "conventions": list(dict.fromkeys(evidence.networks))
         * (status == "right"),
         "remarks": remarks,
         "message": printable("\n".join(lines).replace("\n\n\n", "\n\n")),
     }
+
+
+def as_json(finding: Finding, file: str) -> dict[str, Any]:
+    """`lines` holds only those that are in the same file and cell as `line`."""
+    found = render.finding_as_json(finding, file)
+    if others := [p for p in finding.places if p[:2] != finding.places[0][:2]]:
+        found["elsewhere"] = [
+            {"file": p.file, "cell": p.cell, "line": p.line} for p in others
+        ]
+    return found
 
 
 def explanation(finding: Finding) -> list[str]:

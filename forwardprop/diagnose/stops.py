@@ -111,6 +111,8 @@ def explain_stops(
         if reason and is_whole and not unreadable:
             if stop is stops[0]:
                 evidence.remarks.append((script, reason))
+            if stop.error in NOT_CRASHES or stop.text.endswith(": ''"):
+                return  # the program has ended, or waits for typing
             continue
         if reason:
             evidence.doubts.append((script, reason))
