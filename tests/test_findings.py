@@ -296,7 +296,7 @@ def test_tracing_changes_no_result(engine):
         *answers(f"restated_{engine}").values(),
     ]:
         runner = Runner(engine, Source("answer.py", code))
-        outcome = runner.call(Request("gradients", asked.args, traced=True))
+        outcome = runner.call(Request("gradients", asked.packed, traced=True))
         assert asked.accepts(outcome.value), outcome.text
 
 

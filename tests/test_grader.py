@@ -4,6 +4,7 @@ import ast
 import copy
 import inspect
 import json
+import textwrap
 
 import pytest
 from conftest import ENGINES, HERE, PLAIN, RIGHT, WRONG_SIGN
@@ -109,6 +110,7 @@ FORGIVEN = {
         "hypothesis",
         "for _ in range(400_000 * (len(args[1]) > 99)): pass",
     ),
+    "array-of-layers": ("cost", "np.empty(len(args[0]), dtype=object)"),
     "map-over-layers": ("cost", "max(map(np.sum, args[0]), key=abs)"),
 }
 
@@ -138,6 +140,35 @@ def test_a_small_number_may_keep_a_log_from_zero(small, status):
     assert mark("vectorized.cost", code).status == status
 
 
+@pytest.mark.parametrize("small, status", [(1e-5, "passed"), (1e-3, "failed")])
+def test_a_cost_may_clip_h_a_little(small, status):
+    h = "H = hypothesis(thetas, X)"
+    code = edited(PLAIN["vectorized"], h, f"{h}.clip({small}, 1 - {small})")
+    assert mark("vectorized.cost", code).status == status
+
+
+def test_gradients_may_clip_h_a_little():
+    clipped = "a[-1].clip(1e-6, 1 - 1e-6) - T"
+    code = edited(PLAIN["vectorized"], "a[-1] - T", clipped)
+    assert mark("vectorized.gradients", code).status == "passed"
+
+
+@pytest.mark.parametrize("most, status", [("m", "passed"), (100, "failed")])
+def test_slow_code_must_still_use_every_example(most, status):
+    slow = f"""
+def cost(thetas, X, y, lam, right=cost):
+    m = len(X)
+    for x in X[:{most}]:
+        hypothesis(thetas, X)
+    return right(thetas, X[:{most}], y[:{most}], lam)"""
+    assert mark("scalar.cost", PLAIN["scalar"] + slow).status == status
+
+
+def test_labels_compared_with_is_fail():
+    code = edited(PLAIN["scalar"], "p[i] == y[i]", "p[i] is y[i]")
+    assert mark("scalar.accuracy", code).status == "failed"
+
+
 @pytest.mark.parametrize(
     "loop",
     [
@@ -151,6 +182,8 @@ def test_a_small_number_may_keep_a_log_from_zero(small, status):
         "list(itertools.accumulate(z, np.add))",
         "functools.reduce(np.add, z)",
         "[v for v in z]",
+        "math.e ** z.astype(object)",
+        "np.array(z, dtype='O') * 2",
     ],
 )
 def test_a_loop_is_found_however_it_is_written(loop):
@@ -198,6 +231,7 @@ def test_code_that_leaves_out_late_examples_fails(engine, function, most):
             "p, y = args; return (p == y.ravel()).sum(dtype='i2') / len(p)",
         ),
         ("predict", "return hypothesis(*args).clip(0, 0.9999).argmax(1) + 1"),
+        ("accuracy", "args = args[0].astype('u1'), args[1]"),
         ("gradients", "return [g.clip(-5, 5) for g in right(*args)]"),
         ("hypothesis", "args = args[0], args[1].round(4)"),
         ("hypothesis", "return right(*args).clip(1e-5, 1)"),
@@ -209,10 +243,21 @@ def test_code_that_is_right_only_for_small_numbers_fails(function, line):
     assert result.status == "failed"
 
 
-def test_a_clip_inside_the_gradients_fails():
-    z = "weighted_input(theta, a[-1])"
-    code = edited(PLAIN["vectorized"], z, f"{z}.clip(-10, 10)")
-    assert mark("vectorized.gradients", code).status == "failed"
+@both
+@pytest.mark.parametrize("low, high", [(-10, 999), (-999, 10)])
+@pytest.mark.parametrize(
+    "function", ["hypothesis", "predict", "cost", "gradients"]
+)
+def test_a_clip_inside_a_later_function_fails(engine, function, low, high):
+    clip = {
+        "scalar": f"max({low}, min({high}, z))",
+        "vectorized": f"np.clip(z, {low}, {high})",
+    }
+    clipped = edited(PLAIN[engine], "exp(-z)", f"exp(-{clip[engine]})")
+    inside = textwrap.indent(f"{clipped}\nreturn {function}", "    ")
+    code = f"{PLAIN[engine]}\ndef own():\n{inside}\n{function} = own()"
+    result = mark(f"{engine}.{function}", code)
+    assert result.status == "failed" and result.mistake != "exception"
 
 
 # Each is right on ordinary numbers: (exercise, old, new).

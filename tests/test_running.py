@@ -45,6 +45,9 @@ OUTSIDE = {
     "indented": "def helper():\n    return 1\n  print(helper())",
     "broken-helper": "def helper(z)\n    return z",
     "unused-import-beside": "import math, matplotlib.pyplot as plt",
+    "missing-star": "from public_tests import *\nsigmoid_test(sigmoid)",
+    "error-without-words": "class E(Exception):\n"
+    "    def __str__(self): return 1 / 0\nraise E",
     "return-outside": "return 5",
 }
 
@@ -229,7 +232,7 @@ def test_a_helper_module_follows_the_same_rules():
     [
         ("# 神经网络", "utf-8-sig", "底数"),
         ("# 神经网络", "gbk", "base"),
-        ("# -*- coding: gbk -*- 神经网络", "gbk", "底数"),
+        ("# -*- coding: gbk -*- 神经网络", "gbk", "base"),
         ("# coding: no-such-thing", "utf-8", "底数"),
     ],
 )

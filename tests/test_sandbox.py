@@ -67,6 +67,11 @@ RUNAWAYS = {
     "exit-as-if-finished": ("os._exit(7)", "exception", "crashed"),
     "abort": ("os.abort()", "exception", "crashed"),
     "recursion": ("accuracy(*args)", "exception", "RecursionError"),
+    "tiny-recursion-limit": (
+        "sys.setrecursionlimit(25); accuracy(*args)",
+        "exception",
+        "RecursionError",
+    ),
     "growing": ("[b'x' * (10**7 + i) for i in range(300)]", "memory", "500 MB"),
     "huge-list": ("[0] * 10**15", "memory", "500 MB"),
     "endless-result": ("return iter(int, 1)", "exception", "values"),

@@ -105,7 +105,9 @@ def explain_stops(
         or evidence.networks
         and not (evidence.doubts or program.missing)
     )
-    for stop in unreadable or [s for s in stops if s is stops[0] or not s.lost]:
+    for stop in unreadable or [
+        s for s in stops if s is stops[0] or not s.needed
+    ]:
         place, reason = stop.places[-1], obstacle(stop, program)
         again = any(other.text == stop.text for other in program.skipped)
         if reason and is_whole and not unreadable:

@@ -51,8 +51,6 @@ class Result:
     status: str  # passed, failed or not-started
     findings: list[Finding] = field(default_factory=list)  # most basic first
     file: str = ""
-    # If it is not started: what the call gave, or None if there is no file.
-    unwritten: Outcome | None = None
     reason: str = ""  # why it is not started, as an id
     why: str = ""  # and as a sentence
     printed: str = ""  # by the first call

@@ -22,6 +22,8 @@ class Network(NamedTuple):
 
 @dataclass(frozen=True)
 class Recipe:
+    """How to make the network and the examples of one case."""
+
     layers: tuple[int, ...]
     m: int
     lam: float = 1.3
@@ -33,7 +35,8 @@ class Recipe:
     mirrored: bool = False  # -X takes the place of X
     column: bool = False  # y is a column, where the exercise allows that
     z: float | tuple[float, ...] | None = None  # the input of the sigmoid
-    tolerance: float = 0  # above 0, the case also forgives an overflow
+    tolerance: float = 0  # only where z is huge, so an overflow is forgiven
+    margin: float = 0  # an error that is allowed even in a tiny result
     in_place: bool = False  # it reuses the lists or arrays of the case before
     large: bool = False  # slow code that is right may be stopped here
     engine: str = ""  # the only engine that it is for
@@ -111,7 +114,7 @@ def near_one(net: Network) -> Network:
 
 def confident(net: Network) -> Network:
     """Each of two outputs is very near its target, as after long training."""
-    net = shifted(net, np.array([12, -12]))
+    net = shifted(net, np.array([14, -14]))
     return net._replace(y=np.ones_like(net.y))
 
 
@@ -182,13 +185,16 @@ NETWORKS = [
     Recipe((3, 3, 3, 5), 12, change=repeated_weights),
 ]
 # More than a byte can count, and a few more than a batch of 1,000 or 1,024.
-LONG = [
-    Recipe((1, 2), 1031, large=True, engine="scalar"),
-    Recipe((2, 3, 2), 2053, large=True, engine="vectorized"),
-]
+LONG_LOOPS = Recipe((1, 2), 1031, large=True, engine="scalar")
+LONG_ARRAYS = Recipe((2, 3, 2), 2053, large=True, engine="vectorized")
+MEDIUM = 131  # examples, for code that is too slow for those
 WIDE = Recipe((410, 1, 260), 1, large=True)
+MANY_CLASSES = Recipe((1, 300), 300, large=True)
 EXACT = Recipe((2, 3, 2), 2, lam=30, decimals=9)  # no rounding, and no cap
 DEEP = Recipe((2, 2, 3, 2, 2, 2, 2, 2, 2, 2, 3), 1)
+
+# A clip of z at ±10 is too small to see, unless the right result is smaller.
+CONFIDENT = Recipe((2, 3, 2), 3, lam=0, change=confident, margin=1e-5)
 
 # These cost no marks. Code that mixes up rows and columns raises an error on
 # most sizes. On these it returns numbers, which show what the mistake is.

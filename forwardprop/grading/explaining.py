@@ -22,37 +22,43 @@ def finding(run: CaseRun, mistake: str | None, **more: Any) -> Finding:
 def explain(attempt: Attempt, trusted: list[str], code: str) -> list[Finding]:
     """No line is blamed in the `trusted` functions, which have passed."""
     last = attempt.runs[-1]
-    runaway = attempt.stopped and last.outcome.stop == "lines"
-    turns = FIRST_TURNS // 10 if runaway else TURNS  # tracing is slow
+    is_endless = attempt.stopped and last.outcome.stop == "lines"
+    turns = FIRST_TURNS // 10 if is_endless else TURNS  # tracing is slow
 
     def traced(each: Case) -> Outcome:
         return attempt.run(each, traced=True, turns=turns).outcome
 
     examiner = Examiner(traced, trusted)
     if attempt.stopped:
-        found = [finding(last, attempt.stopped)]
-        if runaway:
-            found[0].places = examiner.suspects(last.case).of_everything()
-        return found
+        stop = finding(last, attempt.stopped)
+        if is_endless:
+            stop.places = examiner.suspects(last.case).of_everything()
+        return [stop]
     wrong = [run for run in attempt.runs if not run.right]
     found = faults_in(wrong[0], attempt, examiner, code) if wrong else []
     for run in attempt.runs:
         if run.outcome.changed and (run.outcome.returned or not wrong):
             # A fault with no name may only follow from the changed arguments.
             found = [f for f in found if f.mistake not in (None, "state-kept")]
-            closer = attempt.run(run.case, fresh=True, by_line=True)
-            found.append(finding(closer, "input-changed"))
-            for place in found[-1].places[:1]:
-                found[-1].places = examiner.suspects(run.case).of_change(place)
+            found.append(input_changed(run.case, attempt, examiner))
             break
     if attempt.loop:
         found += [Finding(mistake="loop-in-vectorized", places=[attempt.loop])]
     return found
 
 
+def input_changed(asked: Case, attempt: Attempt, examiner: Examiner) -> Finding:
+    watched = attempt.run(asked, fresh=True, by_line=True)
+    found = finding(watched, "input-changed")
+    if found.places:
+        found.places = examiner.suspects(asked).of_change(found.places[0])
+    return found
+
+
 def faults_in(
     wrong: CaseRun, attempt: Attempt, examiner: Examiner, code: str
 ) -> list[Finding]:
+    """First rule out what a trace cannot show: earlier calls, and size."""
     asked, m = wrong.case, wrong.case.recipe.m
     typical = case(asked.exercise, asked.engine, asked.exercise.typical)
     is_first = wrong is attempt.runs[0]

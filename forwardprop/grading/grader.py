@@ -18,6 +18,8 @@ from ..running.source import Source
 from ..running.statements import imported
 
 TIMING_SECONDS = 30
+# The slowest parts of numpy that only `from numpy import *` loads.
+STAR_LOADS = "numpy.testing", "numpy.f2py", "numpy.ma", "numpy.random"
 
 
 class Grader:
@@ -58,17 +60,26 @@ class Grader:
             return self.make_runner(*args)
         from ..running.parent import Sandbox  # a browser has no processes
 
-        slow = [*self.allow, *(["scipy.special"] if engine != "scalar" else [])]
-        used = set().union(*map(imported, [source, *self.helpers.values()]))
-        libraries = [m for m in slow if any(within(name, [m]) for name in used)]
         return Sandbox(
             "forwardprop.running.runner:Runner",
             args,
-            [engine, *libraries],
+            [engine, *self.slow_imports(engine)],
             TIMING_SECONDS if self.timing else MAX_SECONDS,
             threads=self.timing,
             modules=self.allow,
         )
+
+    def slow_imports(self, engine: str) -> list[str]:
+        """Libraries that load before the limits, and once for a whole class."""
+        sources = [self.answers[engine], *self.helpers.values()]
+        used = set().union(*map(imported, sources))
+        slow = list(self.allow)
+        if engine == "vectorized":
+            slow.append("scipy.special")
+            if any("from numpy import *" in each.text for each in sources):
+                used.update(STAR_LOADS)
+                slow += STAR_LOADS
+        return [m for m in slow if any(within(name, [m]) for name in used)]
 
     def call(self, engine: str, request: Request) -> Outcome:
         return self.call_all(engine, [request])[0]
@@ -91,9 +102,7 @@ class Grader:
             why = say("unstarted.no-file", engine=engine)
             return Result(exercise, "not-started", reason="no-file", why=why)
         if engine not in self.markers:
-            call_all, source = (
-                partial(self.call_all, engine),
-                self.answers[engine],
-            )
+            call_all = partial(self.call_all, engine)
+            source = self.answers[engine]
             self.markers[engine] = Marker(engine, call_all, source, self.points)
         return self.markers[engine].mark(function)

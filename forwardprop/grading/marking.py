@@ -7,7 +7,7 @@ from ..faults.findings import Example, Finding, Result
 from ..running.outcome import Outcome, own_faults
 from ..running.source import Source
 from ..running.statements import Definition, definitions
-from .attempts import UNWRITTEN, Attempt, CallAll
+from .attempts import RUNAWAYS, UNWRITTEN, Attempt, CallAll
 from .exercises import STEPS
 from .questions import BY_FUNCTION
 from .unstarted import own_helper, why_unstarted
@@ -26,7 +26,8 @@ class Marker:
         self.engine, self.call_all = engine, call_all
         self.source, self.points = source, points
         self.results: dict[str, Result] = {}
-        self.stale = False  # the loaded file may remember a call that failed
+        # A failed call may have left something in the file's global names.
+        self.must_reload = False
 
     @cached_property
     def defined(self) -> list[Definition]:
@@ -48,47 +49,61 @@ class Marker:
         return has_points and self.mark(function).reason != "own-helper"
 
     def decide(self, function: str) -> Result:
-        # One mistake costs once, so right functions stand in for earlier ones.
+        """One mistake costs once, so our functions stand in for failed ones."""
         before = list(BY_FUNCTION)[: list(BY_FUNCTION).index(function)]
         earlier = tuple(filter(self.may_replace, before))
         failed = tuple(f for f in earlier if self.mark(f).status != "passed")
-        first = attempt = self.attempt(function, failed)
+        first = self.attempt(function, failed)
         asked, outcome = first.runs[0].case, first.runs[0].outcome
         result = Result(f"{self.engine}.{function}", "passed")
         result.file, result.printed = self.source.name, outcome.printed
+        # The first exercise loads the file with no stand-ins, so its notes on
+        # skipped lines are the true ones.
         result.skipped = (
             self.mark(before[0]).skipped if before else noted(outcome)
         )
-        if outcome.error in UNWRITTEN:
-            result.status, result.unwritten = "not-started", outcome
+        if not first.written:
+            result.status = "not-started"
             with own_faults():
                 why = why_unstarted(
                     function, self.source, self.defined, outcome
                 )
                 result.reason, result.why = why
-            return result
-        # Their functions may suit each other, so retry with their steps, then
-        # with all their functions, then with ours. A runaway is too slow.
-        but_steps = tuple(f for f in failed if f not in STEPS)
-        for others in dict.fromkeys([but_steps, (), earlier]):
-            runaway = first.stopped in ("timeout", "memory")
-            if not (attempt.passed or runaway or others == failed):
-                attempt = self.attempt(function, others)
-        if attempt.passed:
-            result.overflows = any(run.overflows for run in attempt.runs)
+        elif passed := self.passing_attempt(function, first, earlier):
+            result.overflows = any(run.overflows for run in passed.runs)
         elif function in STEPS and (own := own_helper(asked, self.defined)):
-            result.status, result.unwritten = "not-started", Outcome()
+            result.status = "not-started"
             result.reason, result.why = own
         else:
             result.status = "failed"
             result.findings = self.findings(function, first, earlier)
         return result
 
+    def passing_attempt(
+        self, function: str, first: Attempt, earlier: tuple[str, ...]
+    ) -> Attempt | None:
+        """A function may lean on a quirk of the learner's earlier ones.
+
+        So retry with their steps, then all their functions, then ours.
+        """
+        if first.passed:
+            return first
+        if first.stopped in RUNAWAYS:  # each retry would be as slow
+            return None
+        with_their_steps = tuple(f for f in first.stand_ins if f not in STEPS)
+        for stand_ins in dict.fromkeys([with_their_steps, (), earlier]):
+            if stand_ins != first.stand_ins:
+                retry = self.attempt(function, stand_ins)
+                if retry.passed:
+                    return retry
+        return None
+
     def attempt(self, function: str, stand_ins: tuple[str, ...]) -> Attempt:
-        attempt = Attempt(self.call_all, stand_ins, fresh=self.stale)
-        attempt.make(self.engine, function)
-        is_written = attempt.runs[0].outcome.error not in UNWRITTEN
-        self.stale = is_written and (function in STEPS or not attempt.passed)
+        attempt = Attempt(self.call_all, stand_ins)
+        attempt.try_cases(self.engine, function, fresh=self.must_reload)
+        # A step is graded in some folders only, so it must leave no trace.
+        may_leave_traces = function in STEPS or not attempt.passed
+        self.must_reload = attempt.written and may_leave_traces
         return attempt
 
     def findings(
@@ -100,18 +115,21 @@ class Marker:
             written = {each.name for each in self.defined if each.begun}
             steps = [s for s in STEPS if s in written and function in STEPS[s]]
             steps = [s for s in steps if self.mark(s).status == "passed"]
-            self.stale = True
+            self.must_reload = True
             return explain(attempt, [*earlier, *steps], self.source.text)
-        run = min(attempt.runs, key=lambda run: run.right)
+        # Only a fault of ours leads here. The first wrong call is still shown.
+        run = next((r for r in attempt.runs if not r.right), attempt.runs[0])
         example = Example(run.case.args, run.outcome, run.case.expected)
         return [Finding(mistake=attempt.stopped or None, example=example)]
 
 
 def noted(first: Outcome) -> list[Outcome]:
-    """The skipped lines, but not those that only follow from another fault."""
-    by_place = {
-        outcome.places[0]: outcome
-        for outcome in first.skipped
-        if not (outcome.lost or outcome.error in ("SystemExit", *UNWRITTEN))
-    }
-    return [o for place, o in by_place.items() if place.code[:1] not in "%!"]
+    """The skipped lines that deserve a note, each once."""
+    notes = {}
+    for skip in first.skipped:
+        place = skip.places[0]
+        is_magic = place.code[:1] in "%!"  # pasted from a notebook
+        is_expected = skip.error in ("SystemExit", *UNWRITTEN)
+        if not (is_magic or is_expected or skip.needed):
+            notes[place] = skip
+    return list(notes.values())

@@ -1,5 +1,6 @@
 """Each exercise: its inputs, its stages and the cases that mark it."""
 
+import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -11,14 +12,24 @@ import scalar
 import vectorized
 
 from . import cases, method
-from .cases import LONG, NETWORKS, SMALL, TINY, WIDE, Network, Recipe
+from .cases import (
+    LONG_ARRAYS,
+    LONG_LOOPS,
+    NETWORKS,
+    SMALL,
+    TINY,
+    WIDE,
+    Network,
+    Recipe,
+)
 from .exercises import STEPS
 from .matching import same
 from .method import Stage, Values
 
 # The stages on the way, and then those whose values the function returns.
 Stages = tuple[list[Stage], list[Stage]]
-EPSILON = 1e-4  # the most that may be added to h, to avoid log 0
+# To avoid log 0, a loss may add this much to h, or clip h this near 0 and 1.
+MOST_ADDED, MOST_CLIPPED = 1e-4, 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +41,15 @@ class Exercise:
     typical: Recipe = SMALL  # the case on which a wrong answer is followed
     factors: bool = False  # can a mistake make the result 2 or m times larger?
 
+    def cases(self, engine: str) -> list["Case"]:
+        own = (r for r in self.recipes if r.engine in ("", engine))
+        return [case(self, engine, recipe) for recipe in own]
+
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    """One call, with its right result. Make it with `case`, which keeps it."""
+
     exercise: Exercise
     engine: str
     recipe: Recipe
@@ -44,8 +61,12 @@ class Case:
 
     @cached_property
     def args(self) -> dict[str, Any]:
-        """The arguments as lists, which is how a Runner takes them."""
-        return {name: listed(value) for name, value in self.arrays.items()}
+        """The arguments as lists, which is how a finding shows them."""
+        return {name: as_lists(value) for name, value in self.arrays.items()}
+
+    @cached_property
+    def packed(self) -> bytes:
+        return pack(self.engine, self.arrays)
 
     @cached_property
     def expected(self) -> Any:
@@ -64,20 +85,25 @@ class Case:
         return result[:, 0] if one_example else result
 
     @cached_property
-    def slack(self) -> float:
-        """How much log(h + ε) in place of log(h) can lower the result."""
+    def leeway(self) -> tuple[float, float]:
+        """How far below and above `expected` a guard against log 0 can go."""
         if self.exercise.function not in ("loss", "cost"):
-            return 0
+            return 0, 0
         net = cases.network(self.recipe)
         z, t = outputs(net, self.recipe, "vectorized").values()
-        h = vectorized.sigmoid(np.where(t, z, -z))
-        lower = np.log1p(EPSILON / np.maximum(h, EPSILON)).sum(axis=0)
-        return lower.mean() if self.exercise.function == "cost" else lower.max()
+        in_logs = vectorized.sigmoid(np.where(t, z, -z))  # h or 1 - h
+        drops = np.log1p(MOST_ADDED / np.maximum(in_logs, MOST_ADDED)).sum(0)
+        below = (
+            drops.mean() if self.exercise.function == "cost" else drops.max()
+        )
+        return below, -len(z) * np.log1p(-MOST_CLIPPED)
 
     def accepts(self, value: Any) -> bool:
-        if half := self.slack / 2:
-            return same(value, self.expected - half, half)
-        return same(value, self.expected)
+        below, above = self.leeway
+        if not below:
+            return same(value, self.expected, self.recipe.margin)
+        middle = self.expected + (above - below) / 2
+        return same(value, middle, (above + below) / 2)
 
     @cached_property
     def values(self) -> Values:
@@ -101,10 +127,19 @@ class Case:
 case = cache(Case)  # so that the values of a case are worked out only once
 
 
-def listed(value: Any) -> Any:
+def as_lists(value: Any) -> Any:
     if isinstance(value, list):
-        return [listed(part) for part in value]
+        return [as_lists(part) for part in value]
     return np.asarray(value).tolist()
+
+
+def pack(engine: str, arrays: dict[str, Any]) -> bytes:
+    """The arguments of a Request: lists for `scalar`, or else arrays."""
+    values = list(arrays.values())
+    return pickle.dumps(as_lists(values) if engine == "scalar" else values)
+
+
+# Each of these picks one exercise's arguments from a network.
 
 
 def one_z(net: Network, recipe: Recipe, engine: str) -> dict[str, Any]:
@@ -178,10 +213,17 @@ LARGE_Z = 25.0, -25.0, 45.0, -45.0, 150.0, -150.0, 600.0, -600.0, 1e3, -1e3
 STEEP = [replace(SMALL, change=c) for c in (cases.near_zero, cases.near_one)]
 HUGE = replace(SMALL, change=cases.large_weights, tolerance=np.inf)
 CHANGES = cases.other_inputs, cases.last_weights, cases.first_weights
-FORWARD = [*cases.again(*CHANGES), cases.EXACT, cases.DEEP, WIDE, *LONG]
+FORWARD = [
+    *cases.again(*CHANGES),
+    cases.EXACT,
+    cases.DEEP,
+    WIDE,
+    LONG_LOOPS,
+    LONG_ARRAYS,
+]
 AGAIN = cases.again(cases.other_labels, *CHANGES)
-ONE_STEP = [*NETWORKS, *AGAIN, cases.EXACT, WIDE, LONG[1]]
-LEARNING = [*ONE_STEP, cases.DEEP, LONG[0]]
+ONE_STEP = [*NETWORKS, *AGAIN, cases.EXACT, WIDE, LONG_ARRAYS]
+LEARNING = [*ONE_STEP, cases.DEEP, LONG_LOOPS, cases.CONFIDENT]
 
 EXERCISES = [
     Exercise(
@@ -189,7 +231,7 @@ EXERCISES = [
         one_z,
         lambda L: ([], [Stage(method.SIGMOID, "a", "z")]),
         [replace(TINY, z=z) for z in USUAL_Z + FINE_Z]
-        + [SMALL, Recipe((2, 1, 2), 5), Recipe((4, 4, 4), 4), LONG[1]]
+        + [SMALL, Recipe((2, 1, 2), 5), Recipe((4, 4, 4), 4), LONG_ARRAYS]
         + [Recipe((2, 260, 2), 3, large=True, engine="vectorized")]
         + cases.again(cases.other_inputs)
         + [replace(TINY, z=z, tolerance=1e-3) for z in LARGE_Z],
@@ -226,7 +268,11 @@ EXERCISES = [
         guesses,
         lambda L: ([], [Stage(method.SHARE, "accuracy", "p y")]),
         [*NETWORKS[:11], MANY, *cases.again(cases.other_labels)]
-        + [LONG[0], replace(LONG[1], layers=(1, 2), m=60_001)],  # past int16
+        + [cases.MANY_CLASSES]
+        + [
+            LONG_LOOPS,
+            replace(LONG_ARRAYS, layers=(1, 2), m=60_001),
+        ],  # past int16
         typical=MANY,
         factors=True,
     ),
@@ -234,13 +280,13 @@ EXERCISES = [
         "target",
         labels,
         lambda L: ([], [Stage(method.TARGET, "t", "y K")]),
-        [*ONE_STEP, replace(WIDE, layers=(1, 260), m=260)],
+        [*ONE_STEP, cases.MANY_CLASSES],
     ),
     Exercise(
         "loss",
         outputs,
         lambda L: (method.loss_terms(), [Stage(method.TOTAL, "sum", "loss")]),
-        ONE_STEP,
+        [*ONE_STEP, cases.CONFIDENT],
     ),
     Exercise(
         "penalty",
@@ -263,7 +309,7 @@ EXERCISES = [
         "gradients",
         labelled,
         lambda L: (method.forward(L) + method.errors(L), method.gradients(L)),
-        [*LEARNING, Recipe((2, 3, 2), 3, lam=0, change=cases.confident)],
+        LEARNING,
         factors=True,
     ),
 ]

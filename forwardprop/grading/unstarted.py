@@ -34,21 +34,23 @@ def why_unstarted(
     """The reason's id and its sentence. `outcome` is from calling it."""
     tries = [each for each in defined if each.name == function]
     begun = [each for each in tries if each.begun]
-    raised = outcome.calls[-1] if outcome.error != "NotDefined" else None
-    if raised and not (tries and not tries[-1].begun):
-        place, name = where(raised.place), raised.function
+    is_defined = outcome.error != "NotDefined"
+    ends_with_stub = bool(tries) and not tries[-1].begun
+    if is_defined and not ends_with_stub:
+        raised_at, name = outcome.calls[-1]
         reason = "raise-left-in" if name == function else "calls-unwritten"
-        return explained(reason, name=name, place=place)
-    if raised and begun:
+        return explained(reason, name=name, place=where(raised_at))
+    if is_defined and begun:
         work, stub = where(begun[-1].place), where(tries[-1].place)
         return explained("stub-below", function=function, work=work, stub=stub)
     header = rf"def {function}\("
     for cell, text in source.typed.items():
         found = re.search(rf"(?m)^[^\w\n]*{header}", text)
         has_work = found and "return" in text[found.end() :]
-        if has_work and (cell not in dict(source.cells) or "%%" in text):
+        is_text = cell not in dict(source.cells) or "%%" in text
+        if has_work and is_text:
             return explained("text-cell", function=function, cell=cell)
-    if raised:
+    if is_defined:
         return explained("empty")
     for number, line in enumerate(source.lines, start=1):
         if re.match(rf"\s+{header}", line):

@@ -45,6 +45,7 @@ def main(argv: list[str]) -> int:
 
 
 def show(work: Work) -> int:
+    """Grade the work, print the report, and give the exit status."""
     results = work.results(work.exercises)
     from .screen import screen  # late, so that the children start before numpy
 

@@ -26,6 +26,8 @@ NOT_HELPERS = {"my_scalar", "my_vectorized"}  # one cannot import the other
 
 @dataclass
 class Work:
+    """A folder, as it was when it was read."""
+
     rubric: Rubric
     exercises: list[str]  # what is set, and any small steps
     answers: dict[str, Source] = field(default_factory=dict)  # by engine

@@ -14,7 +14,7 @@ from vectorized.forward_propagation import Array
 from ..console import table, wrap
 from ..grading.grader import Grader
 from ..grading.matching import same
-from ..grading.questions import listed
+from ..grading.questions import pack
 from ..messages import render, say
 from ..running.limits import STOPS
 from ..running.runner import Request
@@ -52,9 +52,8 @@ class OwnEngine:
     def call(self, function: str, repeat: int = 1, **args: Any) -> Any:
         """The learner's result, provided that it is the same as the kit's."""
         right = getattr(vectorized, function)(**args)
-        if self.name == "scalar":
-            args = {name: listed(value) for name, value in args.items()}
-        request = Request(function, args, self.stand_ins, repeat=repeat)
+        packed = pack(self.name, args)
+        request = Request(function, packed, self.stand_ins, repeat=repeat)
         outcome = self.grader.call(self.name, request)
         where = {"function": function, "file": self.file}
         if not outcome.returned:

@@ -90,8 +90,8 @@ def summary(finding: Finding) -> str:
 
 def cause(outcome: Outcome) -> str:
     """Why the code was stopped, or why a name that it needs is not there."""
-    if outcome.lost:
-        return say("stop.lost-name", name=outcome.lost)
+    if outcome.needed:
+        return say("stop.lost-name", name=outcome.needed)
     limits = {"seconds": MAX_SECONDS, "megabytes": MAX_MEMORY // 10**6}
     return say_first(f"stop.{outcome.stop}", text=outcome.text[:200], **limits)
 

@@ -14,13 +14,29 @@ import traceback
 from contextlib import suppress
 from importlib import import_module
 from time import sleep
-from typing import Any, NoReturn
+from typing import IO, Any, NoReturn
 
 from . import guard
+from .imports import EVERYDAY
 from .limits import Stop
 
 SPARE_SECONDS = 6  # after its parent's limit, a child ends itself
 FINISHED = 7  # the exit status when the parent needs nothing more
+MAX_MESSAGE = 2**32 - 1  # bytes
+# Python looks for garbage after 700 new objects. A case often has more.
+GARBAGE = 100_000
+
+
+def write_message(pipe: IO[bytes], message: object) -> None:
+    data = pickle.dumps(message)
+    pipe.write(len(data).to_bytes(4) + data)
+    pipe.flush()
+
+
+def read_message(pipe: IO[bytes], most: int = MAX_MESSAGE) -> bytes:
+    """Nothing, if the pipe is closed or the message is too long."""
+    size = int.from_bytes(pipe.read(4))
+    return pipe.read(size if size <= most else 0)
 
 
 class Server:
@@ -35,17 +51,16 @@ class Server:
         self.lock, self.busy = threading.Lock(), False
 
     def send(self, kind: str, value: object = None) -> None:
-        data = pickle.dumps((kind, value))
+        """The kinds are "reply", "fault", "alive" and "at" (a statement)."""
         try:
             with self.lock:
-                self.replies.write(len(data).to_bytes(4) + data)
-                self.replies.flush()
+                write_message(self.replies, (kind, value))
         except OSError:  # the parent is gone
             os._exit(0)
 
     def receive(self) -> Any:
         self.busy = False
-        data = self.requests.read(int.from_bytes(self.requests.read(4)))
+        data = read_message(self.requests)
         if not data:  # the parent is gone
             os._exit(0)
         self.busy = True
@@ -76,7 +91,8 @@ class Server:
     ) -> NoReturn:
         """Make the worker that the parent names, then call its methods."""
         module, name = worker_name.split(":")
-        for library in libraries:
+        gc.set_threshold(GARBAGE)
+        for library in libraries + (EVERYDAY if copies else []):
             with suppress(Exception):  # the learner's own import will show it
                 import_module(library)
         make_worker = getattr(import_module(module), name)

@@ -66,7 +66,7 @@ def describe(
     cause = missing.get(name, missing.get("*")) if name else None
     if cause and (cause.stop == "syntax" or cause is missing.get("*")):
         return replace(cause)  # a copy
-    outcome = Outcome(text=str(error)[:300])
+    outcome = Outcome(text=text_of(error))
     for frame, line in islice(walk_tb(error.__traceback__), 20):
         if source := files.get(frame.f_code.co_filename):
             place = source.place(line or 1)
@@ -78,7 +78,15 @@ def describe(
         calls = [Call(crash.frames[0].place)]
         return Outcome(stop="syntax", text=error.msg, calls=calls, crash=crash)
     outcome.crash = None if brief else crash_of(error, files)
-    return replace(outcome, error=type(error).__name__, lost=name * bool(cause))
+    return replace(
+        outcome, error=type(error).__name__, needed=name * bool(cause)
+    )
+
+
+def text_of(error: BaseException) -> str:
+    with suppress(Exception):  # its own __str__ can fail
+        return str(error)[:300]
+    return ""
 
 
 def crash_of(error: BaseException, files: Mapping[str, Source]) -> Crash | None:
@@ -95,11 +103,11 @@ def crash_of(error: BaseException, files: Mapping[str, Source]) -> Crash | None:
     last = list(running.values())[-3:]
     frames = [frame_of(*each) for each in last]
     near = names_like(error, last[-1][0].tb_frame)
-    return Crash(type(error).__name__, str(error)[:300], frames, near)
+    return Crash(type(error).__name__, text_of(error), frames, near)
 
 
 def names_like(error: BaseException, frame: FrameType) -> list[str]:
-    quoted = re.findall(r"'(\w+)'", str(error))
+    quoted = re.findall(r"'(\w+)'", text_of(error))
     if not (quoted and isinstance(error, NameError | AttributeError)):
         return []
     known = [*frame.f_locals, *frame.f_globals, "len", "range", "enumerate"]

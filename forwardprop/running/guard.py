@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from traceback import walk_stack
 from typing import Any
 
@@ -61,6 +62,14 @@ def guarded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
+@cache  # tracing raises thousands of harmless events
+def action_of(event: str) -> str:
+    for action, names in EVENTS.items():
+        if event.startswith(tuple(names.split())):
+            return action
+    return ""
+
+
 def real(path: Any) -> str:
     return os.path.normcase(os.path.realpath(os.fsdecode(path))) + os.sep
 
@@ -69,13 +78,13 @@ def install(folders: list[str]) -> None:
     """Watched code can now only read files, and only in these folders."""
     readable = tuple(map(real, folders))
     kit = tuple(real(ROOT / name) for name in [*ENGINES, "forwardprop"])
-    events = [(act, tuple(names.split())) for act, names in EVENTS.items()]
+    messages = real(ROOT / "forwardprop" / "messages")
 
     def may_read(path: Any) -> bool:
         if isinstance(path, int):
             return False
         path = real(path or ".")
-        if path.startswith(real(ROOT / "forwardprop" / "messages")):
+        if path.startswith(messages):
             return True
         return path.startswith(readable) and not path.startswith(kit)
 
@@ -87,12 +96,8 @@ def install(folders: list[str]) -> None:
                 refuse("read", args[0])
         elif event == "import" and args[0].startswith(NATIVE):
             raise ImportError(args[0])
-        else:
-            for action, prefixes in events:
-                if event.startswith(prefixes):
-                    if action:
-                        refuse(action, event)
-                    return
+        elif action := action_of(event):
+            refuse(action, event)
 
     with suppress(ImportError):
         __import__("_posixsubprocess")

@@ -20,7 +20,7 @@ KEPT_PRINTS = 1000  # characters
 STOPS = {
     "syntax": "syntax-error",
     "import": "forbidden-import",
-    "lines": "timeout",
+    "lines": "timeout",  # too many turns
     "time": "timeout",
     "prints": "timeout",
     "memory": "memory",
@@ -34,6 +34,7 @@ STOPS = {
 class Stop(BaseException):
     """Stops code that breaks a rule. It counts even if the code catches it."""
 
+    # One for each `Program.watch` that is open. The innermost is told.
     listeners: ClassVar[list[Callable[["Stop"], None]]] = []
 
     def __init__(self, reason: str = "", text: str = "") -> None:

@@ -26,14 +26,14 @@ class Outcome:
     stop: str = ""  # the limit or rule that stopped the code: see limits.py
     text: str = ""  # more about the error or the stop
     calls: list[Call] = field(default_factory=list)  # the innermost is last
-    lost: str = ""  # a name that the code needed, from a line that was skipped
+    needed: str = ""  # a name that was missing because its line was skipped
     crash: Any = None  # what could be seen of the error: see failures.py
     skipped: list["Outcome"] = field(default_factory=list)  # if it had to load
     printed: str = ""
     changed: bool = False  # it changed its arguments
     warned: bool = False  # numpy warned, for example of an overflow
     seconds: float = 0.0
-    lines: list[tuple[Place, int]] = field(default_factory=list)  # turns
+    turns: dict[Place, int] = field(default_factory=dict)  # of each line
     sites: list[Site] = field(default_factory=list)
     trace: list[tuple[int, list[Any]]] = field(default_factory=list)
 

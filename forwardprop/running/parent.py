@@ -4,6 +4,7 @@ Turns stop most runaways. This is for the rest: compiled code that takes too
 much processor time or memory, code that waits for ever, and crashes.
 """
 
+import gc
 import io
 import os
 import pickle
@@ -25,6 +26,7 @@ import psutil
 
 from .. import ROOT, InputError
 from ..messages import SETTING, say
+from .child import GARBAGE, read_message, write_message
 from .limits import MAX_MEMORY, MAX_SECONDS
 from .outcome import STRICT, Lost, own_faults
 
@@ -55,9 +57,12 @@ def reusing() -> Iterator[None]:
     """
     global spare
     spare = defaultdict(list) if sys.platform == "linux" else None
+    usual = gc.get_threshold()
+    gc.set_threshold(GARBAGE)
     try:
         yield
     finally:
+        gc.set_threshold(*usual)
         free = list(spare.values()) if spare else []
         spare = None
         for processes in free:
@@ -112,15 +117,17 @@ class Sandbox:
         self.close()
 
     def start(self) -> None:
+        # With `copies`, self.process only forks: see child.fork_copies.
         self.copies = spare is not None and not self.threads
         self.kind = self.worker, *self.libraries, None, *self.modules
         self.reason = ""  # why the child was ended
         # The process that runs the code. It may be a child of self.process.
         self.python: psutil.Process | None = None
         self.task: object = None  # a new object for each request or statement
+        free = spare[self.kind] if spare and self.copies else []
         try:
-            self.process = (spare or {})[self.copies and self.kind].pop()
-        except (KeyError, IndexError):
+            self.process = free.pop()  # another thread may take the last one
+        except IndexError:
             self.process = self.new_process()
         self.ended = threading.Event()
         self.watcher = threading.Thread(target=self.watch, daemon=True)
@@ -175,21 +182,19 @@ class Sandbox:
 
     def send(self, message: object) -> None:
         assert self.process.stdin
-        data = pickle.dumps(message)
         with suppress(OSError):  # it has ended, as the next read will show
-            self.process.stdin.write(len(data).to_bytes(4) + data)
-            self.process.stdin.flush()
+            write_message(self.process.stdin, message)
 
     def receive(self) -> tuple[str, Any]:
         assert self.process.stdout
         with suppress(Exception):  # it has ended, or has sent nonsense
-            size = int.from_bytes(self.process.stdout.read(4))
-            data = self.process.stdout.read(size if size < MAX_REPLY else 0)
+            data = read_message(self.process.stdout, MAX_REPLY)
             kind, value = Replies(io.BytesIO(data)).load()
             return kind, value
         return "lost", None
 
     def exchange(self, request: object) -> Any:
+        """Send a request and wait for its reply, noting each statement."""
         self.task, self.statement = object(), None
         self.send(request)
         kind, value = self.receive()

@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from itertools import chain, repeat
 from types import CodeType, ModuleType
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from .failures import describe
 from .imports import Fake, module_with
@@ -32,7 +32,13 @@ LAZY_HINTS = __future__.annotations.compiler_flag
 CATCHES_IMPORTS = "ImportError|ModuleNotFoundError|Exception|^$"
 SECOND_TRY = 1000  # turns for a statement that has run away before
 
-Key = tuple[str, int, bool]  # a statement's module and position; is it traced?
+
+class Key(NamedTuple):
+    """Names a top-level statement, in a way that a new child understands."""
+
+    module: str
+    number: int
+    traced: bool
 
 
 def no_typing(*args: Any, **options: Any) -> NoReturn:
@@ -53,11 +59,13 @@ class Program:
         self.sources = dict(sources)  # by module name
         for source in sources.values():
             self.sources |= source.written()
+        # The same sources by file name, which is how a traceback gives them.
         self.files = {source.name: source for source in self.sources.values()}
         self.recorder = Recorder()
         self.parsed: dict[tuple[str, bool], list[Statement]] = {}
         self.compiled: dict[Statement, CodeType] = {}
-        self.optional: set[tuple[str, int]] = set()  # imports that may fail
+        # The file and number of each line whose ImportError would be caught.
+        self.optional: set[tuple[str, int]] = set()
         self.runaways: set[Key] = set()
         self.loading: list[Key] = []  # the innermost statement is last
         # In a sandbox: the statements that ended an earlier child, with the
@@ -76,7 +84,7 @@ class Program:
         self.builtins: dict[str, Any] = vars(builtins) | {
             "__import__": self.import_,
             "__record__": self.recorder.record,
-            "__turn__": repeat(True).__next__,
+            "__turn__": repeat(True).__next__,  # `watch` puts a limit on it
             "print": Prints.print,
             "input": no_typing,
             "breakpoint": no_typing,
@@ -116,6 +124,7 @@ class Program:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> Any:
+        """What an `import` in the learner's code calls."""
         caller = sys._getframe(1)
         importer, fromlist = caller.f_code.co_filename, fromlist or ()
         if module := self.own(name, importer):
@@ -143,6 +152,7 @@ class Program:
         return module
 
     def module(self, name: str, main: bool = False) -> ModuleType:
+        """Run one of `sources`, unless that was done since `reset`."""
         if name not in self.modules:
             module = ModuleType("__main__" if main else "<answer>")
             sys.modules.setdefault(module.__name__, module)  # for @dataclass
@@ -153,7 +163,7 @@ class Program:
                 self.parsed[name, self.traced] = split(source)
             for number, statement in enumerate(self.parsed[name, self.traced]):
                 if not self.finished:
-                    self.run(statement, (name, number, self.traced), names)
+                    self.run(statement, Key(name, number, self.traced), names)
                     with suppress(Finished):
                         self.after_statement(names)
             self.announce(self.loading[-1] if self.loading else None)
@@ -162,11 +172,11 @@ class Program:
     def run(
         self, statement: Statement, key: Key, names: dict[str, Any]
     ) -> None:
-        source = self.sources[key[0]]
+        source = self.sources[key.module]
         self.loading.append(key)
         self.announce(key)
         # Tracing is slow, so a stop in a traced run counts only for those.
-        keys = {key, (*key[:2], False)}
+        keys = {key, key._replace(traced=False)}
         turns = SECOND_TRY if keys & self.runaways else self.turns
         with self.watch(turns) as outcome:
             for known in keys & set(self.fatal):
@@ -183,10 +193,8 @@ class Program:
         if statement.error or (statement.defines and outcome.stop == "syntax"):
             for name in statement.binds:  # the last try wins, even a broken one
                 names.pop(name, None)
-        if (
-            isinstance(statement.tree, ast.Try | ast.With)
-            or not outcome.returned
-        ):
+        may_end_early = isinstance(statement.tree, ast.Try | ast.With)
+        if may_end_early or not outcome.returned:
             self.finish_imports(statement, names)
         self.loading.pop()
 
@@ -228,6 +236,7 @@ class Program:
         outcome, prints = Outcome(), Prints()
         failures: list[BaseException] = []
         counts: Counter[tuple[str, int]] = Counter()
+        # True so many times, and then a Stop. As no Python runs, it is quick.
         allowed = repeat(True, turns) if turns else repeat(True)
         turn = chain(allowed, iter(too_many_turns, None)).__next__
 
@@ -248,6 +257,7 @@ class Program:
         self.builtins["__turn__"] = counted_turn if count else turn
         Stop.listeners.append(stopped)
         numpy = sys.modules.get("numpy")
+        depth = sys.getrecursionlimit()
         usual = numpy and numpy.errstate(all="warn", under="ignore")
         with (
             contextlib.redirect_stdout(prints),
@@ -259,6 +269,8 @@ class Program:
                 yield outcome
             except BaseException as error:
                 failures.append(error)
+            # Their code may have left too little room for ours.
+            sys.setrecursionlimit(max(depth, sys.getrecursionlimit()))
             if failures and isinstance(failures[0], Finished):
                 self.finished = True
             elif failures:
@@ -270,10 +282,8 @@ class Program:
         self.builtins["__turn__"] = outer
         outcome.printed = prints.getvalue() if not prints.closed else ""
         outcome.warned = any(w.category is RuntimeWarning for w in warned or [])
-        outcome.lines = [
-            (self.files[file].place(line), times)
-            for (file, line), times in counts.items()
-        ]
+        for (file, line), times in counts.items():
+            outcome.turns[self.files[file].place(line)] = times
 
 
 def is_optional(block: ast.Try | ast.With) -> bool:

@@ -4,6 +4,7 @@ The same Runner works in this process and in a sandbox. It needs no numpy for
 my_scalar.py, so that sandbox starts quickly.
 """
 
+import ast
 import pickle
 import re
 import sys
@@ -32,13 +33,15 @@ LOOPS = {
     "itertools": "starmap accumulate filterfalse takewhile dropwhile groupby",
     "numpy": "vectorize frompyfunc apply_along_axis",
 }
+# numpy loops over an array of Python objects, which is made with such a dtype.
+OBJECTS = re.compile(r"""\bobject_?\b|['"]O['"]""")
 
 
 class Request(NamedTuple):
     """One call. The file is loaded again only if that is needed."""
 
     function: str
-    args: dict[str, Any]  # as lists, or for `vectorized` as arrays too
+    args: bytes  # a pickled list, so that every call can have its own copy
     stand_ins: tuple[str, ...] = ()  # right functions take the place of these
     traced: bool = False
     fresh: bool = False  # load again, so that nothing is remembered
@@ -49,7 +52,21 @@ class Request(NamedTuple):
     repeat: int = 1  # the time is the median of this many calls
 
 
+class ObjectArrays(ast.NodeTransformer):
+    """Turns `z.astype(object)` into `__objects__(z.astype(object))`."""
+
+    def visit_Call(self, call: ast.Call) -> ast.expr:
+        self.generic_visit(call)
+        given = [*call.args, *(option.value for option in call.keywords)]
+        if not any(OBJECTS.search(ast.unparse(each)) for each in given):
+            return call
+        counted = ast.Call(ast.Name("__objects__", ast.Load()), [call], [])
+        return ast.fix_missing_locations(ast.copy_location(counted, call))
+
+
 class Runner(Program):
+    """One answer file, loaded and ready to be called."""
+
     def __init__(
         self,
         engine: str,
@@ -77,31 +94,50 @@ class Runner(Program):
         self.reset(traced)
         self.stand_ins = {f: getattr(self.reference, f) for f in stand_ins}
         self.builtins |= self.counted_loops(import_module("builtins"))
-        self.hidden: dict[str, Any] = {}
+        self.builtins["__objects__"] = self.count_objects
+        self.overwritten: dict[str, Any] = {}  # functions, by their names
         names = vars(self.module(ANSWER, main=True))
-        # After `cost = cost(...)` or `sum = 0`, the function is still wanted.
-        for name, function in self.hidden.items():
-            called = rf"(?<![\w.])(?<!def ){name}\s*\("
-            now = names.get(name, self.builtins.get(name))
-            if name in self.reference.__all__:
-                is_lost = not callable(now) or isinstance(now, Fake)
-            else:
-                text = self.sources[ANSWER].text
-                is_lost = not callable(now) and bool(re.search(called, text))
-            if is_lost:
+        for name, function in self.overwritten.items():
+            if self.must_put_back(name, names):
                 names[name] = function
         self.after_statement(names)
+
+    def must_put_back(self, name: str, names: dict[str, Any]) -> bool:
+        """After `cost = cost(...)` or `sum = 0`, the function is needed."""
+        now = names.get(name, self.builtins.get(name))
+        if name in self.reference.__all__:
+            return not is_function(now)
+        call = rf"(?<![\w.])(?<!def ){name}\s*\("
+        is_called = re.search(call, self.sources[ANSWER].text) is not None
+        return is_called and not callable(now)
 
     def run(
         self, statement: Statement, key: Key, names: dict[str, Any]
     ) -> None:
-        for name in statement.binds if key[0] == ANSWER else []:
+        """First note each function that this statement will overwrite."""
+        for name in statement.binds if key.module == ANSWER else []:
             before = names.get(name, self.builtins.get(name))
             if statement.defines or statement.error:
-                self.hidden.pop(name, None)
-            elif callable(before) and not isinstance(before, Fake):
-                self.hidden[name] = before
+                self.overwritten.pop(name, None)
+            elif is_function(before):
+                self.overwritten[name] = before
         super().run(statement, key, names)
+
+    def transform(self, tree: ast.stmt, source: Source) -> list[ast.stmt]:
+        if (
+            self.counts_loops
+            and not self.traced
+            and OBJECTS.search(source.text)
+        ):
+            tree = ObjectArrays().visit(tree)
+        return super().transform(tree, source)
+
+    def count_objects(self, made: Any) -> Any:
+        """Each entry in an array of Python objects takes a turn."""
+        if getattr(made, "dtype", None) == "O":
+            for _ in range(made.size):
+                self.builtins["__turn__"]()
+        return made
 
     def after_statement(self, names: dict[str, Any]) -> None:
         names |= self.stand_ins  # at once, so that `g = sigmoid` gets one too
@@ -114,9 +150,9 @@ class Runner(Program):
     def library(self, name: str, fromlist: Sequence[str]) -> Any:
         """A module that is not allowed costs only the functions that use it."""
         wanted = [f"{name}.{part}" for part in fromlist] or [name]
-        is_way_in = not fromlist and any(
-            within(m, [name]) for m in self.allowed
-        )
+        # `import scipy` is the way in to scipy.special.
+        holds_allowed = any(within(each, [name]) for each in self.allowed)
+        is_way_in = holds_allowed and not fromlist
         if is_way_in or all(within(each, self.allowed) for each in wanted):
             if within(name, ["scipy"]) and not find_spec("scipy"):
                 return imports.small_scipy(name)
@@ -161,20 +197,23 @@ class Runner(Program):
         return until_stopped(map(self.call, requests))
 
     def call(self, request: Request) -> Outcome:
-        self.brief, before = request.brief, (tuple(self.stand_ins), self.traced)
-        changes = before != (request.stand_ins, request.traced)
-        if request.fresh or changes or not self.modules:
+        self.brief = request.brief
+        loaded = tuple(self.stand_ins), self.traced
+        wanted = request.stand_ins, request.traced
+        if request.fresh or loaded != wanted or not self.modules:
             self.load(request.stand_ins, request.traced)
             return replace(self.call_loaded(request), skipped=self.skipped)
         return self.call_loaded(request)
 
     def call_loaded(self, request: Request) -> Outcome:
-        function, args = request.function, request.args
+        function = request.function
         names = vars(self.modules[ANSWER])
         if not callable(names.get(function)):
             return self.absent(function)
-        given = self.arguments(args)
-        values = self.copy(given)
+        # `given` stays as it is, to show whether the code changes `values`.
+        given = pickle.loads(request.args)
+        is_scalar = self.engine == "scalar"
+        values = pickle.loads(request.args) if is_scalar else copied(given)
         if request.in_place and self.values:
             values = refill(self.values, values)
         self.recorder.clear()
@@ -204,7 +243,7 @@ class Runner(Program):
 
     def line_that_changes(self, function: Any, given: list[Any]) -> list[Call]:
         """The last line that started while the arguments were as given."""
-        values = self.copy(given)
+        values = pickle.loads(pickle.dumps(given))
         lines: list[Call] = []
 
         def look(frame: FrameType, event: str, arg: Any) -> Any:
@@ -225,26 +264,9 @@ class Runner(Program):
                 sys.settrace(before)
         return lines
 
-    def arguments(self, args: dict[str, Any]) -> list[Any]:
-        """The arguments, in the form that the engine takes."""
 
-        def convert(value: Any) -> Any:
-            if self.engine == "scalar":
-                return value.tolist() if hasattr(value, "tolist") else value
-            is_number = isinstance(value, int | float)
-            return value if is_number else sys.modules["numpy"].asarray(value)
-
-        return [
-            list(map(convert, value)) if name == "thetas" else convert(value)
-            for name, value in args.items()
-        ]
-
-    def copy(self, value: Any) -> Any:
-        if self.engine == "scalar":
-            return pickle.loads(pickle.dumps(value))  # deepcopy is far slower
-        if isinstance(value, list):
-            return list(map(self.copy, value))
-        return value.copy() if hasattr(value, "copy") else value
+def is_function(value: object) -> bool:
+    return callable(value) and not isinstance(value, Fake)
 
 
 def until_stopped(outcomes: Iterable[Outcome]) -> list[Outcome]:
@@ -255,6 +277,13 @@ def until_stopped(outcomes: Iterable[Outcome]) -> list[Outcome]:
         if outcome.stop:
             break
     return found
+
+
+def copied(value: Any) -> Any:
+    """For arrays, this is ten times as quick as unpickling them again."""
+    if isinstance(value, list):
+        return list(map(copied, value))
+    return value.copy() if hasattr(value, "copy") else value
 
 
 def refill(old: Any, new: Any) -> Any:

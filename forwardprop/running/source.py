@@ -1,8 +1,6 @@
 """A learner's code as text, from a .py file or a notebook."""
 
-import io
 import json
-import tokenize
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -66,18 +64,9 @@ def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def decode(data: bytes) -> str:
-    """As Python does, except that a comment in another encoding is harmless."""
-    readable = data.decode(errors="replace").encode()
-    encoding, _ = tokenize.detect_encoding(io.BytesIO(readable).readline)
-    return unix_lines(data.decode(encoding, errors="replace"))
-
-
 def read(name: str, data: bytes) -> Source:
-    try:
-        text = decode(data)
-    except (SyntaxError, LookupError, ValueError):  # its coding line is wrong
-        text = unix_lines(data.decode("utf-8-sig", errors="replace"))
+    """A comment or a string in another encoding, such as GBK, is harmless."""
+    text = unix_lines(data.decode("utf-8-sig", errors="replace"))
     if "\0" in text:
         raise InputError(say("running.not-text", name=name))
     if not name.lower().endswith(".ipynb"):

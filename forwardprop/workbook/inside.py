@@ -45,7 +45,7 @@ class PageRunner(Runner):
         announce(self.task)
 
     def call(self, request: Request) -> Outcome:
-        size = request.turns, len(request.args.get("X", []))
+        size = request.turns, len(request.args)
         self.task = str([request.function, request.stand_ins, size])
         if reason := lost(self.task):
             raise Lost(reason)
@@ -77,7 +77,7 @@ def check(exercise: str, text: str, passed: list[str]) -> str:
 def printed_outside(engine: str, text: str) -> str:
     """What the lines outside the functions print, with no stand-ins."""
     runner = grader_of(engine, text).start(engine)
-    runner.call(Request("", {}))  # with no function, it only loads the file
+    runner.call(Request("", b""))  # with no function, it only loads the file
     return json.dumps(runner.printed)
 
 
