@@ -265,6 +265,7 @@ def test_course_functions_in_any_convention_are_right(name):
 
 COURSE_FAULTS = {
     "max-for-argmax": ("argmax", "max"),
+    "bias-missing": ("sigmoid(ones(X) @", "sigmoid(np.c_[0 * X[:, 0], X] @"),
     "sigmoid-sign": ("exp(-z)", "exp(z)"),
     "unrolled-order": ('G1.ravel("C")', 'G1.ravel("F")'),
     "bias-regularised": ("T1[:, 1:] ** 2", "T1**2"),

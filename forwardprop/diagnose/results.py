@@ -165,3 +165,14 @@ def check_labels(inquiry: Inquiry, classes: int) -> None:
                         "prediction", None, "label-offset", [choice, test]
                     )
                 inquiry.approve([test])
+                check_accuracy(inquiry.events[test.time], inquiry)
+
+
+def check_accuracy(test: Event, inquiry: Inquiry) -> None:
+    """The number of right predictions is divided by the number of all."""
+    hits, count = test.result.sum(), test.result.size
+    for event in inquiry.events[test.time :][:4]:
+        sides = [x.item() for x in event.inputs if x.size == 1]
+        divides = event.name == "div" and len(sides) == 2 and sides[0] == hits
+        if divides and count > 1 and sides[1] != count:
+            inquiry.doubt("accuracy", event)

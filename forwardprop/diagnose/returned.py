@@ -74,7 +74,9 @@ class Returned:
 
     def check(self, value: Any) -> set[str]:
         """The jobs that the function was seen to do."""
-        parts, jobs = list(parts_of(value)), set()
+        parts, jobs = list(parts_of(value)), set[str]()
+        if self.changes_weights():
+            return jobs
         z = np.vstack([run.layers[-1].z for run in self.runs])
         weights = [layer.W for layer in self.last.layers]
         for part in parts:
@@ -84,7 +86,9 @@ class Returned:
                 else None
             )
             if any(
-                close(x, y) for x in layouts(part, z) for y in (z, sigmoid(z))
+                close(x, y)
+                for x in layouts(part, z)
+                for y in (z, sigmoid(z), np.roll(sigmoid(z), 1, axis=1))
             ):
                 jobs.add("outputs")
             elif (
@@ -98,7 +102,7 @@ class Returned:
                 and np.ptp(part.ravel() - sigmoid(z).max(axis=1)) < 1e-9
             ):
                 self.fault(
-                    "prediction", "max-for-argmax", self.causes(part)[::-1]
+                    "prediction", "max-for-argmax", self.causes(part)[-1:]
                 )
             elif (
                 part.size == 1
@@ -122,7 +126,24 @@ class Returned:
             if not self.check_gradients(whole[-1:] or apart):
                 return set()
             jobs.add("gradients")
+        elif (
+            self.trained
+            and "outputs" not in jobs
+            and any(p.size > len(z) for p in parts)
+        ):
+            return set()  # it looks like a gradient, but has another size
         return jobs
+
+    def changes_weights(self) -> bool:
+        given = [
+            self.given[k]
+            for k in ("weights", "theta1", "theta2")
+            if k in self.given
+        ]
+        ours = [course_arrays()[name].sum() for name in ("Theta1", "Theta2")]
+        return bool(given) and not np.isclose(
+            sum(p.sum() for p in parts_of(given)), sum(ours)
+        )
 
     def causes(self, value: Array) -> list[Event]:
         causes = self.inquiry.causes(
@@ -170,7 +191,7 @@ class Returned:
         found = [e for e in own if e in causes and e.time > first] or [
             e for e in own if e in causes
         ]
-        return found + causes[::-1]
+        return found + causes[-1:]
 
     def check_cost(self, cost: Array) -> bool:
         total = sum(losses(run)["both"].sum() for run in self.scored)

@@ -12,7 +12,7 @@ from ..messages import excerpts, say
 from ..running.outcome import own_faults
 from . import course
 from .activations import SLOPES_OF_A, SLOPES_OF_Z, activation, wrong_curve
-from .evidence import Evidence, Function
+from .evidence import SCRIPT, Evidence, Function
 from .forward import check_loops
 from .history import close
 from .inquiry import Inquiry
@@ -25,7 +25,7 @@ from .surroundings import Surroundings
 from .tape import Tape
 
 PRODUCT = re.compile(r"\S\s*@|\b(dot|matmul|outer)\(")
-COURSE = re.compile(r"theta_?[12]|thetas|nn_params", re.I)
+COURSE = re.compile(r"theta_?[12]|thetas|nn_?(params|cost)|num_labels", re.I)
 NEEDS_ROWS = "ValueError", "IndexError", "KeyError", "ZeroDivisionError"
 MAX_CALLS = 150  # of one function, to find the form of its arguments
 
@@ -56,20 +56,43 @@ class Watcher(Surroundings):
             is_seen = evidence.networks or evidence.faults
             if self.shortened and (failed or not is_seen):
                 evidence = self.watch_script(file, shorten=False)
-            if COURSE.search(self.text):
-                for function, value in list(self.functions()):
-                    if function not in self.called:
-                        self.called[function] = self.call_alone(
-                            function, value, evidence
-                        )
-                    if function in (alone := self.called[function]).checked:
-                        evidence.doubts = [
-                            d for d in evidence.doubts if d[0] != function
-                        ]
-                        evidence.unsure.discard(function)
-                    evidence.add(alone)
+            ran = {mark.function for e in self.tape.events for mark in e.stack}
+            is_silent = not (
+                evidence.networks or evidence.faults or evidence.doubts
+            )
+            if COURSE.search(self.text) or is_silent:
+                self.call_each(evidence)
+            if evidence.networks and not evidence.trained:
+                self.doubt_idle(ran | evidence.checked, evidence)
             return evidence
         return Evidence()
+
+    def call_each(self, evidence: Evidence) -> None:
+        for function, value in list(self.functions()):
+            if function not in self.called:
+                self.called[function] = self.call_alone(
+                    function, value, evidence
+                )
+            alone = self.called[function]
+            if function in alone.checked:  # this settles the script's doubts
+                evidence.doubts = [
+                    d for d in evidence.doubts if d[0] != function
+                ]
+                evidence.unsure.discard(function)
+            if alone.networks or COURSE.search(self.text):
+                evidence.add(alone)
+
+    def doubt_idle(self, ran: set[Function], evidence: Evidence) -> None:
+        """A forward pass is not the whole network, if other code is unused."""
+        for mark in (m for m in self.marks if m.place.file in self.modules):
+            is_idle = (
+                mark.function not in ran | evidence.unsure
+                and mark.function.name != SCRIPT
+            )
+            if is_idle and PRODUCT.search(mark.place.code):
+                evidence.doubts.append(
+                    (mark.function, say("diagnose.doubt.not-called"))
+                )
 
     def watch_script(self, file: str, shorten: bool) -> Evidence:
         """One run finds the weights, and a second gives them a good size."""
@@ -110,14 +133,6 @@ class Watcher(Surroundings):
     def doubt_forward_only(self, judge: Judge) -> None:
         """A forward pass is enough only if the program has nothing more."""
         inquiry, last = judge.inquiry, judge.runs[0].layers[-1]
-        ran = {
-            mark.function for event in inquiry.events for mark in event.stack
-        }
-        idle = [
-            m
-            for m in self.marks
-            if m.function not in ran and PRODUCT.search(m.place.code)
-        ]
         if (
             any(len(run.layers) < 2 for run in judge.runs)
             or judge.trains_unseen()
@@ -129,10 +144,6 @@ class Watcher(Surroundings):
         ):
             inquiry.doubt(
                 "no-activation", judge.runs[0].layers[0].product.events[0]
-            )
-        elif idle and not COURSE.search(self.text):
-            inquiry.evidence.doubts.append(
-                (idle[0].function, say("diagnose.doubt.not-called"))
             )
 
     def functions(self) -> Iterator[tuple[Function, Any]]:
@@ -207,6 +218,8 @@ class Watcher(Surroundings):
                     continue
                 break
             Judge(runs, inquiry, course=True).judge()
+            if np.all(runs[0].layers[0].a[:, -1] != 1):  # the 1 may come last
+                check_loaded(runs[0], inquiry)
             evidence = inquiry.evidence
             targets = [run.targets for run in runs if run.targets is not None]
             is_misfit = any(
