@@ -188,7 +188,7 @@ def test_both_faults_of_the_ten_percent_script():
 SLIPS = {
     "unpack": ("z2, z3, h = r", "z2, h = r", "exception", "<script>", 17),
     "key": ('["Theta2"]', '["theta2"]', "exception", "<script>", 6),
-    "no-brackets": ("= Reader()", "= Reader", "exception", "<script>", 17),
+    "no-brackets": ("= Reader()", "= Reader", "exception", "<script>", 16),
     "smart-quotes": (
         '"accuracy"',
         "“accuracy”",

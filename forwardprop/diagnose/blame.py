@@ -69,6 +69,8 @@ class Blame:
         if value.size >= self.layer.z.size > 1:
             return False
         size = np.abs(value).max()  # it is one unit, or one example
+        if value.size > 1 and np.isclose(size, size.round(3), 1e-5, 0):
+            return False  # a clip and Adam make round numbers, as slopes do
         count = self.run.layers[-1].z.size
         sizes = size * np.array([[1], [1 / 2], [count], [count / 2]])
         low, high = self.right_numbers.searchsorted(
@@ -154,7 +156,14 @@ class Blame:
             step = "output-error" if self.is_output else "hidden-error"
             layer, named = self.l + 2, self.named()
             early = list(takewhile(lambda e: not self.uses_input(e), wrong))
-        suspects = self.suspects(named, early, right) or wrong
+            size = self.layer.W.size  # what follows the gradient is the update
+            sums = [e.name == "dot" and e.result.size == size for e in early]
+            if any(sums) and size != self.layer.z.size:
+                early = early[: sums.index(True) + 1]
+        suspects = self.suspects(named, early, right)
+        if not suspects and self.run.miss:  # a right value is used too soon
+            last = [e for e in right if e.time >= self.run.miss.time]
+            suspects = last[::-1][:2] + wrong[:1] if wrong else []
         if not suspects or not named and any(map(self.is_unusual, early)):
             return inquiry.doubt("gradient", [*suspects, product][0])
         inquiry.fault(step, layer, named, suspects)

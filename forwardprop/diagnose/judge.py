@@ -297,7 +297,7 @@ class Judge:
         if uphill or lost:
             self.failed.add(loop)
             return self.blame_update(
-                step, (lost or uphill)[0], len(uphill) == len(fits), bool(lost)
+                step, (uphill or lost)[0], len(uphill) == len(fits), not uphill
             )
         self.shown[loop] |= set(fits)
         if len(before) == 1:

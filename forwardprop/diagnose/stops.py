@@ -148,4 +148,10 @@ def add_crash(
         finding.places = list(
             dict.fromkeys([finding.places[0], *made, *finding.places])
         )[:4]
+    if owner := re.match(r"(\w+)\.\w+\(\) missing", outcome.text):
+        # The class itself may be used, where an object of it was meant.
+        source = program.files[finding.places[0].file]
+        bare = re.compile(rf"[^#]*= *{owner[1]} *(#.*)?").fullmatch
+        numbers = [n for n, line in enumerate(source.lines, 1) if bare(line)]
+        finding.places += map(source.place, numbers[-1:])
     evidence.faults.append((written_at(finding.places[0], program), finding))
