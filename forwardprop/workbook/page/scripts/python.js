@@ -37,10 +37,16 @@ const python = {
       let task, timer;
       python.worker.onerror = ({ message }) => resolve({ error: message ?? "Worker", task });
       python.worker.onmessage = ({ data }) => {
-        clearTimeout(timer);
+        clearInterval(timer);
         if (!("task" in data)) return resolve({ ...data, task });
         task = data.task;
-        timer = setTimeout(() => resolve({ task, isLate: true }), 1000 * (request.seconds + SPARE_SECONDS));
+        // Seconds are counted one by one, so time asleep counts as one at most.
+        let secondsLeft = request.seconds + SPARE_SECONDS;
+        timer = setInterval(() => {
+          if (--secondsLeft > 0) return;
+          clearInterval(timer);
+          resolve({ task, isLate: true });
+        }, 1000);
       };
       python.worker.postMessage(request);
     });

@@ -1,6 +1,7 @@
 // Python's own thread. It starts Python, and then calls functions in inside.py.
 
 const MEMORY = 700_000_000; // bytes: the grader's limit, and room for Python itself
+const LONGEST_GAP = 500; // milliseconds; a longer one may be a computer that slept
 
 // Python then raises MemoryError, before the browser would close the whole tab.
 const grow = WebAssembly.Memory.prototype.grow;
@@ -10,19 +11,22 @@ WebAssembly.Memory.prototype.grow = function (pages) {
 };
 
 let inside, question, running;
-let deadline = Infinity;
+let timeLeft = Infinity, lastLook = 0; // milliseconds
 
 function announce(task) {
   running = task;
-  deadline = performance.now() + 1000 * question.seconds;
+  [timeLeft, lastLook] = [1000 * question.seconds, performance.now()];
   postMessage({ task });
 }
 
 // As it runs, Python keeps reading entry 0 of this. A 2 there is the signal SIGINT.
 const alarm = {
   get 0() {
-    if (performance.now() < deadline) return 0;
-    deadline = Infinity;
+    const now = performance.now();
+    timeLeft -= Math.min(now - lastLook, LONGEST_GAP);
+    lastLook = now;
+    if (timeLeft > 0) return 0;
+    timeLeft = Infinity;
     question.lost[running] = "time"; // it is too slow to try again
     return 2;
   },
@@ -56,7 +60,7 @@ async function start({ files, language }) {
 
 onmessage = async ({ data }) => {
   try {
-    [question, deadline] = [data, Infinity];
+    [question, timeLeft] = [data, Infinity];
     if (data.files) inside = await start(data);
     const reply = data.method && JSON.parse(inside[data.method](...data.args));
     postMessage({ reply, lost: data.lost });
