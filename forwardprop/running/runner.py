@@ -84,14 +84,16 @@ class Runner(Program):
         self.counts_loops = engine == "vectorized" and not timing
         self.turns = None if timing else MAX_TURNS
         self.stand_ins: dict[str, Any] = {}
+        self.followed = ""  # the function that the file was traced for
         self.values: list[Any] = []  # the arguments of the last call
 
     def ask(self, method: str, *args: Any) -> Any:
         """As a sandbox does."""
         return getattr(self, method)(*args)
 
-    def load(self, stand_ins: Sequence[str], traced: bool) -> None:
-        self.reset(traced)
+    def load(self, stand_ins: Sequence[str], followed: str) -> None:
+        self.followed = followed
+        self.reset(traced=bool(followed))
         self.stand_ins = {f: getattr(self.reference, f) for f in stand_ins}
         self.builtins |= self.counted_loops(import_module("builtins"))
         self.builtins["__objects__"] = self.count_objects
@@ -121,7 +123,19 @@ class Runner(Program):
                 self.overwritten.pop(name, None)
             elif is_function(before):
                 self.overwritten[name] = before
-        super().run(statement, key, names)
+        if not (self.traced and self.is_unused(statement)):
+            super().run(statement, key, names)
+
+    def is_unused(self, statement: Statement) -> bool:
+        """Is it another exercise, whose name stands nowhere but in its def?
+
+        A trace leaves those out, because making code record itself is slow.
+        """
+        name = getattr(statement.tree, "name", "")
+        if name == self.followed or name not in self.reference.__all__:
+            return False
+        use = re.compile(rf"(?<!def )\b{name}\b")
+        return not any(use.search(s.text) for s in self.sources.values())
 
     def transform(self, tree: ast.stmt, source: Source) -> list[ast.stmt]:
         if (
@@ -198,10 +212,10 @@ class Runner(Program):
 
     def call(self, request: Request) -> Outcome:
         self.brief = request.brief
-        loaded = tuple(self.stand_ins), self.traced
-        wanted = request.stand_ins, request.traced
+        loaded = tuple(self.stand_ins), self.followed
+        wanted = request.stand_ins, request.function if request.traced else ""
         if request.fresh or loaded != wanted or not self.modules:
-            self.load(request.stand_ins, request.traced)
+            self.load(*wanted)
             return replace(self.call_loaded(request), skipped=self.skipped)
         return self.call_loaded(request)
 
