@@ -64,6 +64,7 @@ def width(text: str) -> int:
 def wrap(text: str, indent: str = "", columns: int = WIDTH) -> str:
     """A paragraph that fits the screen, with paths and flags left whole."""
     lines: list[str] = []
+    text = re.sub("(?<=[。？！]) ", "", text)  # no space between sentences
     for word in WORD.findall(re.sub("[\t\n]", " ", printable(text))):
         if lines and width(lines[-1] + word) <= columns:
             lines[-1] += word
@@ -102,7 +103,10 @@ def ascii_formula(formula: str) -> str:
     signs = {"ᵀ": ".T", "−": "-", "′": "'", "≥": ">=", "⊙": "*", "²": "^2"}
     formula = re.sub("[ᵢⱼₖₗ₀]+", r"_\g<0>", formula.replace("⁻ᶻ", "^(-z)"))
     formula = formula.translate(str.maketrans({**names, **signs}))
-    return unicodedata.normalize("NFKC", formula)
+    return "".join(  # Chinese commas and brackets keep their full width
+        c if width(c) == 2 else unicodedata.normalize("NFKC", c)
+        for c in formula
+    )
 
 
 def progress(total: int, what: str, unit: str) -> Any:

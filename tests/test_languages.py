@@ -61,7 +61,7 @@ def test_every_key_in_the_code_is_in_the_catalogue():
 @pytest.mark.parametrize("command", cli.COMMANDS)
 def test_help_is_in_chinese(run, command):
     result = run(command, "--help", "--lang", "zh")
-    assert result.status == 0 and result.out.startswith("用法")
+    assert result.status == 0 and result.out.startswith("用法：forwardprop ")
     assert not re.search(r"\b(the|of|to|is)\s", result.out)
 
 
@@ -79,6 +79,11 @@ def test_chinese_lines_are_broken_and_no_mark_starts_one():
         assert all(len(line.encode("gbk")) <= columns for line in lines)
         assert not any(line[0] in "，）" or line[-1] == "（" for line in lines)
         assert "".join(lines).replace(" ", "") == text.replace(" ", "")
+
+
+def test_chinese_punctuation_is_kept_as_it_is_written():
+    assert console.wrap("不对。 请检查。") == "不对。请检查。"
+    assert console.ascii_formula("tⱼ = 1（j = y），") == "t_j = 1（j = y），"
 
 
 def test_a_table_lines_up_on_a_gbk_console_in_a_chinese_folder(tmp_path):

@@ -29,6 +29,9 @@ def parse(argv: list[str]) -> Namespace:
         ("jobs", options.number(int, 1, 64), "N"),
     ):
         add(f"--{name}", type=kind, metavar=metavar, help=say(f"grade.{name}"))
+    # Or argparse cuts off seven letters for "usage: ", whatever the language.
+    usage = parser.format_usage()
+    parser.usage = usage[usage.index(parser.prog) :]
     args = parser.parse_intermixed_args(argv)
     if args.column and not args.gradebook:
         parser.error(say("grade.column-alone"))
