@@ -233,6 +233,7 @@ def test_a_helper_module_follows_the_same_rules():
         ("# 神经网络", "utf-8-sig", "底数"),
         ("# 神经网络", "gbk", "base"),
         ("# -*- coding: gbk -*- 神经网络", "gbk", "base"),
+        ("# coding: gbk", "gbk", "底数"),
         ("# coding: no-such-thing", "utf-8", "底数"),
     ],
 )

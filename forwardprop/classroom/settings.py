@@ -10,11 +10,7 @@ from ..messages import say
 
 
 def rubric_from(args: Namespace) -> Rubric:
-    if args.rubric is None:
-        return Rubric.of_part(args.part)
-    if args.part != "all":
-        raise InputError(say("grade.rubric-and-part"))
-    rubric = Rubric.read(args.rubric)
+    rubric = Rubric.chosen(args.rubric, args.part)
     for module in extra_modules(rubric):
         if not find_spec(module):
             raise InputError(say("grade.not-installed", module=module))

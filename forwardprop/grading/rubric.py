@@ -29,6 +29,13 @@ class Rubric:
         return cls("forwardprop", (), points, percent=True)
 
     @classmethod
+    def chosen(cls, path: Path | None, part: str) -> Self:
+        """The one that the options --rubric and --part ask for."""
+        if path and part != "all":
+            raise InputError(say("rubric.with-part"))
+        return cls.read(path) if path else cls.of_part(part)
+
+    @classmethod
     def read(cls, path: Path) -> Self:
         try:
             settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))

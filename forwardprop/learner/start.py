@@ -30,13 +30,13 @@ def parse(argv: list[str]) -> Namespace:
 
 
 def chosen_rubric(args: Namespace) -> Rubric:
-    if args.rubric and args.part != "all":
-        raise InputError(say("learner.start.rubric-and-part"))
-    if args.rubric:
-        return Rubric.read(args.rubric)
-    if args.part == "all" and (args.folder / RUBRIC).exists():
+    if (
+        not args.rubric
+        and args.part == "all"
+        and (args.folder / RUBRIC).exists()
+    ):
         return rubric_in(args.folder)  # to replace a file that was lost
-    return Rubric.of_part(args.part)
+    return Rubric.chosen(args.rubric, args.part)
 
 
 def answer_files(rubric: Rubric, notebook: bool) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib.util import decode_source
 from typing import NamedTuple, Self
 
 from .. import InputError
@@ -65,8 +66,12 @@ def unix_lines(text: str) -> str:
 
 
 def read(name: str, data: bytes) -> Source:
-    """A comment or a string in another encoding, such as GBK, is harmless."""
-    text = unix_lines(data.decode("utf-8-sig", errors="replace"))
+    """Read it as Python does, so a `# coding: gbk` line is obeyed."""
+    try:
+        text = unix_lines(decode_source(data))
+    except (SyntaxError, ValueError, LookupError):
+        # Python would refuse it, but a comment in GBK should cost no marks.
+        text = unix_lines(data.decode("utf-8-sig", errors="replace"))
     if "\0" in text:
         raise InputError(say("running.not-text", name=name))
     if not name.lower().endswith(".ipynb"):

@@ -8,7 +8,7 @@ from hashlib import sha256
 
 from jinja2 import Environment, PackageLoader
 
-from .. import ENGINES, ROOT, InputError, messages, options, saving
+from .. import ENGINES, ROOT, messages, options, saving
 from ..console import wrap
 from ..files import load
 from ..grading.rubric import Rubric
@@ -49,11 +49,7 @@ def main(argv: list[str]) -> int:
     options.add_out(parser, "workbook.html")
     options.add_rubric(parser)
     args = parser.parse_args(argv)
-    if args.rubric and args.part != "all":
-        raise InputError(say("learner.start.rubric-and-part"))
-    rubric = Rubric.of_part(args.part)
-    if args.rubric:
-        rubric = Rubric.read(args.rubric)
+    rubric = Rubric.chosen(args.rubric, args.part)
     saving.check_free(args)
     with saving.draft_of(args.out) as draft:
         draft.write_text(page(rubric, args.out.name), encoding="utf-8")
