@@ -15,7 +15,7 @@ from ..messages import say, say_first
 from . import rounding
 
 
-class Step(NamedTuple):
+class Quantity(NamedTuple):
     name: str  # its row in the table, such as z(2)
     engine: str
     function: str
@@ -84,27 +84,29 @@ class Agreement:
                     source = f"compare.py:{line}"
             self.add_fault("error", source=source, error=repr(error))
 
-    def measure(self, step: Step, found: Any, again: Any, bound: Any) -> Any:
+    def measure(
+        self, what: Quantity, found: Any, again: Any, bound: Any
+    ) -> Any:
         x, y = np.array(found, float), np.array(again, float)
-        twin = f"vectorized.{step.function}"
-        other = say_first(f"compare.again.{step.function}") or twin
-        said = {"one": f"{step.engine}.{step.function}", "other": other}
+        twin = f"vectorized.{what.function}"
+        other = say_first(f"compare.again.{what.function}") or twin
+        said = {"one": f"{what.engine}.{what.function}", "other": other}
         if x.shape != y.shape:
             self.add_fault(
-                "shape", name=step.name, x=x.shape, y=y.shape, **said
+                "shape", name=what.name, x=x.shape, y=y.shape, **said
             )
             raise ValueError(self.first_fault)
         gap = np.where(x == y, 0, np.nan_to_num(abs(x - y), nan=np.inf))
         bound = np.broadcast_to(bound, gap.shape)
         row = self.gaps.setdefault(
-            step.name, Gap(step.name, len(step.examples))
+            what.name, Gap(what.name, len(what.examples))
         )
         largest = float(gap.max()), float(bound[gap == gap.max()].max())
         row.gap, row.bound = max((row.gap, row.bound), largest)
         row.unclear |= bool(np.any((gap >= rounding.close(y)) & (gap <= bound)))
         if row.fault is None and np.any(gap > bound):
             at = tuple(np.argwhere(np.transpose(gap > bound))[0][::-1])
-            said |= {"name": step.place(at), "x": x[at], "y": y[at]}
+            said |= {"name": what.place(at), "x": x[at], "y": y[at]}
             row.fault = self.add_fault("gap", bound=bound[at], **said)
         return x
 

@@ -14,7 +14,7 @@ from vectorized.forward_propagation import Array, Layers
 
 from ..files import Problem
 from . import plan
-from .agreement import Agreement, Step
+from .agreement import Agreement, Quantity
 from .rounding import REPEAT, bound, tied
 
 
@@ -41,8 +41,8 @@ class Run:
 
     def check(self, name: str, function: str, l: int, *values: Any) -> Array:
         """`values` are what it gave, what we got, and the largest fair gap."""
-        step = Step(name, self.engine, function, l, self.data.numbers)
-        return self.totals.measure(step, *values)
+        what = Quantity(name, self.engine, function, l, self.data.numbers)
+        return self.totals.measure(what, *values)
 
     def check_same(self, name: str, found: Any, twin: Any, l: int = 0) -> None:
         terms = {"loss": self.K, "penalty": self.data.weights}.get(name, 0)

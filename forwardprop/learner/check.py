@@ -57,7 +57,7 @@ def run_on_digits(work: Work) -> int:
     rubric = work.rubric
     results = work.results([*exercises(), *rubric.points])
     from ..files import load  # these are slow to import
-    from .on_digits import Digits, Fault, OwnEngine, race, train
+    from .on_digits import Digits, WrongResult, OwnEngine, race, train
 
     if unfinished := unfinished_in("forward", rubric, results):
         raise InputError(say("digits.forward-first", exercise=unfinished[0]))
@@ -75,7 +75,7 @@ def run_on_digits(work: Work) -> int:
                 train(OwnEngine(training, grader, results), digits)
             elif any(name.endswith("gradients") for name in rubric.points):
                 print(wrap(say("digits.train-later")))
-    except Fault as fault:
+    except WrongResult as fault:
         print(fault)
         return 1
     return 0

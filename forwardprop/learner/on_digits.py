@@ -27,7 +27,7 @@ BATCH = {"scalar": 20, "vectorized": 100}  # digits in each step
 ALPHA = 2.0  # the size of a step
 
 
-class Fault(Exception):
+class WrongResult(Exception):
     """The learner's code passed its exercise, but fails on the real digits."""
 
 
@@ -60,9 +60,9 @@ class OwnEngine:
             why = say(f"mistake.{STOPS.get(outcome.stop, 'exception')}")
             lines = [wrap(say("digits.stopped", why=why, **where))]
             lines += render.crash_lines(outcome.crash) if outcome.crash else []
-            raise Fault("\n".join(lines))
+            raise WrongResult("\n".join(lines))
         if not same(outcome.value, right):
-            raise Fault(wrap(say("digits.differs", **where)))
+            raise WrongResult(wrap(say("digits.differs", **where)))
         self.seconds = outcome.seconds
         return outcome.value
 

@@ -86,7 +86,7 @@ def race(engine: str, text: str, passed: list[str]) -> str:
     own = on_digits.OwnEngine(engine, grader, results_of(passed))
     try:
         p, share, seconds = on_digits.lap(own, on_digits.Digits(THETAS, X, Y))
-    except on_digits.Fault as fault:
+    except on_digits.WrongResult as fault:
         return json.dumps({"fault": str(fault)})
     shown = list(zip(X.tolist(), Y.tolist(), p.tolist()))[3::17]  # of each kind
     return json.dumps({"accuracy": share, "seconds": seconds, "shown": shown})
