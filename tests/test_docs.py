@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import network
+from scipy.io import loadmat
 from sklearn.neural_network import MLPClassifier
 
 import scalar
@@ -14,8 +15,19 @@ from forwardprop import ROOT
 from forwardprop.files import load
 from forwardprop.lesson import text
 
-PAGES = [ROOT / "README.md", ROOT / "data/README.md", *ROOT.glob("docs/*.md")]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "README.zh.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "data/README.md",
+    *ROOT.glob("docs/*.md"),
+]
 README = PAGES[0].read_text("utf-8")
+
+
+def anchors_in(page):
+    headings = re.findall("(?m)^#+ (.*)", page.read_text("utf-8").lower())
+    return [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
 def blocks(page, language):
@@ -33,8 +45,13 @@ def test_the_readmes_code_and_figures(digits):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    links = re.findall(
+        r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text("utf-8")
+    )
+    for file, anchor in links:
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors_in(target), (file, anchor)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -54,6 +71,17 @@ def test_the_export_recipes():
     np.testing.assert_equal(
         load("data.npz", weights="weights.npz").thetas, thetas
     )
+
+
+@pytest.mark.parametrize("name", ["walkthrough.md", "walkthrough.zh.md"])
+def test_the_walkthrough_page_makes_the_courses_data_file(name, digits):
+    page = (ROOT / "docs" / name).read_text("utf-8")
+    exec(blocks(page, "python")[0], {})
+    data = loadmat("neural_network_dataset.mat")
+    assert (data["X"].shape, data["y"].shape) == ((5000, 400), (5000, 1))
+    assert data["X"].sum() == pytest.approx(262678.26015968)
+    p = vectorized.predict(digits.thetas, data["X"])
+    assert f"{np.mean(p == data['y'].ravel()):.2%}" in page
 
 
 def test_the_readmes_symptoms(shared):

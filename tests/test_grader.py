@@ -164,6 +164,9 @@ def cost(thetas, X, y, lam, right=cost):
     assert mark("scalar.cost", PLAIN["scalar"] + slow).status == status
 
 
+@pytest.mark.skipif(
+    int("300") is int("300"), reason="in this Python, `is` works for our labels"
+)
 def test_labels_compared_with_is_fail():
     code = edited(PLAIN["scalar"], "p[i] == y[i]", "p[i] is y[i]")
     assert mark("scalar.accuracy", code).status == "failed"

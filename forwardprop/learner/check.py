@@ -57,7 +57,7 @@ def run_on_digits(work: Work) -> int:
     rubric = work.rubric
     results = work.results([*exercises(), *rubric.points])
     from ..files import load  # these are slow to import
-    from .on_digits import Digits, WrongResult, OwnEngine, race, train
+    from .on_digits import Digits, OwnEngine, WrongResult, race, train
 
     if unfinished := unfinished_in("forward", rubric, results):
         raise InputError(say("digits.forward-first", exercise=unfinished[0]))
