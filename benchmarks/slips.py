@@ -1,9 +1,9 @@
 """How often a finding's `lines` hold the line of a one-line slip.
 
-    python benchmarks/slips.py [tuning|unseen] [per answer] [--misses|--all]
+    python benchmarks/slips.py [tuning|varied] [per answer] [--misses|--all]
 
 Each slip is one edit to one line of a right answer in tests/answers. The
-answers are split in two, and only the `tuning` half guided the design.
+`tuning` answers guided the design, and the `varied` ones did not.
 """
 
 import random
@@ -79,13 +79,13 @@ class Slip(NamedTuple):
     line: int
 
 
-def answers(half: str) -> Iterator[tuple[str, str]]:
-    """Every other right answer, with its engine."""
+def answers(group: str) -> Iterator[tuple[str, str]]:
+    """The right answers of one group, each with its engine."""
     for engine in ENGINES:
-        for name in f"right_{engine}", f"restated_{engine}":
-            text = (ROOT / f"tests/answers/{name}.toml").read_text("utf-8")
-            styles = list(tomllib.loads(text).values())
-            yield from ((engine, s) for s in styles[half == "unseen" :: 2])
+        for name in ["varied"] if group == "varied" else ["right", "restated"]:
+            file = ROOT / f"tests/answers/{name}_{engine}.toml"
+            for code in tomllib.loads(file.read_text("utf-8")).values():
+                yield engine, code
 
 
 def edits(
@@ -127,10 +127,10 @@ def first_failure(slip: Slip) -> Result | None:
         return next((r for r in results if r.status == "failed"), None)
 
 
-def failures(half: str, each: int) -> Iterator[tuple[Slip, Result]]:
+def failures(group: str, each: int) -> Iterator[tuple[Slip, Result]]:
     """For each answer, as many slips that crash as slips that do not."""
-    rng = random.Random(f"{half} {each}")
-    for engine, code in answers(half):
+    rng = random.Random(f"{group} {each}")
+    for engine, code in answers(group):
         wanted = Counter({True: each // 2, False: each // 2})
         for slip in slips(engine, code, rng):
             # Most slips crash, so look among the others once there are enough.
@@ -141,9 +141,9 @@ def failures(half: str, each: int) -> Iterator[tuple[Slip, Result]]:
                     yield slip, result
 
 
-def main(half: str = "tuning", each: str = "20", show: str = "") -> None:
+def main(group: str = "tuning", each: str = "20", show: str = "") -> None:
     rows = defaultdict(list)
-    for slip, result in failures(half, int(each)):
+    for slip, result in failures(group, int(each)):
         first, message = result.findings[0], render.message(result)
         lines = {line for finding in result.findings for line in finding.lines}
         held = slip.line in lines

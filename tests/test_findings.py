@@ -263,8 +263,8 @@ def test_an_unknown_fault_has_what_is_right_its_line_and_both_values():
     )
     lines = code.splitlines()
     parts = [
-        "Your code does make the right outputs and output errors.",
-        "The right hidden errors of layer 2 were not seen",
+        "Your code does make the right outputs and output errors (deltas).",
+        "The right hidden errors (deltas) of layer 2 were not all found",
         f"line {len(lines) - 1} | {lines[-2].strip()}",
         "Equation (14)",
         "X [[",
@@ -275,6 +275,39 @@ def test_an_unknown_fault_has_what_is_right_its_line_and_both_values():
     assert re.search(".*".join(map(re.escape, parts)), text), text
     assert result.findings[0].line == len(lines) - 1
     assert len(result.findings[0].lines) <= 3
+
+
+VARIED = answers("varied_scalar") | answers("varied_vectorized")
+# Values that travel through objects, closures and generators.
+HIDDEN = [
+    ("linked_layers", "scalar.cost", "+= amount /", "+= amount *"),
+    ("linked_layers", "scalar.gradients", "[[0.0 for", "[[1.0 for"),
+    ("pipelines", "scalar.cost", "h[label:]", "h[label + 1 :]"),
+    ("pipelines", "scalar.gradients", "if k > 0", "if k > 1"),
+    ("tape_of_closures", "vectorized.gradients", "insert(0,", "insert(9,"),
+]
+
+
+@pytest.mark.parametrize("style, exercise, old, new", HIDDEN)
+def test_a_line_that_nothing_clears_is_kept(style, exercise, old, new):
+    code = VARIED[style]
+    line = code[: code.index(old)].count("\n") + 1
+    assert line in mark(exercise, edited(code, old, new)).findings[0].lines
+
+
+def test_a_name_that_is_never_read_is_shown_in_its_function():
+    code = edited(
+        VARIED["one_thing_per_line"], "a = sigmoid(z)", "A = sigmoid(z)"
+    )
+    text = words(mark("vectorized.hypothesis", code))
+    assert "> line 21 | A = sigmoid(z) line 22 | h = a.T" in text
+    assert "`A` gets a value on line 21, but that function never uses" in text
+
+
+def test_right_values_that_are_passed_over_are_not_called_wrong():
+    code = edited(VARIED["one_thing_per_line"], "h = a.T", "h = z.T")
+    text = words(mark("vectorized.hypothesis", code))
+    assert "make the right outputs. But what follows is not right" in text
 
 
 def test_nothing_is_said_that_was_not_seen():

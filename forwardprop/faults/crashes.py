@@ -33,6 +33,7 @@ RUNNING = {
     "ln": r"(?:name|attribute) 'ln'",
     "unknown-name": r"name '(\w+)' is not defined",
     "unset": r"local variable '(\w+)'",
+    "call-e": r"(?s)not callable.*\nfailing: (?:\w+\.)?e\(",
     "call-number": rf"{NUMBER} object is not callable",
     "call-container": r"'(?:list|tuple|dict|numpy.ndarray)' object is not call",
     "not-called": r"(?:TypeError|AttributeError).*'(?:builtin_\w+|function"
@@ -73,7 +74,7 @@ RUNNING = {
     "typing": r"^EOFError",
 }
 # These are in how the line is written, whatever its values are.
-LOCAL = "caret", "ln", "shape-brackets", "join-brackets", "index-pair"
+LOCAL = "caret", "ln", "shape-brackets", "join-brackets"
 # Characters that editors and input methods type, which NFKC does not mend.
 PLAIN = str.maketrans("“”‘’−–—×·÷。、【】", "\"\"''---**/.,[]")
 
@@ -85,16 +86,14 @@ def kind_of(crash: Crash) -> tuple[str, list[str]]:
     nones = [p.code for s in values if s.kind == "NoneType" for p in s.made]
     error = f"{crash.error}: {' '.join(crash.text.split())}"
     facts = f"{error}\ncode: {code}\nfailing: {code[start:end]} {nones}"
-    for kind, pattern in (
-        SYNTAX if crash.error == "SyntaxError" else RUNNING
-    ).items():
+    patterns = SYNTAX if crash.error == "SyntaxError" else RUNNING
+    for kind, pattern in patterns.items():
         if found := re.search(pattern, facts):
-            closer = {"character": foreign_character, "broadcast": clash}.get(
-                kind
-            )
-            return (
-                closer(crash.text) if closer else (kind, list(found.groups()))
-            )
+            if kind == "character":
+                return foreign_character(crash.text)
+            if kind == "broadcast":
+                return clash(crash.text)
+            return kind, list(found.groups())
     return "", []
 
 
@@ -112,7 +111,8 @@ def clash(text: str) -> tuple[str, list[str]]:
     """The first two sizes, from the right, that numpy could not line up."""
     shapes = re.findall(r"\(([\d,]*)\)", text)
     a, b = ([*re.findall(r"\d+", shape)][::-1] for shape in shapes[:2])
-    sizes = next(([i, j] for i, j in zip(a, b) if "1" != i != j != "1"), [])
+    unequal = ([i, j] for i, j in zip(a, b) if i != j and "1" not in (i, j))
+    sizes = next(unequal, [])
     if not sizes:  # there are three shapes, and the third does not fit
         return "store", []
     if sorted([len(a), len(b)]) == [1, 2] and a[-1] == b[-1]:

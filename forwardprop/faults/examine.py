@@ -12,10 +12,13 @@ from functools import cache
 
 import numpy as np
 
+from vectorized.forward_propagation import Array
+
 from ..grading import cases, method
 from ..grading.exercises import STEPS
 from ..grading.matching import flattened, same, well_shaped
-from ..grading.questions import Case, case
+from ..grading.questions import Case
+from ..grading.questions import case as new_case
 from ..running.outcome import Outcome
 from .findings import Example, Finding
 from .locate import Fault, Locator
@@ -24,10 +27,8 @@ from .suspects import Suspects
 
 # Mistakes that raise an error, or give a wrong shape, on most inputs.
 BREAKING = "transpose", "elementwise-product", "bias-missing", "label-offset"
-FACTORS = (
-    "cost-sign",
-    "mean-factor",
-)  # any fault in the data part may give these
+# Any fault in the data part can make the penalty seem to have one of these.
+FACTORS = "cost-sign", "mean-factor"
 
 
 class Examiner:
@@ -35,9 +36,11 @@ class Examiner:
         self, call: Callable[[Case], Outcome], trusted: Collection[str]
     ) -> None:
         """`call` traces the answer. `trusted` functions have already passed."""
-        self.call, self.trusted = cache(call), trusted
+        self.trusted = trusted
+        # These three are functions of a case, and remember their results.
+        self.call = cache(call)
         self.locator = cache(lambda case: Locator(case, self.call(case)))
-        self.faults = cache(self.find)
+        self.faults = cache(self.search)
 
     def suspects(self, case: Case) -> Suspects:
         return Suspects(self.call(case), self.trusted)
@@ -56,6 +59,7 @@ class Examiner:
     def findings(self, typical: Case, failed: Case, code: str) -> list[Finding]:
         """`failed` is the first case that cost the mark."""
         sizes = written_sizes(typical, code) if self.broken(typical) else []
+        # The typical case, or one with the sizes that the code was written for.
         base = next(filter(self.needs_its_size, sizes), typical)
         found = self.confirmed(base)
         if self.broken(base):
@@ -63,28 +67,23 @@ class Examiner:
         if "lam" in base.args:
             found = self.with_fewer_classes(base.but(lam=0.0)) + found
         if base is not typical:
-            size = {
-                "layers": "-".join(map(str, base.recipe.layers)),
-                "m": base.recipe.m,
-            }
+            layers = "-".join(map(str, base.recipe.layers))
+            remarks = {"works-on": {"layers": layers, "m": base.recipe.m}}
             found.append(
-                Fault(typical, None, "fixed-size", {"works-on": size}, True)
+                Fault(typical, None, "fixed-size", remarks, raised=True)
             )
         elif "X" in base.args:
             found += self.at_other_depths(base)
         return self.with_lines(found or self.on_special_numbers(failed))
 
-    def find(self, case: Case) -> list[Fault]:
+    def search(self, case: Case) -> list[Fault]:
         """The faults with λ = 0, and then those in what λ adds."""
         if not case.args.get("lam"):
             return self.locator(case).faults() if self.wrong(case) else []
         plain = case.but(lam=0.0)
         found = self.faults(plain)
-        stage = (
-            method.DECAYS
-            if isinstance(case.expected, list)
-            else method.PENALTIES
-        )
+        is_cost = not isinstance(case.expected, list)
+        stage = method.PENALTIES if is_cost else method.DECAYS
         if self.broken(plain):
             return found
         if not self.wrong(case):  # so only λ = 0 is handled badly, if anything
@@ -93,35 +92,33 @@ class Examiner:
             return [*found, Fault(case, stage, "exception", raised=True)]
         data = flattened(self.call(plain).value)
         added = flattened(self.call(case).value) - data
-        share = 1 / case.recipe.m / (2 if stage is method.PENALTIES else 1)
-        ids = mistakes_in(
-            added / share / case.recipe.lam, stage, case.values, case
-        )
+        share = (0.5 if is_cost else 1) / case.recipe.m
+
+        def mistakes(penalty: Array) -> list[str] | None:
+            return mistakes_in(penalty / share, stage, case.values, case)
+
+        ids = mistakes(added / case.recipe.lam)
         if not added.any():
-            extra = (data - flattened(plain.expected)) / share
-            if (
-                found
-                and mistakes_in(extra, stage, case.values, case) is not None
-            ):
+            if found and mistakes(data - flattened(plain.expected)) is not None:
                 return [Fault(plain, stage, "lambda-ignored")]
             large = case.but(lam=5.0 * case.recipe.m)  # lam // m is not 0 here
             unused = self.call(large).value == self.call(plain).value
             ids = ["penalty-missing" if unused else "mean-factor"]
         if found:
-            return found + [
-                Fault(case, stage, i) for i in ids or [] if i not in FACTORS
-            ]
-        remarks = {"reached-data-part": dict[str, int]()}
-        return [Fault(case, stage, i, remarks) for i in ids or [None]]  # type: ignore[list-item]
+            named = [each for each in ids or [] if each not in FACTORS]
+            return found + [Fault(case, stage, each) for each in named]
+        unnamed = Fault(case, stage, None, {"reached-data-part": {}})
+        return [unnamed._replace(mistake=each) for each in ids or []] or [
+            unnamed
+        ]
 
     def confirmed(self, case: Case) -> list[Fault]:
         """A mistake is named only if other numbers show it too."""
         found = self.faults(case)
         if all(fault.mistake in (None, "exception") for fault in found):
             return list(found)
-        kinds = {
-            f.kind for f in self.faults(case.but(seed=case.recipe.seed + 1))
-        }
+        again = self.faults(case.but(seed=case.recipe.seed + 1))
+        kinds = {fault.kind for fault in again}
         return [
             f if f.kind in kinds else f._replace(mistake=None) for f in found
         ]
@@ -130,7 +127,7 @@ class Examiner:
         """Does `case` break the code, or show a fault that `base` does not?"""
         known = {fault.kind[0] for fault in self.faults(base)}
         return self.broken(case) or any(
-            f.kind[0] not in known for f in self.faults(case)
+            fault.kind[0] not in known for fault in self.faults(case)
         )
 
     def needs_its_size(self, case: Case) -> bool:
@@ -143,21 +140,18 @@ class Examiner:
 
     def with_fewer_classes(self, plain: Case) -> list[Fault]:
         lacking = plain.but(change=cases.few_classes)
-        if self.broken(lacking) or (
-            self.wrong(lacking) and not self.wrong(plain)
-        ):
-            return [
-                Fault(
-                    lacking, method.TARGETS, "classes-from-labels", raised=True
-                )
-            ]
-        return []
+        only_there = self.wrong(lacking) and not self.wrong(plain)
+        fault = Fault(
+            lacking, method.TARGETS, "classes-from-labels", raised=True
+        )
+        return [fault] if only_there or self.broken(lacking) else []
 
     def at_other_depths(self, base: Case) -> list[Fault]:
         n, s, K = base.recipe.layers
         deep, flat = base.but(layers=(n, s, s - 1, K)), base.but(layers=(n, K))
         if self.broken(flat) and self.is_worse(deep, base):
-            return [Fault(flat, None, "fixed-size", {"two-thetas": {}}, True)]
+            fault = Fault(flat, None, "fixed-size", {"two-thetas": {}})
+            return [fault._replace(raised=True)]
         if self.faults(base):
             return []
         found = self.confirmed(deep) or self.confirmed(flat)
@@ -166,17 +160,22 @@ class Examiner:
     def named_by_probes(self, base: Case, found: list[Fault]) -> list[Fault]:
         """Name the mistake behind an error or a wrong shape, if a probe can."""
         *others, vague = found
-        is_vague = vague.mistake in ("exception", "wrong-shape")
-        for recipe in cases.PROBES if is_vague else []:
-            probe = case(base.exercise, base.engine, replace(recipe, lam=0.0))
-            fits = not (recipe.change and base.exercise.function in STEPS)
-            runs = fits and self.call(probe).returned
-            for _, stage, mistake, *_ in self.confirmed(probe) if runs else []:
-                if mistake in BREAKING:
-                    return [
-                        *others,
-                        Fault(base, stage, mistake, {"probe": {}}, True),
-                    ]
+        if vague.mistake not in ("exception", "wrong-shape"):
+            return found
+        for recipe in cases.PROBES:
+            if recipe.change and base.exercise.function in STEPS:
+                continue
+            probe = new_case(
+                base.exercise, base.engine, replace(recipe, lam=0.0)
+            )
+            faults = self.confirmed(probe) if self.call(probe).returned else []
+            for fault in faults:
+                if fault.mistake in BREAKING:
+                    remarks = {"probe": dict[str, int]()}
+                    named = fault._replace(
+                        case=base, remarks=remarks, raised=True
+                    )
+                    return [*others, named]
         return found
 
     def on_special_numbers(self, failed: Case) -> list[Fault]:
@@ -195,16 +194,14 @@ class Examiner:
         for fault in faults:
             if fault.kind in [finding.kind for finding in found]:
                 continue
-            case, stage, outcome = (
-                fault.case,
-                fault.stage,
-                self.call(fault.case),
-            )
-            locator = self.locator(
-                case.but(lam=0.0) if "lam" in case.args else case
-            )
-            places = locator.places(fault, self.suspects(case))
-            new = Finding(fault.kind[0], None, fault.mistake, places)
+            case, stage = fault.case, fault.stage
+            outcome, suspects = self.call(case), self.suspects(case)
+            plain = case.but(lam=0.0) if "lam" in case.args else case
+            locator = self.locator(plain)
+            new = Finding(fault.kind[0], None, fault.mistake)
+            new.places = locator.places(fault, suspects)
+            new.context = suspects.around(new.places)
+            new.unread = suspects.unread(new.places)
             new.example, new.remarks = self.example(case), fault.remarks
             new.crash = outcome.crash if fault.raised else None
             if stage:
@@ -217,11 +214,12 @@ class Examiner:
         return found
 
     def example(self, case: Case) -> Example:
-        """A call that is small enough to read, if it goes wrong too."""
+        """A call that is small enough to read, if it goes wrong alike."""
         usual = case.recipe.layers == case.exercise.typical.layers
         if usual and self.call(case).returned and not case.recipe.change:
             tiny = case.but(layers=cases.TINY.layers, m=3, decimals=1)
-            if self.call(tiny).returned and self.wrong(tiny):
+            alike = self.broken(tiny) == self.broken(case)
+            if alike and self.call(tiny).returned and self.wrong(tiny):
                 case = tiny
         return Example(case.args, self.call(case), case.expected)
 
@@ -230,9 +228,8 @@ def written_sizes(typical: Case, code: str) -> list[Case]:
     """Sizes that might be written into the code, starting with the course's."""
 
     def written(size: int, otherwise: int) -> int:
-        return (
-            size if re.search(rf"\b({size}|{size + 1})\b", code) else otherwise
-        )
+        found = re.search(rf"\b({size}|{size + 1})\b", code)
+        return size if found else otherwise
 
     n, s, K = typical.recipe.layers
     course = written(400, n), written(25, s), written(10, K)

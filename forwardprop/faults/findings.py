@@ -23,6 +23,8 @@ class Finding:
     layer: int | None = None
     mistake: str | None = None
     places: list[Place] = field(default_factory=list)  # the likeliest first
+    context: list[Place] = field(default_factory=list)  # the code around them
+    unread: dict[str, Place] = field(default_factory=dict)  # names only set
     equation: str | None = None  # the engine function that states the rule
     example: Example | None = None
     crash: Crash | None = None

@@ -1,15 +1,18 @@
-"""Which runs of which statements each value of a traced call came from."""
+"""Which runs of which statements each value of a traced call came from.
 
-import re
+Values are followed by their names. That misses some of the ways in which a
+value can travel, so suspects.py does not rely on it alone.
+"""
+
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Set
 from dataclasses import dataclass, field
 
 from ..running.outcome import Outcome
-from ..running.tracing import VALUES, Site
+from ..running.tracing import ORDER, VALUES, Site
 
 # Among a run's inputs: what the functions that it called gave, and their ends.
-CALLS = "(gave)", "(last)"
+GAVE, LAST = "(gave)", "(last)"
 
 
 @dataclass(eq=False)
@@ -31,31 +34,34 @@ class Run:
 
 @dataclass
 class Scope:
-    """The names in one call of a function."""
+    """The names of the file, or of one call of a function."""
 
     outer: "Scope | None" = None
     enter: Run | None = None
     running: Run | None = None
+    # By name, and then by the number of the site, as in `latest`.
     writers: dict[str, dict[int, Run]] = field(default_factory=dict)
-    latest: dict[int, Run] = field(default_factory=dict)  # by site
+    latest: dict[int, Run] = field(default_factory=dict)
     wholes: dict[str, set[str]] = field(default_factory=dict)  # row: theta
 
-    def home(self, name: str) -> "Scope":
-        is_own = name in self.writers or not name
-        return self if is_own or not self.outer else self.outer.home(name)
+    def home(self, name: str) -> dict[str, dict[int, Run]]:
+        """The writers of the scope that this name belongs to."""
+        if self.outer and name not in self.writers and name != ORDER:
+            return self.outer.writers
+        return self.writers
 
-    def run(self, number: int, run: Run) -> None:
+    def note(self, number: int, run: Run) -> None:
         """Note what a statement reads, and then what it writes."""
         site, self.running, self.latest[number] = run.site, run, run
-        only_may = site.kind in ("test", "end")
+        only_decides = site.kind in ("test", "end")
         in_place = site.sets if site.kind == "AugAssign" else set()
         run.changes = self.with_wholes(site.changes | in_place) - site.sets
-        for name in site.reads if only_may else site.reads | run.changes:
-            run.inputs[name] = [*self.home(name).writers.get(name, {}).values()]
+        for name in site.reads if only_decides else site.reads | run.changes:
+            run.inputs[name] = [*self.home(name).get(name, {}).values()]
         for name in run.changes:
-            writers = self.home(name).writers
-            writers[name] = writers.get(name, {}) if only_may else {}
-            writers[name][number] = run
+            home = self.writers if only_decides else self.home(name)
+            others = self.home(name).get(name, {}) if only_decides else {}
+            home[name] = others | {number: run}
         if not in_place:
             wholes = self.with_wholes(site.shares)
             self.wholes |= dict.fromkeys(site.sets, wholes)
@@ -72,45 +78,39 @@ class Flow:
         self.records: list[tuple[Run, list[float]]] = []  # every value, in turn
         self.top, self.grader = Scope(), Run(Site("", "", -1))
         self.scopes: dict[int, Scope] = defaultdict(lambda: Scope(self.top))
-        waiting = defaultdict(list)
+        waiting = defaultdict(list)  # the runs that have no value yet
         for number, site in enumerate(outcome.sites):  # the file's constants
             if site.owner < 0 and site.sets and site.kind != "enter":
                 waiting[number].append(Run(site))
-                self.top.run(number, waiting[number][0])
+                self.top.note(number, waiting[number][0])
         self.top.running = None
         for number, data in outcome.trace:
             site = outcome.sites[number]
             if site.kind not in VALUES:
                 waiting[number].append(self.start(number, site, *data))
-            elif runs := waiting[site.owner]:  # those that have no value yet
+            elif runs := waiting[site.owner]:
                 self.records.append((runs[-1], data))
                 runs[-1].ended = len(self.runs)
                 if site.kind == "whole":
                     runs.pop().value = data
-        self.result = self.grader.writers(CALLS)[::-1]
+        self.result = self.grader.writers([LAST, GAVE])[::-1]
         self.result += [run for run, _ in self.records[-1:]]  # for a lambda
 
-    def start(self, number: int, site: Site, frame: int, back: int) -> Run:
-        """`back` is the caller's frame, if a function starts here."""
+    def start(self, number: int, site: Site, frame: int, caller: int) -> Run:
+        """`caller` is the calling frame, if a function starts here."""
         scope = self.scopes[frame]
         run = Run(site, len(self.runs), cause=scope.latest.get(site.owner))
         if site.kind == "enter":
-            caller = self.scopes.get(back, self.top)
-            run.cause = caller.running
-            nested = run.cause and run.cause.site.function == site.function
-            outer = caller if caller.outer is self.top else caller.outer
-            scope = self.scopes[frame] = Scope(
-                outer if nested else self.top, run
-            )
-        scope.run(number, run)
+            run.cause = self.scopes.get(caller, self.top).running
+            scope = self.scopes[frame] = Scope(self.top, run)
+        scope.note(number, run)
         self.runs.append(run)
         if scope.enter and site.kind != "end":
             call = scope.enter.cause or self.grader
             # A caller gets what is returned, and sees its arguments change.
-            gives = re.match(r"(.*\W)?(return|yield)\b", site.places[0].code)
-            if gives or run.changes & scope.enter.site.sets:
-                call.inputs.setdefault(CALLS[0], []).append(run)
-            call.inputs[CALLS[1]] = [run]
+            if site.kind == "Return" or run.changes & scope.enter.site.sets:
+                call.inputs.setdefault(GAVE, []).append(run)
+            call.inputs[LAST] = [run]
         return run
 
 
@@ -124,37 +124,25 @@ def sources(roots: Iterable[Run], proved: Collection[Run] = ()) -> list[Run]:
     def earlier(run: Run) -> list[Run]:
         if run in proved:
             return run.writers(run.changes)
+        found = run.writers(run.inputs.keys() - {LAST})
         # A function's first line matters only if a parameter is read.
-        is_top = run.cause and run.cause.site.kind == "enter"
-        causes = [run.cause] if run.cause and not is_top else []
-        return run.writers(run.inputs.keys() - {CALLS[1]}) + causes
+        if run.cause and run.cause.site.kind != "enter":
+            found.append(run.cause)
+        return found
 
     return [run for run in reached(roots, earlier) if run not in proved]
-
-
-def proved_by(right: list[Run], doubtful: Collection[Run]) -> set[Run]:
-    """The runs whose data went into right values. A bound is not data."""
-
-    def earlier(run: Run) -> list[Run]:
-        used = run.writers(run.inputs.keys() - run.changes)
-        return [each for each in used if each not in doubtful]
-
-    return set(reached(right, earlier))
 
 
 def passed_on(runs: list[Run]) -> list[Run]:
     """These runs, and those whose values they hand on, as `b = a[0]` does."""
 
     def earlier(run: Run) -> list[Run]:
-        site = run.site
-        found = run.writers((site.shares | run.changes | {*CALLS}) - {""})
-        if run.cause and site.kind == "turn":  # its loop read the names
-            found += run.cause.writers(site.shares)
-        if run.cause and site.kind == "enter":
-            found += [
-                run.cause,
-                *run.cause.writers(run.cause.site.reads - {""}),
-            ]
+        site, cause = run.site, run.cause
+        found = run.writers({*site.shares, *run.changes, GAVE, LAST} - {ORDER})
+        if cause and site.kind == "turn":  # its loop read the names
+            found += cause.writers(site.shares)
+        if cause and site.kind == "enter":  # its call did
+            found += [cause, *cause.writers(cause.site.reads - {ORDER})]
         return [each for each in found if each.site.kind != "end"]
 
     return reached(runs, earlier)
@@ -163,10 +151,12 @@ def passed_on(runs: list[Run]) -> list[Run]:
 def reached(
     roots: Iterable[Run], earlier: Callable[[Run], list[Run]]
 ) -> list[Run]:
+    """The roots, and all that `earlier` leads to from them."""
     found = list(dict.fromkeys(roots))
     seen = set(found)
     for run in found:  # it grows
-        new = [each for each in earlier(run) if each not in seen]
-        found += dict.fromkeys(new)
-        seen.update(new)
+        for each in earlier(run):
+            if each not in seen:
+                seen.add(each)
+                found.append(each)
     return found

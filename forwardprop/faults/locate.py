@@ -1,9 +1,12 @@
 """Follow one call of a wrong answer: what is right, what is not, and where."""
 
 import re
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from vectorized.forward_propagation import Array
 
 from ..grading import method
 from ..grading.matching import flattened, same, well_shaped
@@ -12,10 +15,11 @@ from ..grading.questions import Case
 from ..running.outcome import Outcome
 from ..running.source import Place
 from .paths import PathSearch, among
-from .suspects import Suspects, known_numbers
+from .proof import known_numbers
+from .suspects import Suspects, unique
 
 # Of the lines in a slice, the likeliest for these faults looks like this.
-LIKELIEST = {
+LIKELIEST: dict[str | None, str] = {
     "loop-bound": r"range\(|\[[^]]*:",
     "sum-not-reset": r"= *0",
     "target": r"\by\b",
@@ -38,7 +42,11 @@ class Fault(NamedTuple):
 
 
 class Locator(PathSearch):
-    """Explains the data part of a result. examine.py judges what λ adds."""
+    """Explains the data part of a result. examine.py judges what λ adds.
+
+    PathSearch gives it `chain` (the stages on the way), `ends` (those that make
+    the result) and `pool` (every number that the code made).
+    """
 
     def __init__(self, case: Case, outcome: Outcome) -> None:
         super().__init__(case, outcome)
@@ -61,11 +69,8 @@ class Locator(PathSearch):
 
     def unnamed(self, end: Stage) -> Fault:
         """The first stage whose right value was not seen, or else the end."""
-        case, value, expected = (
-            self.case,
-            self.outcome.value,
-            self.case.expected,
-        )
+        case, value = self.case, self.outcome.value
+        expected = case.expected
         mistake = None if well_shaped(value, expected) else "wrong-shape"
         if isinstance(expected, list) and same(value, expected[::-1]):
             return Fault(case, method.RESULT, "layers-reversed")
@@ -80,15 +85,22 @@ class Locator(PathSearch):
         return Fault(case, missing[0], mistake, {"never-made": {}})
 
     def right_before(self, stage: Stage | None) -> list[Stage]:
-        return self.done[: [*self.done, stage].index(stage)]
+        return list(takewhile(lambda done: done != stage, self.done))
 
     def reached(self, stage: Stage | None) -> dict[str, dict[str, Any]]:
-        """A remark on the last right value before this stage."""
-        for last in reversed(self.right_before(stage)):
+        """A remark on the last right value, up to this stage."""
+        stages, remarks = self.right_before(stage), {}
+        was_done = stage in self.done and stage.stored
+        if stage and was_done and self.sign_of(self.right[stage.makes]) > 0:
+            stages, remarks = [stage], {"passed-over": dict[str, Any]()}
+        for last in reversed(stages):
+            if self.sign_of(self.right[last.makes]) < 0:
+                continue  # only its negative was seen
             if last.makes == self.outputs:
-                return {"reached-outputs": {}}
+                return {"reached-outputs": {}} | remarks
             if last.stored:
-                return {f"reached-{last.rule.step}": {"layer": last.layer}}
+                name = f"reached-{last.rule.step}"
+                return {name: {"layer": last.layer}} | remarks
         return {}
 
     def places(self, fault: Fault, suspects: Suspects) -> list[Place]:
@@ -98,38 +110,44 @@ class Locator(PathSearch):
             return suspects.of_none()
         if "some-examples" in fault.remarks:
             return sorted(suspects.of_everything(), key=lambda p: p.indent)
-        stages = self.right_before(fault.stage)
-        done = {stage.makes: self.values[stage.makes] for stage in stages}
-        values = self.continued(self.case.values | done)
-        last = self.outputs, self.outputs.replace("a", "delta")
-        milestones = [
-            done[n] for n in last if n in done and self.sign_of(done[n])
-        ]
-        if "lam" in values:
-            values["lam"] = fault.case.recipe.lam
-            milestones.append(method.PENALTY.right(values["thetas"]))
-        if (
-            "lam" in values and step == "penalty"
-        ):  # the data part is not at fault
-            data, m = flattened(self.outcome.value), values["m"]
-            milestones += [data, -data, data * m, -data * m]
-        # A sum that still needs its slope is no proof that its line is right.
-        right = [value for name, value in done.items() if "back" not in name]
-        right += [
-            values[e.makes] for e, ids in self.path.results.items() if not ids
-        ]
-        known = known_numbers(self.chain + self.ends, values)
-        suspects.prove(known, right + milestones, milestones)
+        suspects.prove(*self.evidence(fault))
         if outcome.crash and fault.raised:
             return suspects.of_crash(outcome.crash)
-        named = [self.values[s.makes] for s in self.done if s == fault.stage]
-        places = suspects.of_result(
-            named or [flattened(outcome.value)] * bool(mistake)
-        )
+        wrong = [flattened(outcome.value)] if mistake else []
+        if fault.stage in self.done:
+            wrong = [self.values[fault.stage.makes]]
+        places = suspects.of_result(wrong)
         if step == "penalty":  # a line with lam in it may have added nothing
             uses = [run for run in suspects.runs if "lam" in run.site.reads]
             places += suspects.places([run for run in uses if run.value])
-        look = LIKELIEST.get(str(mistake), LIKELIEST.get(str(step), "^$"))
+        look = LIKELIEST.get(mistake) or LIKELIEST.get(step, "^$")
         likely = [place for place in places if re.search(look, place.code)]
         likely.sort(key=lambda place: -place.indent)
-        return [*dict.fromkeys(likely + places)]
+        return unique(likely + places)
+
+    def evidence(self, fault: Fault) -> tuple[Array, list[Array], list[Array]]:
+        """The known numbers, right values and milestones for Suspects.prove.
+
+        A milestone ends a whole part of the work: the outputs, their errors,
+        the penalty, or the result without the penalty.
+        """
+        stages = self.right_before(fault.stage)
+        done = {stage.makes: self.values[stage.makes] for stage in stages}
+        values = self.continued(self.case.values | done)
+        # A value proves nothing unless all of it was seen.
+        seen = {name: v for name, v in done.items() if self.sign_of(v)}
+        ending = self.outputs, self.outputs.replace("a", "delta")
+        milestones = [seen[name] for name in ending if name in seen]
+        if "lam" in values:
+            values["lam"] = fault.case.recipe.lam
+            milestones.append(method.PENALTY.right(values["thetas"]))
+            if fault.kind[0] == "penalty":  # the rest is not at fault
+                data, m = flattened(self.outcome.value), values["m"]
+                milestones += [data, -data, data * m, -data * m]
+        # A sum that still needs its slope is no proof that its line is right.
+        right = [value for name, value in seen.items() if "back" not in name]
+        for end, mistakes in self.path.results.items():
+            if not mistakes:
+                right.append(values[end.makes])
+        known = known_numbers(self.chain + self.ends, values)
+        return known, right + milestones, milestones

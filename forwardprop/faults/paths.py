@@ -17,20 +17,20 @@ import numpy as np
 from vectorized.forward_propagation import Array
 
 from ..grading.matching import as_array, parts, ratio, same
-from ..grading.method import SIGMOID, Stage, Values
+from ..grading.method import SIGMOID, TARGETS, Stage, Values
 from ..grading.questions import Case
 from ..running.outcome import Outcome
 from ..running.tracing import MAX_LENGTH, VALUES
 from .mistakes import WRONG, mistakes_in_factor
 
 TRACED_EXAMPLES = 12  # a trace holds at least this many of the first examples
-TOLERANCE = 3e-7
+TOLERANCE, SMALLEST = 3e-7, 1e-12  # how far apart equal numbers may be
 
 
 def among(numbers: Any, pool: Array) -> Array:
     """For each number, is it in `pool`?"""
     numbers = np.asarray(numbers, float)
-    gap = TOLERANCE * abs(numbers) + 1e-12
+    gap = TOLERANCE * abs(numbers) + SMALLEST
     nearest = pool.take(pool.searchsorted(numbers - gap), mode="clip")
     return abs(nearest - numbers) < gap
 
@@ -76,10 +76,8 @@ def mistakes_in(
     found = []
     for mistake, value in options(end, values, wrong):
         # A single 0 or 1 from the sigmoid could come from anything.
-        luck = (
-            mistake and end.rule is SIGMOID and got.size == 1 and got % 1 == 0
-        )
-        if value.size != got.size or luck:
+        is_whole = end.rule is SIGMOID and got.size == 1 and got % 1 == 0
+        if value.size != got.size or (mistake and is_whole):
             continue
         if got.ndim < value.ndim:  # the scalar engine has one example
             value = value.squeeze()
@@ -101,7 +99,13 @@ class PathSearch:
             if outcome.sites[site].kind in VALUES:
                 by_site[site] += numbers
         self.pools = [pool_of(numbers) for numbers in by_site.values()]
-        self.pool = pool_of(*self.pools)
+        # All the numbers in order, and which of those pools each one is in.
+        joined = np.concatenate([[np.nan], *self.pools])
+        sizes, order = [1, *map(len, self.pools)], joined.argsort(kind="stable")
+        self.pool = joined[order]
+        self.pool_of_each = np.repeat(np.arange(-1, len(self.pools)), sizes)[
+            order
+        ]
         self.chain, self.ends = case.exercise.stages(len(case.recipe.layers))
         self.index = {stage.makes: n for n, stage in enumerate(self.chain)}
         shape = list(self.ends) if isinstance(case.expected, list) else None
@@ -115,15 +119,16 @@ class PathSearch:
         Code may carry a minus sign or the 1/m from an early stage onwards.
         Code that raised an error may have done only the first example.
         """
-        m, examples = (
-            value.shape[1],
-            TRACED_EXAMPLES if self.outcome.returned else 1,
-        )
-        scales = np.array([1, -1, 1 / m, -1 / m])
-        shown = np.outer(scales, value[:MAX_LENGTH, :examples])
-        for n in np.flatnonzero(among(shown, self.pool).all(axis=1)):
-            if any(among(shown[n], pool).all() for pool in self.pools):
-                return 1 if scales[n] > 0 else -1
+        examples = TRACED_EXAMPLES if self.outcome.returned else 1
+        shown, m = value[:MAX_LENGTH, :examples], value.shape[1]
+        for scale in (1, -1, 1 / m, -1 / m) if shown.size else ():
+            # Most values are ruled out by one number, which is much quicker.
+            last = scale * shown.item(-1)
+            gap = TOLERANCE * abs(last) + SMALLEST
+            start, end = self.pool.searchsorted((last - gap, last + gap))
+            for number in set(self.pool_of_each[start:end].tolist()):
+                if among(scale * shown, self.pools[number]).all():
+                    return 1 if scale > 0 else -1
         return 0
 
     def continued(self, values: Values) -> Values:
@@ -155,7 +160,11 @@ class PathSearch:
         if index == len(self.chain):
             return
         stage = self.chain[index]
-        for mistake, value in options(stage, path.values, not path.guessing):
+        # After a crash, one example may be all there is, and one example's 0s
+        # and 1s fit too many wrong targets.
+        is_open = self.outcome.returned or stage is not TARGETS
+        wrong = is_open and not path.guessing
+        for mistake, value in options(stage, path.values, wrong):
             if longer := self.extended(path, stage, mistake, value):
                 yield from self.walk(longer, index + 1)
 
@@ -176,11 +185,12 @@ class PathSearch:
         # Whole numbers, or numbers from older values, prove nothing.
         old = among(value[:, 0], pool_of(*older)) | (value[:, 0] % 1 == 0)
         new = bool(sign) and not old.all()
+        mistakes = (
+            (*path.mistakes, (stage, mistake)) if mistake else path.mistakes
+        )
         return Path(
             values=path.values | {stage.makes: value},
-            mistakes=(*path.mistakes, (stage, mistake))
-            if mistake
-            else path.mistakes,
+            mistakes=mistakes,
             reached=self.index[stage.makes] if new else path.reached,
             signs=path.signs + 1 if new and sign > 0 else path.signs,
             guessing=not new and (path.guessing or bool(mistake)),

@@ -1,47 +1,42 @@
-"""The lines that can hold a fault: a backward slice of what was run.
+"""The lines that can hold a fault, with the likeliest first.
 
-It starts at the crash, or at the first number that right code is not known to
-hold, or else at the result. It follows each value back to the lines that made
-it, and stops at values that are proved right.
+Each line that ran is a suspect until something clears it. There are two ways:
+a right value came from it (see proof.py), or its work went somewhere else than
+into the first wrong value. Both need the flow of values, so neither clears a
+line of a function that hides its flow.
 """
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Iterable
+from functools import cached_property
 from itertools import pairwise
-from typing import Any
-
-import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from ..grading import method
-from ..grading.method import Stage, Values, g, ones_on
 from ..running.failures import Crash
 from ..running.outcome import Outcome
 from ..running.source import Place
+from ..running.tracing import ORDER, Site
 from .crashes import LOCAL, crash_finding, kind_of
-from .flow import CALLS, Flow, Run, passed_on, proved_by, sources
-from .paths import TRACED_EXAMPLES, among, pool_of
+from .flow import GAVE, LAST, Flow, Run, passed_on, sources
+from .proof import Numbers, proved_runs, proved_sites
 
-EXAMPLES = 64  # no trace holds the terms of more examples than this
+SHORT_FUNCTION = 16  # lines; such a function is shown whole
 
 
 class Suspects:
     def __init__(self, outcome: Outcome, trusted: Collection[str]) -> None:
         """No line is blamed in a `trusted` function: it has passed."""
         self.outcome, self.flow, self.trusted = outcome, Flow(outcome), trusted
-        self.runs = [run for run in self.flow.runs if self.own(run)]
-        self.records = [r for r in self.flow.records if self.own(r[0])]
-        # Every number that was recorded, and the record that each is in.
-        self.numbers = np.array([n for _, held in self.records for n in held])
-        sizes = [len(held) for _, held in self.records]
-        self.rows = np.repeat(np.arange(len(sizes)), sizes)
-        self.whole = self.numbers % 1 == 0
-        self.odd: list[Run] = []  # the runs with numbers that are not known
+        self.runs = list(filter(self.may_blame, self.flow.runs))
+        self.numbers = Numbers(
+            [each for each in self.flow.records if self.may_blame(each[0])]
+        )
+        self.strangers: list[Run] = []
         self.proved: set[Run] = set()
-        self.sound: set[Place] = set()
+        self.cleared: set[Place] = set()
 
-    def own(self, run: Run) -> bool:
+    def may_blame(self, run: Run) -> bool:
         return run.site.function not in self.trusted
 
     def prove(
@@ -49,173 +44,200 @@ class Suspects:
     ) -> None:
         """Right code may hold the `known` numbers, and `right` ones were made.
 
-        A run is proved if a right value came from it. A milestone, such as the
-        outputs, is right for every example, so it clears whole lines.
+        A right value clears the runs that it came from. A milestone, such as
+        the outputs, ends a whole part of the work, so it clears whole lines.
         """
-        rows = self.rows[~among(abs(self.numbers), known) & ~self.whole]
-        runs = (self.records[row][0] for row in np.unique(rows))
-        # A file's constants, and what np.empty leaves, may be any numbers.
-        runs = (run for run in runs if "empty" not in run.site.places[0].code)
-        self.odd = [run for run in runs if run.site.owner >= 0]
-        entries = {run for run in self.odd if run.changes - {""}}
-        self.proved = proved_by(self.makers(right), entries)
-        firsts = {run.site: run for run in self.makers(milestones)[::-1]}
-        for maker in firsts.values():
-            behind = sources([maker], entries)
-            callers = {run.cause for run in behind if run.site.kind == "enter"}
-            for run in set(behind) - (callers - self.proved):
-                if run.started < maker.ended:
-                    self.sound.update(run.site.places)
-
-    def makers(self, values: list[Array]) -> list[Run]:
-        """The first runs to hold these numbers, if they stored no others."""
-        early = [np.atleast_2d(value)[:, :TRACED_EXAMPLES] for value in values]
-        first = np.unique(self.numbers, return_index=True)[1]
-        new = among(self.numbers[first], pool_of(*early)) & ~self.whole[first]
-        others = self.rows[~among(self.numbers, pool_of(*values)) & ~self.whole]
-        mixed = {id(self.records[row][1]) for row in np.unique(others)}
-        runs = (
-            self.records[row][0] for row in np.unique(self.rows[first[new]])
-        )
-        single = (run for run in runs if run.value and len(run.site.sets) < 2)
-        return [run for run in single if id(run.value) not in mixed]
+        self.strangers = self.numbers.strangers(known)
+        doubtful = {run for run in self.strangers if run.changes - {ORDER}}
+        self.proved = proved_runs(self.numbers.makers(right), doubtful)
+        makers = self.numbers.makers(milestones)
+        sites = proved_sites(makers, self.proved, doubtful)
+        self.cleared = {place for site in sites for place in site.places}
 
     def of_result(self, wrong: list[Array]) -> list[Place]:
         """For a call that returned. A known mistake gave the `wrong` values."""
-        sliced = sources(self.flow.result, self.proved)
-        first = list(filter(set(sliced).__contains__, self.odd))[:1]
-        sliced = sources(first, self.proved) or sliced
-        named = list(filter(set(sliced).__contains__, self.makers(wrong)))[:1]
-        transposed = self.transposed(sliced)
-        sliced += [run for run in self.unused() if run.site.kind != "turn"]
-        sliced += self.late(sliced)
+        idle = [run for run in self.idle if run.site.kind != "turn"]
+        everything = sources(self.flow.result + idle, self.proved)
+        within = set(everything)
+        first = [run for run in self.strangers if run in within][:1]
+        sliced = sources(first + idle, self.proved) if first else everything
+        within = set(sliced)
+        named = [run for run in self.numbers.makers(wrong) if run in within]
+        sure = named[:1] + first + self.rearranging(sliced)
+        sliced += self.late(sliced) + self.misspelled
         sliced.sort(key=room_for_slips, reverse=True)
-        found = self.places(named + first + transposed, sliced)
-        return found or self.places(sliced or self.flow.result)
+        found = self.places(sure, sliced) or self.places(everything)
+        return unique(found + self.hidden()) or self.of_everything()
 
     def of_crash(self, crash: Crash) -> list[Place]:
         """The failing line, and the lines behind the values that it used."""
-        frames = [
-            f for f in crash.frames[::-1] if f.function not in self.trusted
+        frames = [f for f in crash.frames if f.function not in self.trusted]
+        running = [
+            (frame, run)
+            for frame in frames
+            for run in self.runs
+            if run.site.kind not in ("turn", "end", "enter")
+            and frame.place in run.site.places
         ]
-        started = [
-            r for r in self.runs if r.site.kind not in ("turn", "end", "enter")
-        ]
-        hits = (
-            (f, r)
-            for f in frames
-            for r in started[::-1]
-            if f.place in r.site.places
-        )
-        if not (hit := next(hits, None)):
-            return crash_finding(crash).places
-        (frame, run), inner = hit, [frames[0].place]
-        if crash.error in ("NameError", "UnboundLocalError"):
-            # The value that was meant for it may be under another name.
-            here = [
-                r for r in self.unused() if r.site.function == run.site.function
-            ]
-            return [
-                *dict.fromkeys(
-                    inner + self.places(self.misspelled() + here[-2:])
-                )
-            ]
+        if not running:  # there are only lambdas, or only trusted functions
+            return unique(crash_finding(crash).places + self.hidden())
+        (frame, run), failing = running[-1], [frames[-1].place]
         if kind_of(crash)[0] in LOCAL:
-            return inner
-        names = {seen.code for seen in frame.values if seen.code.isidentifier()}
-        exact = names and names <= run.site.reads and frame is frames[0]
-        direct = passed_on(
-            run.writers(names | {*CALLS} if exact else run.inputs)
-        )
+            return failing
+        if crash.error in ("NameError", "UnboundLocalError"):
+            return unique(failing + self.places(self.meant_for(crash, run)))
+        code = frame.place.code[slice(*frame.span)]
+        names = set(re.findall(r"\w+", code)) & run.site.reads
+        if not names or frame is not frames[-1]:
+            names = set(run.inputs)  # which of them failed is not known
+        direct = passed_on(run.writers(names | {GAVE, LAST}))
         # A value of the wrong type is made on the spot. A wrong size is not.
-        of_type = crash.error in ("TypeError", "AttributeError")
-        sliced = [] if of_type else sources(direct, self.proved)
-        sliced += (
-            self.late([run, *sliced]) + self.misspelled() if sliced else []
-        )
-        nones = self.places(blank(direct))[:1] if "None" in crash.text else []
+        sliced = []
+        if crash.error not in ("TypeError", "AttributeError"):
+            sliced = sources(direct, self.proved)
+            sliced += self.late([run, *sliced])
+        if "None" in crash.text:
+            failing = self.places(without_value(direct))[:1] + failing
         if frame.place.code.startswith("while"):  # it reads them on each turn
-            inner += [place for seen in frame.values for place in seen.made]
-        outer = [f.place for f in frames[:2] if "lambda" in inner[0].code]
-        return [
-            *dict.fromkeys(
-                nones + inner + outer + self.places([run, *direct], sliced)
-            )
-        ]
+            failing += [place for seen in frame.values for place in seen.made]
+        found = self.places([run, *direct, *self.misspelled], sliced)
+        return unique(failing + found + self.hidden())
 
     def of_none(self) -> list[Place]:
         """The last line, and the lines that handed it a None."""
         runs = passed_on(self.flow.result[:1])
-        return self.places(blank(runs) + runs[:1])
+        ends = [end for run in runs for end in run.writers([LAST])]
+        return self.places(without_value(runs) + ends[::-1] + runs[:1])
 
     def of_everything(self) -> list[Place]:
-        """Each line that the result, or else the last line, came from."""
-        sliced = sources(self.flow.result)
-        # The line that should end a `while` may never have been reached.
-        tests = [run.site for run in sliced if run.site.kind == "turn"]
-        sites = [
-            s
-            for s in self.outcome.sites
-            for t in tests
-            if s.sets & t.reads and s.function == t.function
+        """Each line that ran, and each that should have ended a `while`."""
+        sliced = sources(self.flow.result + self.runs)
+        loops = dict.fromkeys(r.site for r in sliced if r.site.kind == "turn")
+        sliced += [
+            Run(site)
+            for loop in loops
+            for site in self.sites_in(loop.function)
+            if site.sets & loop.reads
         ]
-        return self.places(sliced + [*map(Run, sites)])
+        return self.places(sliced)
 
     def of_change(self, place: Place) -> list[Place]:
         """The lines that made the list or the array that `place` changes."""
         runs = [run for run in self.runs if place in run.site.places][:1]
         made = [run for run in passed_on(runs) if run.site.kind == "Assign"]
-        return self.places(made[::-1] + runs) or [place]
+        return unique([*self.places(made[::-1] + runs), place, *self.hidden()])
 
-    def unused(self) -> list[Run]:
-        """Lines whose value nothing read. It may have the wrong name."""
-        read = {
-            id(r.site) for run in self.runs for r in run.writers(run.site.reads)
+    def hidden(self) -> list[Place]:
+        """The lines in functions that hide their flow, and their sources."""
+        runs = self.runs + [run for run, _ in self.numbers.records]
+        hiding = [run for run in runs if run.site.hides_flow]
+        if not hiding:
+            return []
+        return self.places(hiding[::-1], sources(runs[::-1], self.proved))
+
+    @cached_property
+    def idle(self) -> list[Run]:
+        """Lines whose work nothing used. It may have been meant for a fault."""
+        used = {
+            id(r.site) for run in self.runs for r in run.writers(run.inputs)
         }
-        last = {id(run.site): run for run in self.runs if run.site.sets - {"_"}}
-        return [run for key, run in last.items() if key not in read]
+        last = {id(run.site): run for run in self.runs}
+        return [
+            run
+            for key, run in last.items()
+            if key not in used and (run.site.sets or run.site.kind == "Expr")
+            if not run.site.places[0].code.startswith(("print", "def "))
+        ]
 
+    @cached_property
     def misspelled(self) -> list[Run]:
-        """Lines that set a name which no line reads."""
-        read = {"_"}.union(*(site.reads for site in self.outcome.sites))
-        assigned = (run for run in self.runs if run.site.kind == "Assign")
-        return [run for run in assigned if run.site.sets - read]
+        """Lines that set a name which their function never reads."""
+        last = {id(run.site): run for run in self.runs}
+        return [run for run in last.values() if self.never_read(run.site)]
+
+    def never_read(self, site: Site) -> list[str]:
+        """Parameters do not count, nor does a loop that only counts turns."""
+        counts = site.kind == "turn" and "range(" in site.places[0].code
+        if counts or site.kind == "enter":
+            return []
+        reads = (s.reads for s in self.sites_in(site.function))
+        return sorted(site.sets.difference(["_"], *reads))
+
+    def sites_in(self, function: str) -> list[Site]:
+        return [
+            site for site in self.outcome.sites if site.function == function
+        ]
+
+    def meant_for(self, crash: Crash, failing: Run) -> list[Run]:
+        """The lines that may have been meant to set a name that is missing."""
+        function = failing.site.function
+        name = set(re.findall(r"'(\w+)'", crash.text)[:1])
+        setters = [Run(s) for s in self.sites_in(function) if s.sets & name]
+        idle = [run for run in self.idle if run.site.function == function]
+        return self.misspelled + setters[:1] + idle[-2:]
+
+    def unread(self, places: list[Place]) -> dict[str, Place]:
+        """The names that these lines set, and that no line reads."""
+        return {
+            name: run.site.places[0]
+            for run in self.misspelled
+            for name in self.never_read(run.site)
+            if run.site.places[0] in places
+        }
+
+    def around(self, places: list[Place]) -> list[Place]:
+        """Each short function that holds one of these lines."""
+        found = []
+        for site in self.outcome.sites:
+            lines = [p for p in site.body if p.code and p.code[0] != "#"]
+            if len(lines) <= SHORT_FUNCTION and set(lines) & set(places):
+                found += lines
+        return found
 
     def late(self, sliced: list[Run]) -> list[Run]:
         """Lines such as `a = new` just after a loop, which may belong in it."""
-        read = {name for run in sliced for name in run.site.reads} - {""}
-        after = [b for a, b in pairwise(self.runs) if a.site.kind == "end"]
-        moves = [r for r in after if r.site.shares or r.site.kind == "Expr"]
-        return [run for run in moves if (run.site.sets | run.changes) & read]
-
-    def transposed(self, sliced: list[Run]) -> list[Run]:
-        """Proved runs that may hand on right numbers in a wrong layout."""
-        given = [r for run in sliced for r in run.writers(run.site.reads)]
-        turns = re.compile(r"\.T\b|transpose|reshape").search
+        read = {name for run in sliced for name in run.site.reads} - {ORDER}
         return [
-            r
-            for r in given
-            if r in self.proved and turns(r.site.places[0].code)
+            run
+            for before, run in pairwise(self.runs)
+            if before.site.kind == "end"
+            and (run.site.shares or run.site.kind == "Expr")
+            and (run.site.sets | run.changes) & read
+        ]
+
+    def rearranging(self, sliced: list[Run]) -> list[Run]:
+        """Proved runs that may hand on right numbers in a wrong layout."""
+        given = [each for run in sliced for each in run.writers(run.site.reads)]
+        return [
+            run
+            for run in given
+            if run in self.proved
+            if re.search(r"\.T\b|transpose|reshape", run.site.places[0].code)
         ]
 
     def places(
-        self, sure: list[Run], others: Collection[Run] = ()
+        self, sure: list[Run], others: Iterable[Run] = ()
     ) -> list[Place]:
-        """A `def` counts only if it gives a default value."""
-        runs = sure + [
-            r for r in others if self.sound.isdisjoint(r.site.places)
-        ]
-        found = (
-            place for run in filter(self.own, runs) for place in run.site.places
+        """The lines of the `sure` runs, and of the others unless cleared."""
+        sites = {id(run.site): run.site for run in sure}
+        for run in others:
+            if self.cleared.isdisjoint(run.site.places):
+                sites[id(run.site)] = run.site
+        return unique(
+            place
+            for site in sites.values()
+            for place in site.places
+            if site.function not in self.trusted
+            # A `def` counts only if it gives a default value.
+            if site.kind != "enter" or "=" in place.code
         )
-        return [
-            p
-            for p in dict.fromkeys(found)
-            if "=" in p.code or p.code[:4] != "def "
-        ]
 
 
-def blank(runs: list[Run]) -> list[Run]:
+def unique(places: Iterable[Place]) -> list[Place]:
+    return list(dict.fromkeys(places))
+
+
+def without_value(runs: list[Run]) -> list[Run]:
     return [run for run in runs if run.site.kind == "Assign" and not run.value]
 
 
@@ -223,53 +245,3 @@ def room_for_slips(run: Run) -> int:
     """With no better sign, the line with the most in it is the likeliest."""
     code = "".join(place.code for place in run.site.places)
     return len(re.findall(r"[-+*/@<>\[,]|\b\d|\.\w|==", code))
-
-
-def sums(terms: Array) -> list[Array]:
-    """A table's entries, and its totals so far, by row and over all."""
-    return [terms, terms.cumsum(axis=1), terms.cumsum(), terms.sum(axis=0)]
-
-
-# What right code may hold on its way through a stage. W is a theta.
-ON_THE_WAY: dict[method.Rule, Callable[..., list[Any]]] = {
-    method.SUM: lambda W, a, x: [
-        *sums(W[:, :, None] * ones_on(a[:, :EXAMPLES]))[:2],
-        (W[:, 1:, None] * a[:, :EXAMPLES]).cumsum(axis=1),
-    ],
-    method.SIGMOID: lambda z: [
-        [np.exp(v), 1 + np.exp(v), g(v), np.log(g(v))] for v in (z, -z)
-    ],
-    method.LOSS: lambda h, t: [
-        *sums((t * np.log(h)).T),
-        *sums(((1 - t) * np.log(1 - h)).T),
-        *sums(method.log_loss(h, t).T),
-    ],
-    method.SEND_BACK: lambda W, d, raw: sums(W.T[:, :, None] * d[:, :EXAMPLES])[
-        :2
-    ],
-    method.SLOPE: lambda back, z, a: [back * a, 1 - a, a * (1 - a)],
-    method.GRADIENT: lambda d, a, m: sums(
-        d[:, :EXAMPLES, None] * ones_on(a[:, :EXAMPLES]).T
-    )[:2],
-}
-
-
-def known_numbers(stages: list[Stage], values: Values) -> Array:
-    """The numbers that right code may hold on the way, without their signs."""
-    found = [value for name, value in values.items() if name != "thetas"]
-    for stage in stages:
-        if stage.rule in ON_THE_WAY and values[stage.makes].size:
-            found += ON_THE_WAY[stage.rule](*(values[n] for n in stage.uses))
-    if "thetas" in values:
-        lam, weights = values.get("lam", 1), method.decay(values["thetas"])
-        totals = (weights**2).cumsum()
-        found += [
-            lam / 2,
-            lam * pool_of(*values["thetas"]),
-            totals,
-            lam * totals,
-            lam / 2 * totals,
-        ]
-        found += [s for W in values["thetas"] for s in sums(W[:, 1:] ** 2)]
-    sizes = abs(pool_of(1, *found))
-    return pool_of(sizes, sizes / values["m"])

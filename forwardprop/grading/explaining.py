@@ -23,7 +23,7 @@ def explain(attempt: Attempt, trusted: list[str], code: str) -> list[Finding]:
     """No line is blamed in the `trusted` functions, which have passed."""
     last = attempt.runs[-1]
     is_endless = attempt.stopped and last.outcome.stop == "lines"
-    turns = FIRST_TURNS // 10 if is_endless else TURNS  # tracing is slow
+    turns = FIRST_TURNS // 50 if is_endless else TURNS  # tracing is slow
 
     def traced(each: Case) -> Outcome:
         return attempt.run(each, traced=True, turns=turns).outcome

@@ -22,21 +22,20 @@ def code(key: str, place: Place) -> list[str]:
     return [wrap(title), indented(place.code)]
 
 
-def listing(key: str, places: list[Place], mark: str = " ") -> list[str]:
-    """Lines of code in their order, with their indents. The first is marked."""
+def listing(key: str, places: list[Place], context: list[Place]) -> list[str]:
+    """Lines of code in their order. Those in `places` are marked."""
     lines: list[str] = []
     for file in dict.fromkeys(place.file for place in places):
-        here = sorted(place for place in places if place.file == file)
+        here = sorted({p for p in places + context if p.file == file})
         least = min(place.indent for place in here)
         widest = max(width(where(place)) for place in here)
         title = "finding.lines.elsewhere" if lines else key
         lines.append(wrap(say(title, file=file)))
         for place in here:
+            mark = ">" if place in places else " "
             label = where(place) + " " * (widest - width(where(place)))
             code = " " * (place.indent - least) + printable(place.code[:200])
-            lines.append(
-                f"{mark if place == places[0] else ' '} {label} | {code}"
-            )
+            lines.append(f"{mark} {label} | {code}")
     return lines
 
 
@@ -91,7 +90,7 @@ def row(name: str, text: str) -> str:
 
 def shapes(value: Any) -> str:
     """An argument's shape, or the shape of each of its matrices."""
-    if not isinstance(value, list):
+    if not (isinstance(value, list) or np.ndim(value)):
         return short(value)
     each = value if np.ndim(value[0]) == 2 else [value]
     return say("finding.shapes", shapes=", ".join(map(shape, each)))

@@ -14,6 +14,7 @@ from . import excerpts, language, say, say_first, sentences
 from .excerpts import row, short, where
 
 PLAIN = None, "exception", "syntax-error", "wrong-shape"  # they name no cause
+MANY_LINES = 4  # with more suspects than this, the likeliest is named
 
 
 def message(result: Result) -> str:
@@ -29,26 +30,16 @@ def explanation(findings: list[Finding], engine: str, function: str) -> str:
     """Each finding in turn, and then what the code printed."""
     blocks, shown = [], None
     for finding in findings:
-        lines = [wrap(summary(finding))]
-        places, example = finding.places, finding.example
-        if crash := finding.crash:
-            lines += crash_lines(crash)
-            pictured = [frame.place for frame in crash.frames[-2:]]
-            others = [place for place in places if place not in pictured]
-            lines += excerpts.listing("finding.lines.behind", others)
-        elif len(places) == 1:
-            lines += excerpts.listing("finding.lines.one", places)
-        else:
-            lines += excerpts.listing("finding.lines.several", places, ">")
+        lines = [wrap(summary(finding, engine))]
+        if finding.crash:
+            lines += crash_lines(finding.crash)
+        lines += suspect_lines(finding)
         if finding.equation:
             lines.append(equation(engine, finding.equation))
-        if (
-            example
-            and example.args != shown
-            and finding.mistake != "syntax-error"
-        ):
+        example = None if finding.mistake == "syntax-error" else finding.example
+        if example and example.args != shown:
             lines += call(function, example)
-            lines += comparison(finding, example)
+            lines += comparison(finding, example, engine)
             shown = example.args
         blocks.append("\n".join(filter(None, lines)))
     outcomes = [f.example.outcome for f in findings if f.example]
@@ -57,7 +48,24 @@ def explanation(findings: list[Finding], engine: str, function: str) -> str:
     return "\n\n".join(blocks)
 
 
-def summary(finding: Finding) -> str:
+def suspect_lines(finding: Finding) -> list[str]:
+    """The lines that are not cleared, and any name that they set in vain."""
+    places, title = finding.places, "several"
+    if finding.crash:
+        pictured = [frame.place for frame in finding.crash.frames[-2:]]
+        places, title = [p for p in places if p not in pictured], "behind"
+    elif len(places) == 1:
+        title = "one"
+    context = [] if title == "one" else finding.context
+    lines = excerpts.listing(f"finding.lines.{title}", places, context)
+    if len(places) > MANY_LINES and not finding.crash:
+        lines.append(wrap(say("finding.lines.guess", place=where(places[0]))))
+    for name, place in finding.unread.items():
+        lines.append(wrap(say("finding.unread", name=name, place=where(place))))
+    return lines
+
+
+def summary(finding: Finding, engine: str) -> str:
     """What is right, which step is not, and why."""
     step, mistake = finding.kind
     remarks = {
@@ -65,27 +73,45 @@ def summary(finding: Finding) -> str:
         for name, values in finding.remarks.items()
     }
     said = [remarks.pop(n) for n in [*remarks] if n.startswith("reached")]
-    if mistake not in PLAIN or not finding.crash:
-        verdict = "never-made" if "never-made" in remarks else "wrong"
-        name = f"{step}-in-layer" if finding.layer else step
-        keys = f"finding.{verdict}.{name}", f"finding.wrong.{step}"
-        if step or not mistake:
-            said.append(say_first(*keys, layer=finding.layer))
-        about = say_first(f"mistake.{mistake}.{step}", f"mistake.{mistake}")
-        if step and mistake not in (
-            *PLAIN,
-            "classes-from-labels",
-            "penalty-missing",
-        ):
-            key = "probe" if "probe" in remarks else "matches"
-            about = say(f"finding.{key}", mistake=about)
-        said.append(about)
+    explained = mistake not in PLAIN or not finding.crash
+    if explained:
+        said += [
+            remarks.pop("passed-over", "") or verdict(finding),
+            why(finding),
+        ]
     said += remarks.values()
-    if mistake in PLAIN and not finding.crash:
-        said.append(say_first(f"finding.check.{step}"))
-    if finding.example and finding.mistake != "syntax-error":
+    if explained and "some-examples" not in remarks:
+        if mistake in PLAIN and step != "result":
+            said.append(say_first(f"finding.check.{step}"))
+        said.append(say_first(f"finding.{engine}.{mistake or step}"))
+    if finding.example and mistake != "syntax-error":
         said.append(cause(finding.example.outcome))
     return " ".join(filter(None, said))
+
+
+def verdict(finding: Finding) -> str:
+    """Which step is not right."""
+    step = finding.step
+    if finding.mistake and not step:
+        return ""
+    section = "never-made" if "never-made" in finding.remarks else "wrong"
+    name = f"{step}-in-layer" if finding.layer else step
+    keys = f"finding.{section}.{name}", f"finding.wrong.{step}"
+    return say_first(*keys, layer=finding.layer)
+
+
+def why(finding: Finding) -> str:
+    """The mistake, and how it is known if its numbers gave it away."""
+    step, mistake = finding.kind
+    about = say_first(f"mistake.{mistake}.{step}", f"mistake.{mistake}")
+    if not step or mistake in (
+        *PLAIN,
+        "classes-from-labels",
+        "penalty-missing",
+    ):
+        return about
+    key = "probe" if "probe" in finding.remarks else "matches"
+    return say(f"finding.{key}", mistake=about)
 
 
 def cause(outcome: Outcome) -> str:
@@ -127,11 +153,13 @@ def call(function: str, example: Example) -> list[str]:
     return [title, *(row(name, show(v)) for name, v in example.args.items())]
 
 
-def comparison(finding: Finding, example: Example) -> list[str]:
+def comparison(finding: Finding, example: Example, engine: str) -> list[str]:
     """The learner's value and the right one."""
     outcome, lines = example.outcome, []
     if outcome.error and not finding.crash:
         return [row(say("finding.raised"), f"{outcome.error}: {outcome.text}")]
+    if outcome.error and example.expected is not None:
+        return [row(say("finding.expected"), excerpts.shapes(example.expected))]
     if not outcome.returned or finding.mistake == "input-changed":
         return []
     got, right = outcome.value, example.expected
@@ -142,8 +170,9 @@ def comparison(finding: Finding, example: Example) -> list[str]:
     lines.append(row(say("finding.expected"), short(right)))
     seen = [excerpts.difference(got, right)] if got is not None else []
     if finding.mistake in PLAIN:
-        facts = remarks_on(got, right).items()
-        seen += [say(f"finding.remark.{name}", **v) for name, v in facts]
+        for name, values in remarks_on(got, right).items():
+            keys = f"finding.{engine}.{name}", f"finding.remark.{name}"
+            seen.append(say_first(*keys, **values))
     return [*lines, wrap(" ".join(seen).strip())]
 
 
@@ -152,11 +181,11 @@ def notes(result: Result) -> list[str]:
     found = [say("note.overflow")] if result.overflows else []
     for outcome in result.skipped[:3]:
         place = outcome.places[0]
-        why = cause(outcome) or say(
+        reason = cause(outcome) or say(
             "note.raised", error=outcome.error, text=outcome.text
         )
         found.append(
-            say("note.skipped", file=place.file, place=where(place), why=why)
+            say("note.skipped", file=place.file, place=where(place), why=reason)
         )
     return found
 

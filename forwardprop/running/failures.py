@@ -18,7 +18,7 @@ from .limits import Stop
 from .outcome import Call, Outcome
 from .source import Place, Source
 from .statements import in_scope, split
-from .tracing import used
+from .tracing import header, parameters, used
 
 # An operand is worked out again only if it calls nothing else than these.
 HARMLESS = re.compile(
@@ -78,9 +78,8 @@ def describe(
         calls = [Call(crash.frames[0].place)]
         return Outcome(stop="syntax", text=error.msg, calls=calls, crash=crash)
     outcome.crash = None if brief else crash_of(error, files)
-    return replace(
-        outcome, error=type(error).__name__, needed=name * bool(cause)
-    )
+    needed = name if cause else ""
+    return replace(outcome, error=type(error).__name__, needed=needed)
 
 
 def text_of(error: BaseException) -> str:
@@ -122,54 +121,63 @@ def unreadable(error: SyntaxError, source: Source) -> Crash:
     place, offset = source.place(line), error.offset or 1
     start = max(offset - 1 - source.lines[line - 1].find(place.code), 0)
     length = (error.end_offset or 0) - offset if error.end_lineno == line else 1
-    others = [
-        source.place(int(n)) for n in re.findall(r"line (\d+)", error.msg)
-    ]
-    if "never closed" in error.msg:  # the statement may go on below
-        below = [source.place(line + 1)] * (not place.code.endswith(":"))
-        others += [p for p in below if p.indent > place.indent + 4]
-    if isinstance(error, IndentationError):  # it is about the lines before too
-        before = [source.place(n) for n in range(1, line)]
-        before = [p for p in before if p.code[:1] not in "#"]
-        outer = [p for p in before if p.indent < place.indent]
-        others += before[-1:] + (outer[-1:] if "unindent" in error.msg else [])
-    text = re.sub(r" on line \d+| \(detected at line \d+\)", "", error.msg)
     frame = Frame(place, "", (start, start + max(length, 1)), [])
-    return Crash("SyntaxError", text, [frame], [], others)
+    text = re.sub(r" on line \d+| \(detected at line \d+\)", "", error.msg)
+    return Crash("SyntaxError", text, [frame], [], related(error, line, source))
+
+
+def related(error: SyntaxError, line: int, source: Source) -> list[Place]:
+    """The other lines that a syntax error can be about."""
+    place, below = source.place(line), source.place(line + 1)
+    named = re.findall(r"line (\d+)", error.msg)
+    found = [source.place(int(number)) for number in named]
+    goes_on = below.indent > place.indent + 4 and not place.code.endswith(":")
+    if goes_on and "never closed" in error.msg:
+        found.append(below)
+    brackets = re.findall(r"[][(){}]", source.place(line - 1).code)
+    if 2 * sum(each in "([{" for each in brackets) > len(brackets):
+        found.append(source.place(line - 1))  # the statement began above
+    if isinstance(error, IndentationError):
+        above = map(source.place, range(1, line))
+        code = [each for each in above if each.code and each.code[0] != "#"]
+        found += code[-1:]
+        if "unindent" in error.msg:
+            found += [each for each in code if each.indent < place.indent][-1:]
+    return found
 
 
 def frame_of(entry: TracebackType, source: Source) -> Frame:
     """The expression that was running, and what its parts held."""
     code, line = entry.tb_frame.f_code, entry.tb_lineno or 1
-    names = {**entry.tb_frame.f_globals, **entry.tb_frame.f_locals}
-    top = [statement.tree for statement in parsed(source)]
-    around = [n for tree in top if covers(tree, line) for n in ast.walk(tree)]
-    around = [node for node in around if covers(node, line)]
+    place, function = source.place(line), code.co_qualname.split(".<")[0]
+    file = ast.Module([statement.tree for statement in parsed(source)], [])
+    around = list(nodes_at(line, file))
     at = next(islice(code.co_positions(), entry.tb_lasti // 2, None))
-    node: Any = next((n for n in around[::-1] if position(n) == at), None)
-    node = getattr(node, "iter", node)  # Python 3.11 gives the whole loop
-    frame = Frame(
-        source.place(line), code.co_qualname.split(".<")[0], (0, 0), []
-    )
+    node: Any = next((n for n in reversed(around) if position(n) == at), None)
+    node = header(node) or node  # Python 3.11 gives the whole loop
     if not node or hasattr(node, "orelse") or node.lineno != line:
-        return frame
+        return Frame(place, function, (0, 0), [])
+    names = {**entry.tb_frame.f_globals, **entry.tb_frame.f_locals}
     if code.co_name not in ("<genexpr>", "<listcomp>"):
         # Since Python 3.12, a comprehension's own names are gone by now.
         loops = [loop for n in around for loop in getattr(n, "generators", [])]
         gone = {name for loop in loops for name in used(loop.target, ast.Store)}
         names = {name: names[name] for name in names.keys() - gone}
-    parts = [*map(ast.unparse, operands(node)), *sorted(used(node))]
+    parts, values = [*map(ast.unparse, operands(node)), *sorted(used(node))], []
     for part in dict.fromkeys(parts):
         if seen := seen_again(part, names):
-            made = lines_that_set(seen.code, line, around, top)
-            frame.values.append(seen._replace(made=[*map(source.place, made)]))
-    text = source.lines[line - 1].encode()
-    ends = (
-        node.col_offset,
-        node.end_col_offset if node.end_lineno == line else None,
-    )
-    start, end = (len(text[:n].decode().lstrip()) for n in ends)
-    return frame._replace(span=(start, end))
+            made = lines_that_set(part, line, [file, *around])
+            values.append(seen._replace(made=[*map(source.place, made)]))
+    return Frame(place, function, span(node, source.lines[line - 1]), values)
+
+
+def nodes_at(line: int, node: ast.AST) -> Iterator[Any]:
+    """The parts of `node` that cover a line, each before its own parts."""
+    for part in ast.iter_child_nodes(node):
+        first, last, *_ = position(part)
+        if first <= line <= last or not first:  # some have no position
+            yield part
+            yield from nodes_at(line, part)
 
 
 def position(node: ast.AST) -> tuple[int, ...]:
@@ -177,35 +185,33 @@ def position(node: ast.AST) -> tuple[int, ...]:
     return tuple(getattr(node, part, 0) or 0 for part in parts)
 
 
-def covers(node: ast.AST, line: int) -> bool:
-    return position(node)[0] <= line <= position(node)[1]
+def span(node: ast.expr, line: str) -> tuple[int, int]:
+    """Where a node is in its stripped line. Python counts it in bytes."""
+    end = node.end_col_offset if node.end_lineno == node.lineno else None
+    before, through = line.encode()[: node.col_offset], line.encode()[:end]
+    return len(before.decode().lstrip()), len(through.decode().lstrip())
 
 
-def operands(node: Any) -> list[Any]:
+def operands(node: ast.AST) -> list[Any]:
     """The values that the failing operation was given."""
-    if not isinstance(node, ast.Call):
-        return [
-            n for n in ast.iter_child_nodes(node) if isinstance(n, ast.expr)
-        ] or [node]
-    joins = re.search("stack|concatenate", ast.unparse(node.func))
-    args = (
-        getattr(node.args[0], "elts", node.args)
-        if joins and node.args
-        else node.args
-    )
-    if isinstance(node.func, ast.Attribute):
-        return [node.func.value, *args]
-    return [node.func, *args]
+    match node:
+        case ast.Call(joins, [ast.List(arrays) | ast.Tuple(arrays), *_]) if (
+            re.search("stack|concatenate", ast.unparse(joins))
+        ):
+            return arrays
+        case ast.Call(ast.Attribute(first) | first, args):
+            return [first, *args]
+    parts = ast.iter_child_nodes(node)
+    return [part for part in parts if isinstance(part, ast.expr)] or [node]
 
 
 def seen_again(code: str, names: dict[str, Any]) -> Seen | None:
     """None, if working it out again could give another value."""
     with suppress(Exception), catch_warnings(action="ignore"):
         tree = ast.parse(code)
-        calls = [
-            ast.unparse(n.func) for n in ast.walk(tree) if type(n) is ast.Call
-        ]
-        harmless = all(HARMLESS.fullmatch(f.split(".")[-1]) for f in calls)
+        calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
+        called = [ast.unparse(call.func).split(".")[-1] for call in calls]
+        harmless = all(map(HARMLESS.fullmatch, called))
         lazy = any(isinstance(names.get(n), Iterator) for n in used(tree))
         if used(tree) and harmless and not (calls and lazy):
             value = eval(code, names)
@@ -214,45 +220,33 @@ def seen_again(code: str, names: dict[str, Any]) -> Seen | None:
     return None
 
 
-def lines_that_set(
-    name: str, line: int, around: list[Any], top: list[Any]
-) -> list[int]:
-    """The last line that is sure to have set a name, and any that may have."""
-    scope = [n for n in around if isinstance(n, ast.FunctionDef)][-1:]
-    nodes = (
-        ast.walk(scope[0]) if scope else (n for s in top for n in in_scope(s))
-    )
-    sets = {
-        n.lineno
-        for n in nodes
-        if getattr(n, "arg", 0) == name
-        and isinstance(n, ast.arg)
-        or isinstance(n, ast.Name)
-        and name in used(n, ast.Store)
+def lines_that_set(name: str, line: int, around: list[Any]) -> list[int]:
+    """The last line that is sure to have set a name, and any that may have.
+
+    `around` has the file, and then each node that covers `line`.
+    """
+    scope = [n for n in around if isinstance(n, ast.Module | ast.FunctionDef)][
+        -1
+    ]
+    setting = {
+        node.lineno
+        for statement in scope.body
+        for node in in_scope(statement)
+        if isinstance(node, ast.Name) and name in used(node, ast.Store)
     }
-    loops = [n for n in around if isinstance(n, ast.For | ast.While)]
-    blocks = [
-        top,
-        *(
-            n.body
-            for n in around
-            if isinstance(n, ast.stmt) and hasattr(n, "body")
-        ),
-    ]
-    sure = [
-        s
-        for b in blocks
-        if set(b) & set(around)
-        for s in b
-        if type(s) is ast.Assign
-    ]
-    first = max(
-        {n.lineno for n in sure + loops if n.lineno < line} & sets, default=0
-    )
-    last = max(
-        (n.end_lineno or 0 for n in loops if n.lineno > first), default=line - 1
-    )
-    return sorted(n for n in sets if first <= n <= last)
+    if isinstance(scope, ast.FunctionDef) and name in parameters(scope):
+        setting.add(scope.lineno)
+    # The loops around the line have run, and so have the assignments above it.
+    loops = [node for node in around if isinstance(node, ast.For | ast.While)]
+    have_run = {loop.lineno for loop in loops}
+    for node in around:
+        block = getattr(node, "body", None)
+        if isinstance(block, list) and set(block) & set(around):
+            have_run |= {s.lineno for s in block if isinstance(s, ast.Assign)}
+    first = max((n for n in have_run & setting if n < line), default=0)
+    # A line further down can have run on an earlier turn of a loop.
+    ends = [loop.end_lineno or 0 for loop in loops if loop.lineno > first]
+    return sorted(n for n in setting if first <= n <= max([line - 1, *ends]))
 
 
 def outline(value: Any) -> tuple[str, tuple[int, ...], str]:
