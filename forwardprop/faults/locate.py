@@ -90,9 +90,9 @@ class Locator(PathSearch):
     def reached(self, stage: Stage | None) -> dict[str, dict[str, Any]]:
         """A remark on the last right value, up to this stage."""
         stages, remarks = self.right_before(stage), {}
-        was_done = stage in self.done and stage.stored
-        if stage and was_done and self.sign_of(self.right[stage.makes]) > 0:
-            stages, remarks = [stage], {"passed-over": dict[str, Any]()}
+        if stage in self.done and (stage.stored or stage.makes == self.outputs):
+            if self.sign_of(self.right[stage.makes]) > 0:  # in spite of it
+                stages, remarks = [stage], {"passed-over": dict[str, Any]()}
         for last in reversed(stages):
             if self.sign_of(self.right[last.makes]) < 0:
                 continue  # only its negative was seen
@@ -113,7 +113,8 @@ class Locator(PathSearch):
         suspects.prove(*self.evidence(fault))
         if outcome.crash and fault.raised:
             return suspects.of_crash(outcome.crash)
-        wrong = [flattened(outcome.value)] if mistake else []
+        is_named = mistake not in (None, "wrong-shape")
+        wrong = [flattened(outcome.value)] if is_named else []
         if fault.stage in self.done:
             wrong = [self.values[fault.stage.makes]]
         places = suspects.of_result(wrong)

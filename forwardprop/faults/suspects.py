@@ -58,12 +58,14 @@ class Suspects:
         """For a call that returned. A known mistake gave the `wrong` values."""
         idle = [run for run in self.idle if run.site.kind != "turn"]
         everything = sources(self.flow.result + idle, self.proved)
-        within = set(everything)
-        first = [run for run in self.strangers if run in within][:1]
-        sliced = sources(first + idle, self.proved) if first else everything
+        # Only a mistake's own numbers are sure to be wrong. Other strange ones
+        # may belong to an unusual right method, so they only set the order.
+        proof = set(self.numbers.makers(wrong)).intersection(everything)
+        named = [run for run in self.strangers if run in proof][:1]
+        sliced = sources(named + idle, self.proved) if named else everything
         within = set(sliced)
-        named = [run for run in self.numbers.makers(wrong) if run in within]
-        sure = named[:1] + first + self.rearranging(sliced)
+        strange = [run for run in self.strangers if run in within][:1]
+        sure = strange + named + self.rearranging(sliced)
         sliced += self.late(sliced) + self.misspelled
         sliced.sort(key=room_for_slips, reverse=True)
         found = self.places(sure, sliced) or self.places(everything)

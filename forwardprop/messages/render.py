@@ -50,13 +50,13 @@ def explanation(findings: list[Finding], engine: str, function: str) -> str:
 
 def suspect_lines(finding: Finding) -> list[str]:
     """The lines that are not cleared, and any name that they set in vain."""
-    places, title = finding.places, "several"
+    places, context, title = finding.places, finding.context, "several"
     if finding.crash:
-        pictured = [frame.place for frame in finding.crash.frames[-2:]]
-        places, title = [p for p in places if p not in pictured], "behind"
+        pictured = {frame.place for frame in finding.crash.frames[-2:]}
+        hidden = pictured - set(context) if set(places) - pictured else pictured
+        places, title = [p for p in places if p not in hidden], "behind"
     elif len(places) == 1:
-        title = "one"
-    context = [] if title == "one" else finding.context
+        context, title = [], "one"
     lines = excerpts.listing(f"finding.lines.{title}", places, context)
     if len(places) > MANY_LINES and not finding.crash:
         lines.append(wrap(say("finding.lines.guess", place=where(places[0]))))
