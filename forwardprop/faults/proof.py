@@ -43,6 +43,7 @@ class Numbers:
             for run, _ in self.holding(first)
             if run.value and id(run.value) not in mixed
             if len(run.site.sets) < 2
+            if "lam" not in run.site.reads  # it may be right for one λ only
         ]
 
     def strangers(self, known: Array) -> list[Run]:

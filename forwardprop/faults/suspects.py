@@ -173,8 +173,9 @@ class Suspects:
     def meant_for(self, crash: Crash, failing: Run) -> list[Run]:
         """The lines that may have been meant to set a name that is missing."""
         function = failing.site.function
-        name = set(re.findall(r"'(\w+)'", crash.text)[:1])
-        setters = [Run(s) for s in self.sites_in(function) if s.sets & name]
+        names = {*re.findall(r"'(\w+)'", crash.text)[:1], *crash.near[:1]}
+        sites = [s for s in self.sites_in(function) if s.kind != "enter"]
+        setters = [Run(site) for site in sites if site.sets & names]
         idle = [run for run in self.idle if run.site.function == function]
         return self.misspelled + setters[:1] + idle[-2:]
 
@@ -203,7 +204,7 @@ class Suspects:
             run
             for before, run in pairwise(self.runs)
             if before.site.kind == "end"
-            and (run.site.shares or run.site.kind == "Expr")
+            and (run.site.shares or run.site.kind in ("Expr", "AugAssign"))
             and (run.site.sets | run.changes) & read
         ]
 

@@ -137,7 +137,7 @@ def related(error: SyntaxError, line: int, source: Source) -> list[Place]:
     brackets = re.findall(r"[][(){}]", source.place(line - 1).code)
     if 2 * sum(each in "([{" for each in brackets) > len(brackets):
         found.append(source.place(line - 1))  # the statement began above
-    if isinstance(error, IndentationError):
+    if re.search("indent|tabs", error.msg):
         above = map(source.place, range(1, line))
         code = [each for each in above if each.code and each.code[0] != "#"]
         found += code[-1:]
