@@ -274,16 +274,19 @@ def test_an_unknown_fault_has_what_is_right_its_line_and_both_values():
     text = words(result)
     assert re.search(".*".join(map(re.escape, parts)), text), text
     assert result.findings[0].line == len(lines) - 1
-    assert len(result.findings[0].lines) <= 3
+    # The right output errors clear the lines that came before them.
+    assert min(result.findings[0].lines) > lines.index(DELTA.rstrip()) + 1
 
 
 VARIED = answers("varied_scalar") | answers("varied_vectorized")
-# Values that travel through objects, closures and generators.
+# A slice that follows names from the first strange number misses these.
 HIDDEN = [
     ("linked_layers", "scalar.cost", "+= amount /", "+= amount *"),
     ("linked_layers", "scalar.gradients", "[[0.0 for", "[[1.0 for"),
     ("pipelines", "scalar.cost", "h[label:]", "h[label + 1 :]"),
     ("pipelines", "scalar.gradients", "if k > 0", "if k > 1"),
+    ("cache_dictionary", "vectorized.cost", "sum() * lam", "sum() + lam"),
+    ("tape_of_closures", "vectorized.gradients", "    grad /=", "grad /="),
     ("tape_of_closures", "vectorized.gradients", "insert(0,", "insert(9,"),
 ]
 
