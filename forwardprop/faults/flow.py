@@ -16,19 +16,19 @@ GAVE, LAST = "(gave)", "(last)"
 
 
 @dataclass(eq=False)
-class Run:
+class Execution:
     """One run of one statement."""
 
     site: Site
     started: int = 0  # how many runs had started before it
     ended: int = 0  # and how many when its value was made
-    cause: "Run | None" = None  # the loop, if or call that let it run
+    cause: "Execution | None" = None  # the loop, if or call that let it run
     # For each name that it read, the runs that had last written to it.
-    inputs: dict[str, list["Run"]] = field(default_factory=dict)
+    inputs: dict[str, list["Execution"]] = field(default_factory=dict)
     changes: set[str] = field(default_factory=set)  # also through an alias
     value: list[float] = field(default_factory=list)
 
-    def writers(self, names: Iterable[str]) -> list["Run"]:
+    def writers(self, names: Iterable[str]) -> list["Execution"]:
         return [r for name in sorted(names) for r in self.inputs.get(name, [])]
 
 
@@ -37,20 +37,20 @@ class Scope:
     """The names of the file, or of one call of a function."""
 
     outer: "Scope | None" = None
-    enter: Run | None = None
-    running: Run | None = None
+    enter: Execution | None = None
+    running: Execution | None = None
     # By name, and then by the number of the site, as in `latest`.
-    writers: dict[str, dict[int, Run]] = field(default_factory=dict)
-    latest: dict[int, Run] = field(default_factory=dict)
+    writers: dict[str, dict[int, Execution]] = field(default_factory=dict)
+    latest: dict[int, Execution] = field(default_factory=dict)
     wholes: dict[str, set[str]] = field(default_factory=dict)  # row: theta
 
-    def home(self, name: str) -> dict[str, dict[int, Run]]:
+    def home(self, name: str) -> dict[str, dict[int, Execution]]:
         """The writers of the scope that this name belongs to."""
         if self.outer and name not in self.writers and name != ORDER:
             return self.outer.writers
         return self.writers
 
-    def note(self, number: int, run: Run) -> None:
+    def note(self, number: int, run: Execution) -> None:
         """Note what a statement reads, and then what it writes."""
         site, self.running, self.latest[number] = run.site, run, run
         only_decides = site.kind in ("test", "end")
@@ -74,14 +74,16 @@ class Scope:
 
 class Flow:
     def __init__(self, outcome: Outcome) -> None:
-        self.runs: list[Run] = []
-        self.records: list[tuple[Run, list[float]]] = []  # every value, in turn
-        self.top, self.grader = Scope(), Run(Site("", "", -1))
+        self.runs: list[Execution] = []
+        self.records: list[
+            tuple[Execution, list[float]]
+        ] = []  # every value, in turn
+        self.top, self.grader = Scope(), Execution(Site("", "", -1))
         self.scopes: dict[int, Scope] = defaultdict(lambda: Scope(self.top))
         waiting = defaultdict(list)  # the runs that have no value yet
         for number, site in enumerate(outcome.sites):  # the file's constants
             if site.owner < 0 and site.sets and site.kind != "enter":
-                waiting[number].append(Run(site))
+                waiting[number].append(Execution(site))
                 self.top.note(number, waiting[number][0])
         self.top.running = None
         for number, data in outcome.trace:
@@ -96,10 +98,14 @@ class Flow:
         self.result = self.grader.writers([LAST, GAVE])[::-1]
         self.result += [run for run, _ in self.records[-1:]]  # for a lambda
 
-    def start(self, number: int, site: Site, frame: int, caller: int) -> Run:
+    def start(
+        self, number: int, site: Site, frame: int, caller: int
+    ) -> Execution:
         """`caller` is the calling frame, if a function starts here."""
         scope = self.scopes[frame]
-        run = Run(site, len(self.runs), cause=scope.latest.get(site.owner))
+        run = Execution(
+            site, len(self.runs), cause=scope.latest.get(site.owner)
+        )
         if site.kind == "enter":
             run.cause = self.scopes.get(caller, self.top).running
             scope = self.scopes[frame] = Scope(self.top, run)
@@ -114,14 +120,16 @@ class Flow:
         return run
 
 
-def sources(roots: Iterable[Run], proved: Collection[Run] = ()) -> list[Run]:
+def sources(
+    roots: Iterable[Execution], proved: Collection[Execution] = ()
+) -> list[Execution]:
     """The roots and the runs that they came from, the nearest first.
 
     It stops at `proved` runs. Such a run proves only its own entry of a list,
     so the runs that wrote the other entries are still followed.
     """
 
-    def earlier(run: Run) -> list[Run]:
+    def earlier(run: Execution) -> list[Execution]:
         if run in proved:
             return run.writers(run.changes)
         found = run.writers(run.inputs.keys() - {LAST})
@@ -133,10 +141,10 @@ def sources(roots: Iterable[Run], proved: Collection[Run] = ()) -> list[Run]:
     return [run for run in reached(roots, earlier) if run not in proved]
 
 
-def passed_on(runs: list[Run]) -> list[Run]:
+def passed_on(runs: list[Execution]) -> list[Execution]:
     """These runs, and those whose values they hand on, as `b = a[0]` does."""
 
-    def earlier(run: Run) -> list[Run]:
+    def earlier(run: Execution) -> list[Execution]:
         site, cause = run.site, run.cause
         found = run.writers({*site.shares, *run.changes, GAVE, LAST} - {ORDER})
         if cause and site.kind == "turn":  # its loop read the names
@@ -149,8 +157,8 @@ def passed_on(runs: list[Run]) -> list[Run]:
 
 
 def reached(
-    roots: Iterable[Run], earlier: Callable[[Run], list[Run]]
-) -> list[Run]:
+    roots: Iterable[Execution], earlier: Callable[[Execution], list[Execution]]
+) -> list[Execution]:
     """The roots, and all that `earlier` leads to from them."""
     found = list(dict.fromkeys(roots))
     seen = set(found)

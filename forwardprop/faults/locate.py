@@ -14,7 +14,7 @@ from ..grading.method import Stage
 from ..grading.questions import Case
 from ..running.outcome import Outcome
 from ..running.source import Place
-from .paths import PathSearch, among
+from .paths import RouteSearch, among
 from .proof import known_numbers
 from .suspects import Suspects, unique
 
@@ -41,10 +41,10 @@ class Fault(NamedTuple):
         return self.stage.rule.step if self.stage else None, self.mistake
 
 
-class Locator(PathSearch):
+class Locator(RouteSearch):
     """Explains the data part of a result. examine.py judges what λ adds.
 
-    PathSearch gives it `chain` (the stages on the way), `ends` (those that make
+    RouteSearch gives it `chain` (the stages on the way), `ends` (those that make
     the result) and `pool` (every number that the code made).
     """
 

@@ -41,7 +41,7 @@ def pool_of(*values: Any) -> Array:
 
 
 @dataclass(frozen=True)
-class Path:
+class Route:
     values: Values
     mistakes: tuple[tuple[Stage, str], ...] = ()
     reached: int = -1  # the last stage that is known to have been done
@@ -91,7 +91,7 @@ def mistakes_in(
     return min(found, key=len, default=None)
 
 
-class PathSearch:
+class RouteSearch:
     def __init__(self, case: Case, outcome: Outcome) -> None:
         self.case, self.outcome = case, outcome
         by_site: dict[int, list[float]] = defaultdict(list)
@@ -140,20 +140,20 @@ class PathSearch:
                 values[stage.makes] = next(right, np.empty((0, 1)))
         return values
 
-    def best(self) -> Path:
+    def best(self) -> Route:
         """It explains the most, with the fewest mistakes."""
 
-        def merit(path: Path) -> tuple[int, int, int, int]:
+        def merit(path: Route) -> tuple[int, int, int, int]:
             on_the_way = {
                 (stage.rule, mistake) for stage, mistake in path.mistakes
             }
             count = len(on_the_way) + len(set().union(*path.results.values()))
             return len(path.results), path.reached, -count, path.signs
 
-        start = Path(self.case.values)
+        start = Route(self.case.values)
         return max(filter(self.proven, self.walk(start, 0)), key=merit)
 
-    def walk(self, path: Path, index: int) -> Iterator[Path]:
+    def walk(self, path: Route, index: int) -> Iterator[Route]:
         """Every path that starts with this one, which has `index` stages."""
         path = self.with_results(path, index)
         yield path
@@ -169,8 +169,8 @@ class PathSearch:
                 yield from self.walk(longer, index + 1)
 
     def extended(
-        self, path: Path, stage: Stage, mistake: str | None, value: Array
-    ) -> Path | None:
+        self, path: Route, stage: Stage, mistake: str | None, value: Array
+    ) -> Route | None:
         """The path with one more stage, or None if the trace rules that out."""
         sign = self.sign_of(value)
         if mistake:  # a wrong h must turn up, though the right one need not
@@ -188,7 +188,7 @@ class PathSearch:
         mistakes = (
             (*path.mistakes, (stage, mistake)) if mistake else path.mistakes
         )
-        return Path(
+        return Route(
             values=path.values | {stage.makes: value},
             mistakes=mistakes,
             reached=self.index[stage.makes] if new else path.reached,
@@ -197,7 +197,7 @@ class PathSearch:
             results=path.results,
         )
 
-    def with_results(self, path: Path, index: int) -> Path:
+    def with_results(self, path: Route, index: int) -> Route:
         """A part of the result that matches proves the stages before it."""
         for end in self.ends:
             last = max(self.index.get(name, -1) for name in end.uses)
@@ -214,7 +214,7 @@ class PathSearch:
                 )
         return path
 
-    def proven(self, path: Path) -> bool:
+    def proven(self, path: Route) -> bool:
         """Was a later value made from each of its mistakes?"""
         used = {name for end in path.results for name in end.uses}
         return all(

@@ -10,7 +10,7 @@ from vectorized.forward_propagation import Array
 from ..grading import method
 from ..grading.method import Stage, Values, g, ones_on
 from ..running.tracing import ORDER, Site
-from .flow import Run, reached, sources
+from .flow import Execution, reached, sources
 from .paths import TRACED_EXAMPLES, among, pool_of
 
 EXAMPLES = 64  # no trace holds the terms of more examples than this
@@ -19,7 +19,7 @@ EXAMPLES = 64  # no trace holds the terms of more examples than this
 class Numbers:
     """The recorded numbers, without whole ones, which could be anything."""
 
-    def __init__(self, records: list[tuple[Run, list[float]]]) -> None:
+    def __init__(self, records: list[tuple[Execution, list[float]]]) -> None:
         self.records = records
         numbers = np.array([number for _, held in records for number in held])
         sizes = [len(held) for _, held in records]
@@ -29,10 +29,10 @@ class Numbers:
         self.is_first = np.zeros(len(self.numbers), bool)
         self.is_first[np.unique(self.numbers, return_index=True)[1]] = True
 
-    def holding(self, chosen: Any) -> list[tuple[Run, list[float]]]:
+    def holding(self, chosen: Any) -> list[tuple[Execution, list[float]]]:
         return [self.records[n] for n in np.unique(self.record_of[chosen])]
 
-    def makers(self, values: list[Array]) -> list[Run]:
+    def makers(self, values: list[Array]) -> list[Execution]:
         """The first runs to hold these numbers, if they stored no others."""
         early = [np.atleast_2d(value)[:, :TRACED_EXAMPLES] for value in values]
         first = self.is_first & among(self.numbers, pool_of(*early))
@@ -46,7 +46,7 @@ class Numbers:
             if "lam" not in run.site.reads  # it may be right for one λ only
         ]
 
-    def strangers(self, known: Array) -> list[Run]:
+    def strangers(self, known: Array) -> list[Execution]:
         """The runs with numbers that right code is not known to hold."""
         unknown = self.holding(~among(abs(self.numbers), known))
         # A file's constants, and what np.empty leaves, may be any numbers.
@@ -57,10 +57,12 @@ class Numbers:
         ]
 
 
-def proved_runs(right: list[Run], doubtful: set[Run]) -> set[Run]:
+def proved_runs(
+    right: list[Execution], doubtful: set[Execution]
+) -> set[Execution]:
     """The runs whose data went into right values. A bound is not data."""
 
-    def earlier(run: Run) -> list[Run]:
+    def earlier(run: Execution) -> list[Execution]:
         used = run.writers(run.inputs.keys() - run.changes)
         return [each for each in used if each not in doubtful]
 
@@ -68,7 +70,7 @@ def proved_runs(right: list[Run], doubtful: set[Run]) -> set[Run]:
 
 
 def proved_sites(
-    makers: list[Run], proved: set[Run], doubtful: set[Run]
+    makers: list[Execution], proved: set[Execution], doubtful: set[Execution]
 ) -> set[Site]:
     """The statements behind a value that is right for every example.
 

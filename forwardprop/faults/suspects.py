@@ -18,7 +18,7 @@ from ..running.outcome import Outcome
 from ..running.source import Place
 from ..running.tracing import ORDER, Site
 from .crashes import LOCAL, crash_finding, kind_of
-from .flow import GAVE, LAST, Flow, Run, passed_on, sources
+from .flow import GAVE, LAST, Flow, Execution, passed_on, sources
 from .proof import Numbers, proved_runs, proved_sites
 
 SHORT_FUNCTION = 16  # lines; such a function is shown whole
@@ -32,11 +32,11 @@ class Suspects:
         self.numbers = Numbers(
             [each for each in self.flow.records if self.may_blame(each[0])]
         )
-        self.strangers: list[Run] = []
-        self.proved: set[Run] = set()
+        self.strangers: list[Execution] = []
+        self.proved: set[Execution] = set()
         self.cleared: set[Place] = set()
 
-    def may_blame(self, run: Run) -> bool:
+    def may_blame(self, run: Execution) -> bool:
         return run.site.function not in self.trusted
 
     def prove(
@@ -116,7 +116,7 @@ class Suspects:
         sliced = sources(self.flow.result + self.runs)
         loops = dict.fromkeys(r.site for r in sliced if r.site.kind == "turn")
         sliced += [
-            Run(site)
+            Execution(site)
             for loop in loops
             for site in self.sites_in(loop.function)
             if site.sets & loop.reads
@@ -138,7 +138,7 @@ class Suspects:
         return self.places(hiding[::-1], sources(runs[::-1], self.proved))
 
     @cached_property
-    def idle(self) -> list[Run]:
+    def idle(self) -> list[Execution]:
         """Lines whose work nothing used. It may have been meant for a fault."""
         used = {
             id(r.site) for run in self.runs for r in run.writers(run.inputs)
@@ -152,7 +152,7 @@ class Suspects:
         ]
 
     @cached_property
-    def misspelled(self) -> list[Run]:
+    def misspelled(self) -> list[Execution]:
         """Lines that set a name which their function never reads."""
         last = {id(run.site): run for run in self.runs}
         return [run for run in last.values() if self.never_read(run.site)]
@@ -170,12 +170,12 @@ class Suspects:
             site for site in self.outcome.sites if site.function == function
         ]
 
-    def meant_for(self, crash: Crash, failing: Run) -> list[Run]:
+    def meant_for(self, crash: Crash, failing: Execution) -> list[Execution]:
         """The lines that may have been meant to set a name that is missing."""
         function = failing.site.function
         names = {*re.findall(r"'(\w+)'", crash.text)[:1], *crash.near[:1]}
         sites = [s for s in self.sites_in(function) if s.kind != "enter"]
-        setters = [Run(site) for site in sites if site.sets & names]
+        setters = [Execution(site) for site in sites if site.sets & names]
         idle = [run for run in self.idle if run.site.function == function]
         return self.misspelled + setters[:1] + idle[-2:]
 
@@ -197,7 +197,7 @@ class Suspects:
                 found += lines
         return found
 
-    def late(self, sliced: list[Run]) -> list[Run]:
+    def late(self, sliced: list[Execution]) -> list[Execution]:
         """Lines such as `a = new` just after a loop, which may belong in it."""
         read = {name for run in sliced for name in run.site.reads} - {ORDER}
         return [
@@ -208,7 +208,7 @@ class Suspects:
             and (run.site.sets | run.changes) & read
         ]
 
-    def rearranging(self, sliced: list[Run]) -> list[Run]:
+    def rearranging(self, sliced: list[Execution]) -> list[Execution]:
         """Proved runs that may hand on right numbers in a wrong layout."""
         given = [each for run in sliced for each in run.writers(run.site.reads)]
         return [
@@ -219,7 +219,7 @@ class Suspects:
         ]
 
     def places(
-        self, sure: list[Run], others: Iterable[Run] = ()
+        self, sure: list[Execution], others: Iterable[Execution] = ()
     ) -> list[Place]:
         """The lines of the `sure` runs, and of the others unless cleared."""
         sites = {id(run.site): run.site for run in sure}
@@ -240,11 +240,11 @@ def unique(places: Iterable[Place]) -> list[Place]:
     return list(dict.fromkeys(places))
 
 
-def without_value(runs: list[Run]) -> list[Run]:
+def without_value(runs: list[Execution]) -> list[Execution]:
     return [run for run in runs if run.site.kind == "Assign" and not run.value]
 
 
-def room_for_slips(run: Run) -> int:
+def room_for_slips(run: Execution) -> int:
     """With no better sign, the line with the most in it is the likeliest."""
     code = "".join(place.code for place in run.site.places)
     return len(re.findall(r"[-+*/@<>\[,]|\b\d|\.\w|==", code))

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -220,20 +221,24 @@ def seen_again(code: str, names: dict[str, Any]) -> Seen | None:
     return None
 
 
+@lru_cache(16)
+def assignments(scope: ast.Module | ast.FunctionDef) -> dict[str, set[int]]:
+    """For each name of a file or a function, the lines that set it."""
+    found = defaultdict(set)
+    for statement in scope.body:
+        for node in in_scope(statement):
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                found[node.id].add(node.lineno)
+    return found
+
+
 def lines_that_set(name: str, line: int, around: list[Any]) -> list[int]:
     """The last line that is sure to have set a name, and any that may have.
 
     `around` has the file, and then each node that covers `line`.
     """
-    scope = [n for n in around if isinstance(n, ast.Module | ast.FunctionDef)][
-        -1
-    ]
-    setting = {
-        node.lineno
-        for statement in scope.body
-        for node in in_scope(statement)
-        if isinstance(node, ast.Name) and name in used(node, ast.Store)
-    }
+    *_, scope = (n for n in around if type(n) in (ast.Module, ast.FunctionDef))
+    setting = set(assignments(scope).get(name, []))
     if isinstance(scope, ast.FunctionDef) and name in parameters(scope):
         setting.add(scope.lineno)
     # The loops around the line have run, and so have the assignments above it.
