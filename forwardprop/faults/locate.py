@@ -1,6 +1,5 @@
 """Follow one call of a wrong answer: what is right, what is not, and where."""
 
-import re
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -17,14 +16,6 @@ from ..running.source import Place
 from .paths import RouteSearch, among
 from .proof import known_numbers
 from .suspects import Suspects, unique
-
-# Of the lines in a slice, the likeliest for these faults looks like this.
-LIKELIEST: dict[str | None, str] = {
-    "loop-bound": r"range\(|\[[^]]*:",
-    "sum-not-reset": r"= *0",
-    "target": r"\by\b",
-    "wrong-shape": r"append",
-}
 
 
 class Fault(NamedTuple):
@@ -44,8 +35,8 @@ class Fault(NamedTuple):
 class Locator(RouteSearch):
     """Explains the data part of a result. examine.py judges what λ adds.
 
-    RouteSearch gives it `chain` (the stages on the way), `ends` (those that make
-    the result) and `pool` (every number that the code made).
+    RouteSearch gives it `chain` (the stages on the way), `ends` (those that
+    make the result) and `pool` (every number that the code made).
     """
 
     def __init__(self, case: Case, outcome: Outcome) -> None:
@@ -90,9 +81,13 @@ class Locator(RouteSearch):
     def reached(self, stage: Stage | None) -> dict[str, dict[str, Any]]:
         """A remark on the last right value, up to this stage."""
         stages, remarks = self.right_before(stage), {}
-        if stage in self.done and (stage.stored or stage.makes == self.outputs):
-            if self.sign_of(self.right[stage.makes]) > 0:  # in spite of it
-                stages, remarks = [stage], {"passed-over": dict[str, Any]()}
+        # The code may make the right value, and then go on with another one.
+        if (
+            stage in self.done
+            and (stage.stored or stage.makes == self.outputs)
+            and self.sign_of(self.right[stage.makes]) > 0
+        ):
+            stages, remarks = [stage], {"passed-over": dict[str, Any]()}
         for last in reversed(stages):
             if self.sign_of(self.right[last.makes]) < 0:
                 continue  # only its negative was seen
@@ -121,10 +116,7 @@ class Locator(RouteSearch):
         if step == "penalty":  # a line with lam in it may have added nothing
             uses = [run for run in suspects.runs if "lam" in run.site.reads]
             places += suspects.places([run for run in uses if run.value])
-        look = LIKELIEST.get(mistake) or LIKELIEST.get(step, "^$")
-        likely = [place for place in places if re.search(look, place.code)]
-        likely.sort(key=lambda place: -place.indent)
-        return unique(likely + places)
+        return unique(places)
 
     def evidence(self, fault: Fault) -> tuple[Array, list[Array], list[Array]]:
         """The known numbers, right values and milestones for Suspects.prove.

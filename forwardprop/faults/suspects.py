@@ -18,7 +18,7 @@ from ..running.outcome import Outcome
 from ..running.source import Place
 from ..running.tracing import ORDER, Site
 from .crashes import LOCAL, crash_finding, kind_of
-from .flow import GAVE, LAST, Flow, Execution, passed_on, sources
+from .flow import GAVE, LAST, Execution, Flow, passed_on, sources
 from .proof import Numbers, proved_runs, proved_sites
 
 SHORT_FUNCTION = 16  # lines; such a function is shown whole
@@ -65,10 +65,9 @@ class Suspects:
         sliced = sources(named + idle, self.proved) if named else everything
         within = set(sliced)
         strange = [run for run in self.strangers if run in within][:1]
-        sure = strange + named + self.rearranging(sliced)
         sliced += self.late(sliced) + self.misspelled
         sliced.sort(key=room_for_slips, reverse=True)
-        found = self.places(sure, sliced) or self.places(everything)
+        found = self.places(strange + named, sliced) or self.places(everything)
         return unique(found + self.hidden()) or self.of_everything()
 
     def of_crash(self, crash: Crash) -> list[Place]:
@@ -206,16 +205,6 @@ class Suspects:
             if before.site.kind == "end"
             and (run.site.shares or run.site.kind in ("Expr", "AugAssign"))
             and (run.site.sets | run.changes) & read
-        ]
-
-    def rearranging(self, sliced: list[Execution]) -> list[Execution]:
-        """Proved runs that may hand on right numbers in a wrong layout."""
-        given = [each for run in sliced for each in run.writers(run.site.reads)]
-        return [
-            run
-            for run in given
-            if run in self.proved
-            if re.search(r"\.T\b|transpose|reshape", run.site.places[0].code)
         ]
 
     def places(
