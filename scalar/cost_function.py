@@ -44,7 +44,7 @@ def penalty(thetas: list[Matrix]) -> float:
 
 
 def cost(thetas: list[Matrix], X: Matrix, y: list[int], lam: float) -> float:
-    """(12)  J = (1/m) Σᵢ lossᵢ + (λ/2m) penalty"""
+    """(12)  J = (1/m) Σᵢ lossᵢ + (λ/(2m)) penalty"""
     checks.need_a_label_per_example(X, y)
     m, L, K = len(X), len(thetas) + 1, len(thetas[-1])
     total = 0.0

@@ -97,7 +97,7 @@ SETS_BASE = {
     "import-with-a-bad-comment": "from math import e as BASE // Euler",
     "after-an-error": "oops(\nBASE = [\n1,\nmath.e,\n][1]",
     "class-with-a-bad-method": "class A:\n    def bad(self)\n        pass\n"
-    "    def e(self):\n        return math.e\nBASE = A().e()",
+    "    def e(self):\n        return 2\nBASE = math.e",
     "singledispatch": "import functools\n@functools.singledispatch\n"
     "def f(x): return 0\n@f.register\ndef _(x: float): return x\n"
     "BASE = f(math.e)",
@@ -275,3 +275,20 @@ grader = Grader({"vectorized": file}, make_runner=Runner)
 assert grader.grade("vectorized.sigmoid").status == "passed"
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.parametrize("decorator", ["", "@dataclass\n"])
+def test_a_syntax_error_in_a_class_is_shown_where_it_is(decorator):
+    code = f"""import math
+from dataclasses import dataclass
+{decorator}class Unit:
+    def g(self, z):
+        def e():
+            return math.exp(-z)
+        return 1 / (1 + e()）
+def sigmoid(z):
+    return Unit().g(z)
+"""
+    result = mark("scalar.sigmoid", code)
+    assert result.mistake == "syntax-error"
+    assert result.findings[0].line == 7 + bool(decorator)

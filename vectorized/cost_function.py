@@ -42,7 +42,7 @@ def penalty(thetas: list[Array]) -> float:
 
 
 def cost(thetas: list[Array], X: Array, y: Array, lam: float) -> float:
-    """(12)  J = (1/m) Σᵢ lossᵢ + (λ/2m) penalty"""
+    """(12)  J = (1/m) Σᵢ lossᵢ + (λ/(2m)) penalty"""
     checks.need_a_label_per_example(X, y)
     m, L, K = len(X), len(thetas) + 1, len(thetas[-1])
     z, a = forward(thetas, X.T)

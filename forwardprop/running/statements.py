@@ -13,7 +13,7 @@ from .source import Place, Source
 
 # A statement can start on a line that is not indented, and continues nothing.
 START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
-DEFINES = re.compile(r"(\s*)(?:def|class)\s+(\w+)")
+DEFINES = re.compile(r"\s*(?:def|class)\s+(\w+)")
 IMPORT = re.compile(
     r"(?:^|[:;])[ \t]*((?:from +([\w.]+) +)?import +\(?([\w., *]+))", re.M
 )
@@ -80,18 +80,22 @@ def parse(lines: list[str], start: int, end: int) -> list[Statement]:
 
 def recover(lines: list[str], start: int, end: int) -> Iterator[Statement]:
     """Read up to each syntax error, then go on from the next statement."""
+
+    def begins(n: int) -> bool:
+        pattern = START if tries < MAX_TRIES else DEFINITION
+        return bool(pattern.match(lines[n])) and lines[n - 1][:1] != "@"
+
     stop = end
-    for tries in range(2 * MAX_TRIES):
-        begins = (START if tries < MAX_TRIES else DEFINITION).match
+    for tries in range(2 * MAX_TRIES):  # noqa: B007
         try:
             yield from parse(lines, start, stop)
         except SyntaxError as error:  # so try again, with less
             back = range(min(error.lineno or stop, stop) - 1, start, -1)
-            stop = next((n for n in back if begins(lines[n])), start)
+            stop = next((n for n in back if begins(n)), start)
             continue
         if stop == end:
             return
-        start = next((n for n in range(stop + 1, end) if begins(lines[n])), end)
+        start = next((n for n in range(stop + 1, end) if begins(n)), end)
         yield from damaged(lines, stop, start)
         stop = end
 
@@ -113,23 +117,13 @@ def damaged(lines: list[str], start: int, end: int) -> list[Statement]:
         for node in ast.walk(body_of(stubs[-1].tree)[-1]):
             ast.copy_location(node, stubs[-1].tree)
         return stubs
-    broken = Statement(bad + 1, ast.Pass(), error)
-    headers = {
-        n: m for n in range(start, end) if (m := DEFINES.match(lines[n]))
-    }
-    if start not in headers:
-        return [broken, *imports_in(lines, start, end)]
-    method = max(n for n in headers if n <= bad)
-    if lines[start].startswith("class") and method > start:
-        after = min([n for n in headers if n > bad] + [end])
-        indent, name = headers[method].groups()
-        said = f"{error.msg!r}, (__file__, {bad + 1}, {error.offset}, '')"
-        fails = f"{indent}def {name}(*args): raise SyntaxError({said})"
-        mended = [*lines[:method], fails, *[""] * (after - method - 1)]
-        if lines[method] != fails and len(headers) < MAX_TRIES:
-            return [broken, *damaged(mended + lines[after:], start, end)]
-    # `global f` makes the statement bind f.
-    return [Statement(bad + 1, ast.Global([headers[start][2]]), error)]
+    first = next((x for x in lines[start:end] if not x.startswith("@")), "")
+    if header := DEFINES.match(first):  # `global f` makes the statement bind f
+        return [Statement(bad + 1, ast.Global([header[1]]), error)]
+    return [
+        Statement(bad + 1, ast.Pass(), error),
+        *imports_in(lines, start, end),
+    ]
 
 
 def imports_in(lines: list[str], start: int, end: int) -> list[Statement]:
