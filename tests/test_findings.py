@@ -378,3 +378,20 @@ def test_every_mistake_has_its_words_and_is_in_the_manual():
     page = (ROOT / "docs/exercises.md").read_text("utf-8")
     names = [*titled, *sentences("step-title", "en")]
     assert [name for name in names if f"`{name}`" not in page] == []
+
+
+def test_a_method_that_is_never_called_is_pointed_out():
+    code = "import numpy as np\ndef accuracy(p, y):\n"
+    code += "    return (np.ravel(p) == np.ravel(y)).mean"
+    assert "write () after its name" in words(mark("vectorized.accuracy", code))
+
+
+def test_code_that_runs_once_by_luck_has_no_fixed_size():
+    code = """import math
+def loss(z, t):
+    total = 0
+    for h, t_j in zip(z, t):
+        total -= t_j * math.log(h) + (1 - t_j) * math.log(1 - h)
+    return total"""
+    found = [each.mistake for each in mark("scalar.loss", code).findings]
+    assert found and "fixed-size" not in found

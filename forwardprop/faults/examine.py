@@ -136,7 +136,9 @@ class Examiner:
         larger = case.but(layers=tuple(size + 1 for size in layers), m=m + 1)
         if len(layers) > 3:
             larger = case.but(layers=(*layers, layers[-1] + 1))
-        return not self.broken(case) and self.is_worse(larger, case)
+        again = case.but(seed=case.recipe.seed + 1)  # once could be luck
+        runs = not (self.broken(case) or self.broken(again))
+        return runs and self.is_worse(larger, case)
 
     def with_fewer_classes(self, plain: Case) -> list[Fault]:
         lacking = plain.but(change=cases.few_classes)

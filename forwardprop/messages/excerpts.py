@@ -102,6 +102,8 @@ def shape(value: Any) -> str:
 
 def difference(got: Any, expected: Any) -> str:
     """The first place where two results differ, in shape or in a number."""
+    if isinstance(got, str) and ("function" in got or "method" in got):
+        return say("finding.function")  # a result that is no number is its type
     layered = isinstance(expected, list)
     if layered and not (isinstance(got, list) and len(got) == len(expected)):
         return say("finding.not-a-list", count=len(expected))

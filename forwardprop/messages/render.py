@@ -14,7 +14,6 @@ from . import excerpts, language, say, say_first, sentences
 from .excerpts import row, short, where
 
 PLAIN = None, "exception", "syntax-error", "wrong-shape"  # they name no cause
-MANY_LINES = 4  # with more suspects than this, the likeliest is named
 
 
 def message(result: Result) -> str:
@@ -58,8 +57,6 @@ def suspect_lines(finding: Finding) -> list[str]:
     elif len(places) == 1:
         context, title = [], "one"
     lines = excerpts.listing(f"finding.lines.{title}", places, context)
-    if len(places) > MANY_LINES and not finding.crash:
-        lines.append(wrap(say("finding.lines.guess", place=where(places[0]))))
     for name, place in finding.unread.items():
         lines.append(wrap(say("finding.unread", name=name, place=where(place))))
     return lines
