@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import HERE, save_network
+from conftest import HERE, network, save_network
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -561,3 +561,19 @@ def test_the_shared_tables(run, shared):
     problem = load(folder / "three-columns.csv", weights=texts)
     assert accuracy(problem) == 1 / 3
     assert cost(problem) == pytest.approx(2.2042186007733022, 1e-12)
+
+
+@pytest.mark.parametrize("separator, mark", [",.", ";,", "\t,", " ."])
+def test_late_lines_of_a_wide_table_are_read_like_early_ones(separator, mark):
+    thetas, X, y = network([40, 3], 160)
+    weights = save_network("w.mat", thetas, X, y)
+    rows = [[*map(repr, x), str(k)] for x, k in zip(X.tolist(), y)]
+    rows[130][3] = f'"{rows[130][3]}"'
+    lines = [separator.join(row).replace(".", mark) for row in rows]
+    lines.insert(120, "")
+    Path("t.csv").write_text("\n".join(lines))
+    np.testing.assert_equal(load("t.csv", weights=weights).X, X)
+    lines[150] = "oops" + lines[150]
+    Path("t.csv").write_text("\n".join(lines))
+    with pytest.raises(InputError, match=r"line\s151"):
+        load("t.csv", weights=weights)

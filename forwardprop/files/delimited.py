@@ -2,21 +2,25 @@
 
 import csv
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 
 import numpy as np
+
+from vectorized.forward_propagation import Array
 
 from .checks import check_size, error
 from .header import Cells, find_header, numbers
 from .table import THOUSANDS, Table
 
+WIDE = 30  # columns; from here on, numpy reads a line faster than csv does
+
 
 def read_table(text: Iterator[str]) -> Table:
     sample = list(islice(text, 100))
     separator = max(";\t,| ", key=lambda s: fitness(sample[:40], s))
-    rows = split(chain(sample, text), separator)
-    top = list(islice(rows, 100))
+    lines = enumerate(chain(sample, text), start=1)
+    top = list(islice(split(lines, separator), 100))
     quoted = any(line.startswith('"') for line in sample)
     start, names = find_header([cells for _, cells in top], quoted)
     mark = decimal_mark([cells for _, cells in top[start:]], separator)
@@ -25,7 +29,24 @@ def read_table(text: Iterator[str]) -> Table:
 
     width, store, word_count = len(names), array("d"), 0
     table = Table(names, np.empty(0), [{} for _ in names], [])
-    for i, (line, cells) in enumerate(chain(top[start:], rows)):
+
+    def add(line: int, values: Array) -> None:
+        store.frombytes(values.reshape(width).tobytes())
+        table.lines.append(line)
+        check_size([[len(store)], [word_count, 50]])  # text takes more memory
+
+    def other_rows() -> Iterator[tuple[int, Cells]]:
+        """Add the wide lines that hold only numbers, and split the rest."""
+        for line, code in lines:
+            if width >= WIDE:
+                values = plain_numbers(code.translate(spelling), separator)
+                if len(values) == width:
+                    add(line, values)
+                    continue
+            from_here = chain([(line, code)], lines)
+            yield from islice(split(from_here, separator), 1)
+
+    for line, cells in chain(top[start:], other_rows()):
         if separator == "\t" and any(cells[width:]):  # tabs that line it up
             cells = [cell for cell in cells if cell]
         if len(cells) < width or any(cells[width:]):
@@ -38,12 +59,18 @@ def read_table(text: Iterator[str]) -> Table:
             values = np.array([number(cell) for cell in spelled])
             for j, cell in enumerate(cells[:width]):
                 if np.isnan(values[j]) or cell.isalpha():
-                    table.words[j][i] = cell
+                    table.words[j][len(table.lines)] = cell
                     word_count += 1
-        store.frombytes(values.reshape(width).tobytes())
-        table.lines.append(line)
-        check_size([[len(store)], [word_count, 50]])  # text takes more memory
+        add(line, values)
     return table._replace(values=np.frombuffer(store).reshape(-1, width))
+
+
+def plain_numbers(line: str, separator: str) -> Array:
+    """A line's numbers, or none if it holds anything else."""
+    try:
+        return np.loadtxt([line], delimiter=separator, comments=None, ndmin=1)
+    except ValueError:
+        return np.empty(0)
 
 
 def number(cell: str) -> float:
@@ -53,20 +80,24 @@ def number(cell: str) -> float:
         return {"true": 1.0, "false": 0.0}.get(cell.lower(), np.nan)
 
 
-def split(text: Iterable[str], separator: str) -> Iterator[tuple[int, Cells]]:
+def split(
+    lines: Iterator[tuple[int, str]], separator: str
+) -> Iterator[tuple[int, Cells]]:
     """The number and the cells of each line that holds something."""
-    lines = (line.removeprefix("# ") for line in text)  # np.savetxt's header
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    for row in reader:
+    for line, code in lines:
+        first = code.removeprefix("# ")  # np.savetxt's header
+        text = chain([first], (more for _, more in lines))  # for open quotes
+        row = next(csv.reader(text, delimiter=separator, skipinitialspace=True))
         cells = [cell.strip() for cell in row]
         if any(cells):
-            yield reader.line_num, cells
+            yield line, cells
 
 
 def fitness(sample: list[str], separator: str) -> tuple[int, int]:
     """The right separator leaves the most numbers, and then the most cells."""
     try:
-        cells = [cell for _, row in split(sample, separator) for cell in row]
+        rows = split(enumerate(sample), separator)
+        cells = [cell for _, row in rows for cell in row]
     except csv.Error:  # a whole line as one cell can be too long for csv
         return -1, -1
     # Spaces also stand inside names, so their cells prove nothing.
