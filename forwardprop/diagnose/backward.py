@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .gradients import EXACT, Fit, Reading, errors, fit, gradient, readings
-from .history import holds, is_same, layouts
+from .history import TOLERANCE, holds, is_multiple, is_same, layouts
 from .inquiry import Inquiry
 from .network import Pass
 from .tape import Array, Event
@@ -134,6 +134,26 @@ class Step:
                 if earlier or max(up, 1 - up) > AGREE:
                     return Fit(-1 if earlier else up - 0.5, 0, found.gap)
         return None
+
+    def is_proved(self, part: Part) -> bool:
+        """One number is a multiple of any other, so a lone bias needs more."""
+        if self.weights(part).size > 1 or not (part[1] and self.following):
+            return True
+        G = self.wanted(part, self.reading).item()
+        delta = errors(self.last, self.reading).deltas[part[0]]
+        count = len(delta) * len(self.runs)
+        found = self.match(
+            (part[0], False), self.wanted((part[0], False), self.reading)
+        )
+        rates = [1, 2, abs(found.rate) if found else 1]
+        sizes = np.outer(rates, [1, count, 1 / count]) * abs(G)
+        values = [self.change(part), *(e.result for e in self.sources(part))]
+        return any(
+            np.isclose(abs(x.item()), sizes, TOLERANCE, 0).any()
+            if x.size == 1
+            else is_multiple(x, delta)
+            for x in values
+        )
 
     def decays(self) -> bool:
         """A decay can outweigh the gradient of a small bias, unseen."""

@@ -10,20 +10,12 @@ import numpy as np
 from .activations import wrong_slopes
 from .backward import Part, Step
 from .gradients import errors, gradient, readings
-from .history import MOVES, SAMPLE, holds, is_multiple, is_same
+from .history import MOVES, SAMPLE, holds, is_multiple
 from .inquiry import is_inside
 from .tape import Array, Event
 
 # Code that uses one of these may be doing something unusual on purpose.
 UNUSUAL = "clip", "sign", "abs", "sqrt", "round", "norm", "min", "max", "std"
-# With these mistakes, the line that chose a value may be the one to edit.
-WRONG_VALUE = (
-    None,
-    "derivative-of-activation",
-    "derivative-of-z",
-    "derivative-of-error",
-    "activation-for-derivative",
-)
 
 
 class Blame:
@@ -68,15 +60,15 @@ class Blame:
             return True
         if value.size >= self.layer.z.size > 1:
             return False
-        size = np.abs(value).max()  # it is one unit, or one example
-        if value.size > 1 and np.isclose(size, size.round(3), 1e-5, 0):
+        # It may be one unit, or one example. Then each number must be right.
+        numbers = np.abs(value[value != 0])[:SAMPLE]
+        if value.size > 1 and np.allclose(numbers, numbers.round(3), 1e-5, 0):
             return False  # a clip and Adam make round numbers, as slopes do
         count = self.run.layers[-1].z.size
-        sizes = size * np.array([[1], [1 / 2], [count], [count / 2]])
-        low, high = self.right_numbers.searchsorted(
-            sizes * [1 - 1e-7, 1 + 1e-7]
-        ).T
-        return bool((high > low).any())
+        sizes = np.outer([1, 1 / 2, count, count / 2], numbers)
+        low = self.right_numbers.searchsorted(sizes * (1 - 1e-7))
+        high = self.right_numbers.searchsorted(sizes * (1 + 1e-7))
+        return bool((high > low).all(axis=1).any())
 
     @cached_property
     def right_numbers(self) -> Array:
@@ -149,6 +141,8 @@ class Blame:
         if not (result := self.wrong_result()):
             name = "unchanged" if self.step.following else "no-gradient"
             return inquiry.doubt(name, product)
+        if self.is_delayed():
+            return inquiry.doubt("gradient", result[0])
         right, wrong = self.causes(result)
         if self.error_is_right(right, wrong):
             step, layer, named, early = "gradient", self.l + 1, None, wrong[:2]
@@ -160,13 +154,30 @@ class Blame:
             sums = [e.name == "dot" and e.result.size == size for e in early]
             if any(sums) and size != self.layer.z.size:
                 early = early[: sums.index(True) + 1]
-        suspects = self.suspects(named, early, right)
-        if not suspects and self.run.miss:  # a right value is used too soon
-            last = [e for e in right if e.time >= self.run.miss.time]
-            suspects = last[::-1][:2] + wrong[:1] if wrong else []
-        if not suspects or not named and any(map(self.is_unusual, early)):
+        suspects = self.suspects(named, early)
+        if (
+            not (wrong or suspects)
+            or not named
+            and any(map(self.is_unusual, early))
+        ):
             return inquiry.doubt("gradient", [*suspects, product][0])
-        inquiry.fault(step, layer, named, suspects)
+        if named != "weights-changed-early":
+            suspects += self.last_right(right, named)
+        # Only a known mistake proves where the wrong values begin.
+        rest = inquiry.own_work(wrong)
+        picks = [
+            e for e in wrong if e.name == "keep" and "[" in e.mark.place.code
+        ]
+        suspects += rest[:1] if named else rest + picks
+        inquiry.fault(step, layer, named, suspects or wrong)
+
+    def is_delayed(self) -> bool:
+        """The update is right for the passes before the last one."""
+        before = replace(self.step, runs=self.step.runs[:-1])
+        return bool(before.runs and before.following) and any(
+            before.match(self.part, before.wanted(self.part, reading))
+            for reading in readings(self.run)
+        )
 
     def causes(self, result: list[Event]) -> tuple[list[Event], list[Event]]:
         """The last right values before the result, and the wrong ones since."""
@@ -227,9 +238,7 @@ class Blame:
         ]
         return next((e for e in sums if is_multiple(e.inputs[0], delta)), None)
 
-    def suspects(
-        self, mistake: str | None, wrong: list[Event], right: list[Event]
-    ) -> list[Event]:
+    def suspects(self, mistake: str | None, wrong: list[Event]) -> list[Event]:
         """The fault lies just after the last right value."""
         inquiry = self.inquiry
         found = inquiry.own_work(wrong)
@@ -240,38 +249,32 @@ class Blame:
         back = self.errors.backs[self.l]
         if mistake == "derivative-missing" and back.size > 1:
             same = [e for e in self.run.after if self.is_part(e.result, back)]
-            if found and found[0].result.size == 1:  # a number at a time
-                found = right[-1:] + found
-            found = found or [e for e in same[::-1] if e.name != "call"]
+            found = found or [e for e in same[::-1] if e.name != "call"][:3]
         if self.layer.g and self.layer.g.name == "linear":
             # The slope may be right, and the activation missing.
             after = inquiry.events[self.layer.end :][:4]
             kept = [event for event in after if event.name == "keep"]
             found = found[:2] + (kept or self.layer.product.events)[:1]
         calls = [event for event in found if event.name == "call"]
-        chosen = (
-            self.choosers(found[0]) if found and mistake in WRONG_VALUE else []
-        )
         inside = self.insides(calls[0], wrong) if calls else []
-        first = found[:1] + inside + chosen
-        return first + found
+        return found[:1] + inside + found
 
-    def choosers(self, event: Event) -> list[Event]:
-        """The lines of the backward pass that chose this event's inputs."""
+    def last_right(
+        self, right: list[Event], mistake: str | None
+    ) -> list[Event]:
+        """A right value may be the wrong one to use, or may be unfinished."""
         assert self.run.miss
-        since = self.inquiry.events[self.run.miss.time + 1 : event.time]
-        if event.result.size == 1 and event.name != "call":
-            # One number can be a right value by chance, so its line counts too.
-            return [e for e in self.inquiry.parents(event) if e in since]
-        back = self.errors.backs[self.l]
-        inputs = [x for x in event.inputs if not is_multiple(x, back)]
-        return [
-            earlier
-            for earlier in since
-            if earlier.name in MOVES
-            and earlier.mark.function == event.mark.function
-            and any(is_same(earlier.result, x) for x in inputs)
-        ][-1:]
+        found, back = [], self.errors.backs[self.l]
+        is_slope = mistake not in (None, "derivative-missing")
+        for event in right[::-1]:
+            if is_slope and back.size > 1 and is_multiple(event.result, back):
+                continue
+            calls = [e for e in self.inquiry.parents(event) if e.name == "call"]
+            for each in event, *calls:
+                found.append(each)
+                if each.name == "call":  # the line that returned it
+                    found.append(self.inquiry.events[each.time - 1])
+        return [event for event in found if event.time >= self.run.miss.time]
 
     def insides(self, call: Event, wrong: list[Event]) -> list[Event]:
         """A slope's function may need the change, unless it works elsewhere."""

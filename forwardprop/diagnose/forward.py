@@ -249,6 +249,13 @@ def check_activation(
     path = comes_from(run.layers[: number - 1], layer.out, time, inquiry)
     path = [event for event in path if event not in layer.product.events]
     suspects = inquiry.own_work(path)[::-1] or layer.product.events[::-1]
+    suspects += [
+        e
+        for e in path
+        if e.name == "keep"
+        and e.mark.function == suspects[0].mark.function
+        and e.time > suspects[0].time
+    ]
     # A wrong option, such as an axis, is written where the function is called.
     suspects += [
         e

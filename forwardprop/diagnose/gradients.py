@@ -76,6 +76,7 @@ def penalties(W: Array) -> Iterator[list[Array]]:
     yield []
     if W.size > 2:
         yield [W]
+    if W.size > 2 and np.ptp(np.sign(W)):  # or any constant would fit
         yield [np.sign(W)]
     for row in (0, -1) if W.ndim == 2 and W.size > 3 else ():
         skipping = W.copy()

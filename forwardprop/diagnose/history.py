@@ -19,7 +19,7 @@ MOVES = "call", "keep"  # events that only pass a value on
 def close(a: Array, b: Array) -> bool:
     if a.shape != b.shape:
         return False
-    return bool(np.abs(a - b).max() <= TOLERANCE * np.abs(b).max())
+    return bool(np.abs(a - b).max() <= TOLERANCE * np.abs(b).max() < np.inf)
 
 
 def layouts(value: Array, like: Array) -> Iterator[Array]:

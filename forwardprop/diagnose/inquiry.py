@@ -9,7 +9,6 @@ from .evidence import Evidence
 from .history import MOVES, History
 from .tape import Event, Mark
 
-MAX_LINES = 3  # in one finding
 USUAL = [*CURVES.values(), *SLOPES_OF_Z.values(), *SLOPES_OF_A.values()]
 
 
@@ -27,9 +26,7 @@ class Inquiry(History):
         suspects: list[Event],
     ) -> None:
         """The first suspect is the likeliest. Its function gets the fault."""
-        marks = list({e.mark.place: e.mark for e in suspects}.values())[
-            :MAX_LINES
-        ]
+        marks = list({e.mark.place: e.mark for e in suspects}.values())
         places = [mark.place for mark in marks]
         finding = Finding(
             step=step, layer=layer, mistake=mistake, places=places

@@ -3,15 +3,17 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from ..messages import say
+from .activations import CURVES
 from .backward import Part, Step
 from .blame import Blame
 from .forward import check_forward
 from .gradients import errors, fit, readings
-from .history import MOVES, is_multiple
+from .history import close, holds, is_multiple
 from .inquiry import Inquiry
 from .network import Pass, comes_from, has_same_weights
 from .results import (
@@ -130,6 +132,7 @@ class Judge:
         if is_sound:
             check_cost(run, self.inquiry)
             self.check_biases(run)
+            self.check_curves(run)
             sizes = [
                 len(run.layers[0].W),
                 *(layer.z.shape[1] for layer in run.layers),
@@ -146,6 +149,30 @@ class Judge:
                 activations=names,
             )
             self.evidence.networks.append(network)
+
+    def check_curves(self, run: Pass) -> None:
+        """A pass that only predicts needs the activations that were trained."""
+        trained = [
+            s.last
+            for steps in self.steps.values()
+            for s in steps[:1]
+            if s.last.shapes == run.shapes and s.following
+        ]
+        for l, layer in enumerate(run.layers if not run.miss else []):
+            assert layer.g
+            names = {g.name for each in trained if (g := each.layers[l].g)}
+            is_last = layer is run.layers[-1]
+            if not names and not is_last and layer.g.name == "linear":
+                self.inquiry.doubt("no-activation", layer.product.events[0])
+            elif (
+                names
+                and names <= {"sigmoid", "tanh", "ReLU"}
+                and not any(
+                    close(layer.g.value, CURVES[name](layer.z))
+                    for name in names
+                )
+            ):
+                self.inquiry.doubt("other-activation", layer.product.events[0])
 
     def check_biases(self, run: Pass) -> None:
         """A layer needs no bias, but one that the program has must be added."""
@@ -299,89 +326,82 @@ class Judge:
             return self.blame_update(
                 step, (uphill or lost)[0], len(uphill) == len(fits), not uphill
             )
-        self.shown[loop] |= set(fits)
+        self.shown[loop] |= set(filter(step.is_proved, fits))
         if len(before) == 1:
             self.check_unused_bias(step)
 
     def blame_update(
         self, step: Step, part: Part, all_uphill: bool, lost: bool
     ) -> None:
-        events = [e for e in step.sources(part) if e.name not in MOVES]
-        update = [
-            e for e in events if e.result.size in (1, step.weights(part).size)
-        ][-1:]
-        if lost:
-            decays = [
+        """A sign or a term can be lost on any line that adds or subtracts."""
+        sources, layers = step.sources(part), step.last.layers
+        events = self.inquiry.own_work(sources)
+        slopes = [x.g.slope for x in layers if x.g and np.ptp(x.g.slope)]
+        suspects = (
+            events[-2:][::-1]
+            + sources[-1:]
+            + [
+                e
+                for e in events[::-1]
+                if e.name in ("add", "sub")
+                and not e.mark.literal
+                or not lost
+                and (
+                    e.name in ("neg", "abs")
+                    or re.search(r"[=(*] *-", e.mark.place.code)
+                    or e.result.sum() < 0
+                    and any(is_multiple(e.result, s) for s in slopes)
+                )
+            ]
+        )
+        bias = layers[part[0]].product.bias
+        if part[1] and bias and bias.name == "sub":
+            suspects.insert(0, bias)
+        updates = {
+            e.mark.place for p in step.parts for e in step.sources(p)[-1:]
+        }
+        if all_uphill and len(updates) > 1:  # one cause is likelier than many
+            misses = [
                 e
                 for e in events
-                if e.name in ("add", "sub")
-                and any(is_multiple(x, step.weights(part)) for x in e.inputs)
+                if e.name in ("add", "sub") and not e.mark.literal
             ]
-            return self.inquiry.fault(
-                "update", part[0] + 1, "update-weights", decays + update
-            )
-        # A sign can be lost anywhere between the miss and the update.
-        miss = [step.last.miss] if all_uphill and step.last.miss else []
-        slopes = [
-            layer.g.slope
-            for layer in step.last.layers
-            if layer.g and layer.g.slope.size > 1
-        ]
-        flips = [
-            e
-            for e in events
-            if e.name == "neg"
-            or re.search(r"[=(*] *-", e.mark.place.code)
-            or any(
-                is_multiple(e.result, s) and e.result.sum() < 0
-                for s in slopes
-                if np.ptp(s)
-            )
-        ]
-        flips = [
-            e
-            for e in flips
-            if step.last.miss
-            and e.time > step.last.miss.time
-            and self.inquiry.own_work([e])
-            and "exp" not in e.mark.place.code
-        ]
-        lines = {
-            e.mark.place
-            for p in step.parts
-            for e in [x for x in step.sources(p) if x.name not in MOVES][-1:]
-        }
-        suspects = (
-            miss + flips + update
-            if miss and len(lines) > 1
-            else update + miss + flips
-        )
-        scaled = [e for e in events[-2:] if e.name == "mul"]
+            suspects = misses[:1] + suspects
+        mistake = "update-weights" if lost else "step-uphill"
         self.inquiry.fault(
-            "update", part[0] + 1, "step-uphill", suspects + scaled
+            "update",
+            part[0] + 1,
+            mistake,
+            suspects or layers[part[0]].product.events,
         )
 
     def check_unused_bias(self, step: Step) -> None:
         """A bias is trained, but never added."""
         run, inquiry = step.last, self.inquiry
         assert run.miss
-        sums = [
-            event
-            for event in run.after
-            if event.name in ("add", "sub") and event.time > run.miss.time
-        ]
+        later = [event for event in run.after if event.time > run.miss.time]
         sizes = {1, *(layer.W.size for layer in run.layers)}
+        has_biases = any(layer.product.bias for layer in run.layers)
         for l, layer in enumerate(run.layers):
-            total = errors(run, step.reading).deltas[l].sum(axis=0)
-            if layer.product.bias or total.size in sizes:
-                continue
-            if any(
-                is_multiple(event.inputs[-1], total)
+            delta = errors(run, step.reading).deltas[l]
+            total = delta.sum(axis=0)
+            is_added = total.size not in sizes and any(
+                event.name in ("add", "sub")
+                and is_multiple(event.inputs[-1], total)
                 and not comes_from(
                     run.layers, event.inputs[0], event.time, inquiry
                 )
-                for event in sums
-            ):
+                for event in later
+                if not layer.product.bias
+            )
+            is_summed = (total.size > 1 or has_biases) and any(
+                event.name in ("sum", "mean")
+                and event.result.size == total.size < delta.size
+                and is_multiple(event.inputs[0], delta)
+                for event in later
+                if not layer.product.bias
+            )
+            if is_added or is_summed:
                 self.failed.add(run.caller)
                 suspects = layer.product.events[:1]
                 return inquiry.fault(
@@ -397,10 +417,7 @@ class Judge:
             for step in steps
             if step.last.shapes == first.last.shapes
         ]
-        if (
-            set(first.parts) - self.shown[loop]
-            or np.max(sizes, axis=0).min() < 0.02
-        ):
+        if np.max(sizes, axis=0).min() < 0.02:
             return self.inquiry.doubt("no-signal", last.product.events[0])
         if (
             last.z.size == 1
@@ -412,6 +429,10 @@ class Judge:
                 key=lambda s: np.sum(s.last.targets or 0),
             )
             return Blame(clearest, first.parts[0]).report()
+        for l, _ in sorted(set(first.parts) - self.shown[loop]):
+            return self.inquiry.doubt(
+                "unproved", first.last.layers[l].product.events[-1]
+            )
         if not first.following and first.has_unseen_update():
             return self.inquiry.doubt("no-gradient", last.product.events[0])
         if first.frozen:
@@ -444,29 +465,21 @@ class Judge:
             )
 
     def trains_unseen(self) -> bool:
-        """The outputs lead to gradients or new weights, in no way we know."""
-        for run, following in zip(self.runs[:3], [*self.runs[1:], None]):
-            later = self.inquiry.effects(
-                run.layers[-1].product.events, run.until
-            )
-            sizes = {layer.W.size for layer in run.layers} - {
-                run.layers[-1].z.size
-            }
-            if any(e.name == "dot" and e.result.size in sizes for e in later):
-                return True
-            if (
-                following
-                and following.shapes == run.shapes
-                and not has_same_weights(run, following)
-            ):
-                step, run.after = Step([run], following, self.inquiry), later
-                few = (
-                    sum(
-                        np.count_nonzero(step.change(part))
-                        for part in step.parts
-                    )
-                    < 3
-                )
-                if few or self.moves_weights(step):
-                    return True
-        return False
+        """There are gradients or new weights, made in no way that we know."""
+        first, inquiry = self.runs[0], self.inquiry
+        if any(
+            run.caller == other.caller and not has_same_weights(run, other)
+            for run, other in pairwise(self.runs)
+        ):
+            return True
+        later = inquiry.effects(first.layers[-1].product.events, first.until)
+        weights = [layer.W for layer in first.layers]
+        sizes = {W.size for W in weights} - {first.layers[-1].z.size}
+        return any(
+            e.name == "dot" and e.result.size in sizes for e in later
+        ) or any(
+            e.name in ("add", "sub")
+            and e.mark not in inquiry.approved
+            and any(holds(W, x) for W in weights for x in e.inputs[:1])
+            for e in inquiry.events[first.layers[-1].end :]
+        )

@@ -75,8 +75,6 @@ class Returned:
     def check(self, value: Any) -> set[str]:
         """The jobs that the function was seen to do."""
         parts, jobs = list(parts_of(value)), set[str]()
-        if self.changes_weights():
-            return jobs
         z = np.vstack([run.layers[-1].z for run in self.runs])
         weights = [layer.W for layer in self.last.layers]
         for part in parts:
@@ -134,17 +132,6 @@ class Returned:
             return set()  # it looks like a gradient, but has another size
         return jobs
 
-    def changes_weights(self) -> bool:
-        given = [
-            self.given[k]
-            for k in ("weights", "theta1", "theta2")
-            if k in self.given
-        ]
-        ours = [course_arrays()[name].sum() for name in ("Theta1", "Theta2")]
-        return bool(given) and not np.isclose(
-            sum(p.sum() for p in parts_of(given)), sum(ours)
-        )
-
     def causes(self, value: Array) -> list[Event]:
         causes = self.inquiry.causes(
             self.inquiry.makers(value, len(self.inquiry.events)), 0
@@ -173,25 +160,16 @@ class Returned:
             yield "penalty-factor", [factor * W for W in right]
 
     def penalty_lines(self, value: Array) -> list[Event]:
-        """Those that lead to the value, but do not use the outputs."""
-        uses = set(
-            self.inquiry.effects(
-                [e for run in self.runs for e in run.layers[0].product.events],
-                len(self.inquiry.events),
-            )
-        )
-        first = self.runs[0].start
-        own = [
-            e
-            for e in self.inquiry.events
-            if e not in uses
-            and e.name in ("pow", "square", "mul", "div", "dot")
-        ]
-        causes = self.causes(value)
-        found = [e for e in own if e in causes and e.time > first] or [
-            e for e in own if e in causes
-        ]
-        return found + causes[-1:]
+        """Those that lead to the value from the weights alone."""
+        inquiry, end = self.inquiry, len(self.inquiry.events)
+        sums = [e for run in self.scored for e in run.layers[0].product.events]
+        uses = set(inquiry.effects(sums, end))
+        weights = [layer.W for layer in self.last.layers]
+        sizes = {1, *(x.size for W in weights for x in (W, W[1:]))}
+        causes = inquiry.causes(inquiry.makers(value, end), 0)
+        own = [e for e in causes if e not in uses and e.result.size in sizes]
+        own.sort(key=lambda e: e.name not in ("pow", "square", "mul", "div"))
+        return own + causes[-1:]
 
     def check_cost(self, cost: Array) -> bool:
         total = sum(losses(run)["both"].sum() for run in self.scored)

@@ -23,6 +23,7 @@ OPERATORS = {
     ast.Lt: "lt",
     ast.LtE: "le",
 }
+NAMED = ast.Name, ast.Attribute, ast.Subscript, ast.IfExp  # no new value
 # These look at the code that calls them, so they must be called directly.
 DIRECT = "super", "locals", "globals", "vars", "dir", "eval", "exec"
 
@@ -99,7 +100,7 @@ class Rewriter(ast.NodeTransformer):
                 call = self.taped("store", node.targets[0], value, whole, index)
                 return ast.copy_location(ast.Expr(call), node)
             case ast.Assign() | ast.Return():
-                if isinstance(node.value, ast.Name | ast.Subscript | ast.IfExp):
+                if isinstance(node.value, NAMED):
                     node.value = self.taped("keep", node.value, node.value)
             case ast.While(test, body, []):
                 done = ast.If(ast.UnaryOp(ast.Not(), test), [ast.Break()], [])

@@ -58,7 +58,7 @@ class Surroundings(Program):
         """Run a file as the main program, from its own folder."""
         self.reset()
         self.shorten, self.shortened, self.answers = shorten, False, ANSWERS
-        self.typed = False  # the program has asked for a number
+        self.typed = False  # the program uses an answer that we made up
         self.removed: set[str] = set()
         self.faked: dict[tuple[str, int], str] = {}  # modules, by their line
         self.builtins.update(
@@ -151,10 +151,9 @@ class Surroundings(Program):
         self.answers -= 1
         if self.answers < 0:
             raise EOFError
-        self.typed |= bool(
-            re.search(r"(int|float)\(", self.tape.stack[-1].place.code)
-        )
-        return "3" if self.typed else ""
+        code = self.tape.stack[-1].place.code
+        self.typed |= not re.match(r"(_ *= *)?(raw_)?input\(", code)
+        return "3" if re.search(r"(int|float)\(", code) else ""
 
     def read(
         self, reader: Callable[..., Any], /, *args: Any, **options: Any

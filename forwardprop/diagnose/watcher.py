@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -138,13 +139,6 @@ class Watcher(Surroundings):
             or judge.trains_unseen()
         ):
             inquiry.doubt("no-gradient", last.product.events[0])
-        elif any(
-            x.g and x.g.name == "linear" and x.z.min() < 0
-            for x in judge.runs[0].layers[:-1]
-        ):
-            inquiry.doubt(
-                "no-activation", judge.runs[0].layers[0].product.events[0]
-            )
 
     def functions(self) -> Iterator[tuple[Function, Any]]:
         """Those of the loaded files, with the methods of their classes."""
@@ -200,6 +194,7 @@ class Watcher(Surroundings):
         for _, (meant, args) in zip(range(MAX_CALLS), calls):
             self.use(tape := Tape(self.marks, patience=10))
             result = None
+            given = {meant[name]: deepcopy(x) for name, x in args.items()}
             with self.watch() as outcome:
                 try:
                     result = [value(**args)]
@@ -235,7 +230,6 @@ class Watcher(Surroundings):
                 evidence = Evidence()
                 continue
             if not (evidence.faults or evidence.doubts):
-                given = {meant[name]: arg for name, arg in args.items()}
                 jobs = Returned(runs, inquiry, given).check(result[0])
                 evidence.checked.add(function)
                 evidence.remarks += [
