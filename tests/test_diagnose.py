@@ -153,6 +153,71 @@ def test_variants(name):
     assert ("np.float" in found.text) == (name == "removed-from-numpy")
 
 
+SMALL = """import numpy as np
+X = np.random.randn(12, 3)
+y = 1.0 * (X[:, :1] * X[:, 1:2] > 0)
+W, b = np.random.randn(3, 5), np.zeros(5)
+V, c = np.random.randn(5, 1), np.zeros(1)
+def forward(X):
+    z = X @ W + b
+    a = np.tanh(z)
+    return a, 1 / (1 + np.exp(-(a @ V + c)))
+def slope(a):
+    return 1 - a**2
+old = [0, 0, 0, 0]
+for turn in range(500):
+    a, h = forward(X)
+    miss = h - y
+    d = miss * h * (1 - h)
+    back = d @ V.T
+    e = back * slope(a)
+    found = [X.T @ e, e.sum(axis=0), a.T @ d, d.sum(axis=0)]
+    for n, p in enumerate([W, b, V, c]):
+        g = found[n]
+        p -= 0.1 * g
+"""
+CLIPPED = "p -= 0.1 * g", "p -= 0.1 * np.clip(g, -0.01, 0.01)"
+MOMENTUM = "p -= 0.1 * g", "old[n] = 0.9 * old[n] + g\n        p -= old[n] / 9"
+# The last edit of each is the fault.
+HIDDEN_FAULTS = {
+    "behind-a-clip": [*CLIPPED, "1 - a**2", "1 - a"],
+    "sign-in-momentum": [*MOMENTUM, "old[n] + g", "old[n] - g"],
+    "slope-is-a-right-value": ["return 1 - a**2", "return a"],
+    "error-is-not-used": ["X.T @ e", "X.T @ back"],
+    "bias-is-subtracted": ["W + b", "W - b"],
+    "bias-is-trained-but-unused": ["z = X @ W + b", "z = X @ W"],
+}
+
+
+@pytest.mark.parametrize("name", HIDDEN_FAULTS)
+def test_the_faulty_line_is_among_the_lines(name):
+    found = Diagnosed(changed(SMALL, *HIDDEN_FAULTS[name]))
+    assert found.verdict == "wrong"
+    assert HIDDEN_FAULTS[name][-1] in found.blamed
+
+
+UNPROVED = {
+    "lone-bias-from-the-miss": ["d.sum(", "miss.sum("],
+    "weighted-classes": ["= h - y", "= (h - y) * (1 + 2 * y)"],
+    "weighted-entropy": ["= h - y", "= -(3 * y / h - (1 - y) / (1 - h))"],
+    "noisy-update": ["0.1 * g", "0.1 * g + np.random.randn(*g.shape) / 99"],
+    "predicts-with-no-activation": [
+        "0.1 * g\n",
+        "0.1 * g\nprint(1 / (1 + np.exp(-((X @ W + b) @ V + c))))\n",
+    ],
+    "weights-are-typed": [
+        "np.random.randn(3, 5)",
+        "np.array(input().split(), float)",
+    ],
+}
+
+
+@pytest.mark.parametrize("name", UNPROVED)
+def test_what_is_not_proved_gets_no_verdict(name):
+    assert Diagnosed(SMALL).verdict == "right"
+    assert Diagnosed(changed(SMALL, *UNPROVED[name])).verdict == "not-run"
+
+
 READER = """import numpy as np
 import matplotlib.pyplot as plt
 from scipy.io import loadmat
@@ -251,6 +316,10 @@ CONVENTIONS = {
     "no-penalty": ["    cut,", "    lam = 0\n    cut,"],
     "size-written-in": ["len(X)\n", "5000\n"],
     "no-log-of-zero": ["log(h)", "log(h + 1e-5)"],
+    "changes-its-weights": [
+        "    G1[:, 1:] +=",
+        "    T1[:, 0] = 0; G1[:, 1:] +=",
+    ],
     "other-names": ["(Theta1, Theta2, X)", "(q, p, X)", "Theta1", "p"]
     + ["Theta2", "q"],
 }

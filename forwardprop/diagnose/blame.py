@@ -58,7 +58,7 @@ class Blame:
         same_size = [x for x in self.right_values if x.size == value.size > 1]
         if any(is_multiple(value, x) for x in same_size):
             return True
-        if value.size >= self.layer.z.size > 1:
+        if value.size >= self.layer.z.size > 1 or value.squeeze().ndim > 1:
             return False
         # It may be one unit, or one example. Then each number must be right.
         numbers = np.abs(value[value != 0])[:SAMPLE]
@@ -135,15 +135,21 @@ class Blame:
 
     def report(self) -> None:
         inquiry, product = self.inquiry, self.layer.product.events[-1]
-        if self.part[1] and (total := self.total_of_all()):
+        if (
+            self.part[1]
+            and self.layer.b.size > 1
+            and (total := self.total_of_all())
+        ):
             mistake = "bias-gradient-summed"
             return inquiry.fault("gradient", self.l + 1, mistake, [total])
         if not (result := self.wrong_result()):
             name = "unchanged" if self.step.following else "no-gradient"
             return inquiry.doubt(name, product)
         if self.is_delayed():
-            return inquiry.doubt("gradient", result[0])
+            return inquiry.doubt("update", result[0])
         right, wrong = self.causes(result)
+        if wrong and self.has_right_gradient(right):
+            return inquiry.doubt("update", wrong[0])
         if self.error_is_right(right, wrong):
             step, layer, named, early = "gradient", self.l + 1, None, wrong[:2]
         else:
@@ -168,15 +174,29 @@ class Blame:
         picks = [
             e for e in wrong if e.name == "keep" and "[" in e.mark.place.code
         ]
-        suspects += rest[:1] if named else rest + picks
+        miss = [self.run.miss] if self.is_output and self.run.miss else []
+        suspects += rest[:1] if named else rest + picks + miss
         inquiry.fault(step, layer, named, suspects or wrong)
 
     def is_delayed(self) -> bool:
         """The update is right for the passes before the last one."""
         before = replace(self.step, runs=self.step.runs[:-1])
-        return bool(before.runs and before.following) and any(
+        return bool(before.runs) and any(
             before.match(self.part, before.wanted(self.part, reading))
             for reading in readings(self.run)
+        )
+
+    def has_right_gradient(self, right: list[Event]) -> bool:
+        wanted = [
+            self.step.wanted(self.part, r)
+            for r in readings(self.run)
+            if not r.plain
+        ]
+        return any(
+            is_multiple(e.result, G)
+            for e in right
+            for G in wanted
+            if G.size > 1
         )
 
     def causes(self, result: list[Event]) -> tuple[list[Event], list[Event]]:
@@ -221,6 +241,8 @@ class Blame:
             and not any(holds(layer.W, x) for layer in self.run.layers)
             and all(
                 e.time < self.run.start
+                or self.is_output
+                and e not in self.run.after
                 for e in self.inquiry.makers(x, event.time)
             )
         ]
@@ -269,12 +291,17 @@ class Blame:
         for event in right[::-1]:
             if is_slope and back.size > 1 and is_multiple(event.result, back):
                 continue
-            calls = [e for e in self.inquiry.parents(event) if e.name == "call"]
-            for each in event, *calls:
+            moves = [e for e in self.inquiry.parents(event) if e.name in MOVES]
+            for each in event, *moves:
                 found.append(each)
                 if each.name == "call":  # the line that returned it
                     found.append(self.inquiry.events[each.time - 1])
-        return [event for event in found if event.time >= self.run.miss.time]
+        return [
+            e
+            for e in found
+            if e.time >= self.run.miss.time
+            and e.mark not in self.inquiry.approved
+        ]
 
     def insides(self, call: Event, wrong: list[Event]) -> list[Event]:
         """A slope's function may need the change, unless it works elsewhere."""

@@ -265,6 +265,8 @@ def check_activation(
     made = [e.result for e in gathered(inquiry.events[layer.start : time])]
     if layer.g is None:
         mistake = wrong_curve(layer.z, layer.out)
+        if mistake == "sigmoid-sign" and was_made(layer, made):
+            mistake = None  # it is the 1 - h of a loss
         if (
             not layer.product.bias
             and suspects[0].name in ("add", "store")

@@ -294,7 +294,7 @@ class Judge:
                 and found.gap < 1e-9
                 for r in readings(step.last)
             )
-            and step.weights(top).size > 1
+            and np.count_nonzero(step.change(top)) > 1
         ):
             step.earlier = {}  # there is no momentum
         before.append(step)
@@ -315,6 +315,7 @@ class Judge:
                     if step.last.miss and e.time >= step.last.miss.time
                 )
                 return blame.report()
+        fits = {p: found for p, found in fits.items() if step.is_proved(p)}
         uphill = [p for p, found in fits.items() if found and found.rate > 0]
         lost = [
             p
@@ -326,7 +327,7 @@ class Judge:
             return self.blame_update(
                 step, (uphill or lost)[0], len(uphill) == len(fits), not uphill
             )
-        self.shown[loop] |= set(filter(step.is_proved, fits))
+        self.shown[loop] |= set(fits)
         if len(before) == 1:
             self.check_unused_bias(step)
 
@@ -468,7 +469,8 @@ class Judge:
         """There are gradients or new weights, made in no way that we know."""
         first, inquiry = self.runs[0], self.inquiry
         if any(
-            run.caller == other.caller and not has_same_weights(run, other)
+            run.caller == other.caller
+            and not np.array_equal(run.layers[-1].W, other.layers[-1].W)
             for run, other in pairwise(self.runs)
         ):
             return True
