@@ -320,6 +320,7 @@ CONVENTIONS = {
         "    G1[:, 1:] +=",
         "    T1[:, 0] = 0; G1[:, 1:] +=",
     ],
+    "size-counts-the-bias": ["n_inputs + 1", "n_inputs"],
     "other-names": ["(Theta1, Theta2, X)", "(q, p, X)", "Theta1", "p"]
     + ["Theta2", "q"],
 }

@@ -155,13 +155,15 @@ class Step:
             for x in values
         )
 
+    def top_fit(self, reading: Reading) -> Fit | None:
+        """How the last layer's weights follow from this step alone."""
+        top = self.parts[0]
+        G, W = self.wanted(top, reading), self.weights(top)
+        return fit(self.change(top), G, W, []) if self.following else None
+
     def decays(self) -> bool:
         """A decay can outweigh the gradient of a small bias, unseen."""
-        top = self.parts[0]
-        change, W = self.change(top), self.weights(top)
-        fits = (
-            fit(change, self.wanted(top, r), W, []) for r in readings(self.last)
-        )
+        fits = map(self.top_fit, readings(self.last))
         return any(found and found.decay for found in fits)
 
     def fits(self, reading: Reading) -> dict[Part, Fit | None]:

@@ -170,13 +170,18 @@ class Blame:
         if named != "weights-changed-early":
             suspects += self.last_right(right, named)
         # Only a known mistake proves where the wrong values begin.
-        rest = inquiry.own_work(wrong)
-        picks = [
-            e for e in wrong if e.name == "keep" and "[" in e.mark.place.code
-        ]
-        miss = [self.run.miss] if self.is_output and self.run.miss else []
-        suspects += rest[:1] if named else rest + picks + miss
-        inquiry.fault(step, layer, named, suspects or wrong)
+        rest = (
+            inquiry.own_work(wrong)[:1] if named else self.between(right, wrong)
+        )
+        inquiry.fault(step, layer, named, suspects + rest or wrong)
+
+    def between(self, right: list[Event], wrong: list[Event]) -> list[Event]:
+        """All the work from the last right values to the wrong result."""
+        assert (miss := self.run.miss)
+        causes = self.inquiry.causes(wrong, miss.time, right.__contains__)
+        work = self.inquiry.own_work([e for e in causes if e not in right])
+        picks = [e for e in wrong if "[" in e.mark.place.code]
+        return work + picks + [miss] * self.is_output
 
     def is_delayed(self) -> bool:
         """The update is right for the passes before the last one."""
@@ -268,10 +273,6 @@ class Blame:
             update = self.step.sources((self.l + 1, False))
             update = [e for e in update if e.name not in MOVES][-1:]
             return update + [e for e in found if e.time > update[0].time][:1]
-        back = self.errors.backs[self.l]
-        if mistake == "derivative-missing" and back.size > 1:
-            same = [e for e in self.run.after if self.is_part(e.result, back)]
-            found = found or [e for e in same[::-1] if e.name != "call"][:3]
         if self.layer.g and self.layer.g.name == "linear":
             # The slope may be right, and the activation missing.
             after = inquiry.events[self.layer.end :][:4]
@@ -317,12 +318,4 @@ class Blame:
         )
         return (
             [] if any(self.is_right(e.result) for e in right) else inside[-1:]
-        )
-
-    def is_part(self, value: Array, back: Array) -> bool:
-        """It is that array, perhaps with a bias unit or for one unit alone."""
-        if value.size == back.size > 1:
-            return is_multiple(value, back)
-        return value.size != back.size and bool(
-            np.isclose(np.abs(value), np.abs(back[-1]).max(), 1e-7, 0).any()
         )

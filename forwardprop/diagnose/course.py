@@ -95,10 +95,9 @@ def arguments(
         "theta1": [thetas[0]],
         "theta2": [thetas[1]],
         "layers": [[400, 25, K]],
+        "n": [400, 401],  # some count the bias unit
     }
-    forms |= {
-        k: [v] for k, v in dict(lam=LAMBDA, m=m, n=400, s=25, K=K).items()
-    }
+    forms |= {k: [v] for k, v in dict(lam=LAMBDA, m=m, s=25, K=K).items()}
     for kind in (np.array, np.matrix)[: 1 + matrices]:
         for values in product(*(forms[meaning] for meaning in meant.values())):
             yield {

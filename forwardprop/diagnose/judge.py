@@ -12,7 +12,7 @@ from .activations import CURVES
 from .backward import Part, Step
 from .blame import Blame
 from .forward import check_forward
-from .gradients import errors, fit, readings
+from .gradients import errors, readings
 from .history import close, holds, is_multiple
 from .inquiry import Inquiry
 from .network import Pass, comes_from, has_same_weights
@@ -36,12 +36,7 @@ def is_large(run: Pass) -> bool:
 def has_steady_rate(steps: list[Step]) -> bool:
     """With one output and one example, a wrong slope only changes the rate."""
     for reading in readings(steps[0].last):
-        top = steps[0].parts[0]
-        fits = [
-            fit(s.change(top), s.wanted(top, reading), s.weights(top), [])
-            for s in steps
-            if s.following
-        ]
+        fits = [step.top_fit(reading) for step in steps if step.following]
         rates = [each.rate for each in fits if each]
         if len(rates) < max(len(fits), 2) or np.ptp(rates) < 0.02 * abs(
             rates[0]
@@ -105,12 +100,12 @@ class Judge:
         check_comparisons(self.inquiry, self.runs)
         for classes in {run.shapes[-1][1] for run in self.runs}:
             check_labels(self.inquiry, classes)
-        if any(is_large(run) and run not in self.skipped for run in self.runs):
-            for _ in self.evidence.faults[:1]:
-                self.evidence.faults.clear()
-                self.inquiry.doubt(
-                    "too-large", self.runs[0].layers[0].product.events[0]
-                )
+        large = [r for r in self.runs if is_large(r) and r not in self.skipped]
+        if large and self.evidence.faults:
+            self.evidence.faults.clear()
+            self.inquiry.doubt(
+                "too-large", large[0].layers[0].product.events[0]
+            )
 
     def with_same_weights(self) -> Iterator[tuple[list[Pass], Pass | None]]:
         groups: list[list[Pass]] = []
@@ -176,32 +171,23 @@ class Judge:
 
     def check_biases(self, run: Pass) -> None:
         """A layer needs no bias, but one that the program has must be added."""
-        for number, layer in enumerate(run.layers, start=2):
+        for layer in run.layers if not run.miss else ():
             if layer.product.bias or np.all(np.abs(layer.a) == 1, axis=0).any():
                 continue
             first, K = layer.product.events[0], layer.z.shape[1]
-            calls = [
+            known = layer.a, layer.W, layer.z, run.targets
+            calls = (
                 e
                 for e in self.inquiry.events[layer.end : run.until]
                 if e.name == "call" and first.stack[:-1] == e.stack
-            ]
-            spare = [
-                x
-                for e in calls[:1]
-                for x in e.inputs[1:]
-                if x.size == K > 1
-                and not any(
-                    is_multiple(x, y)
-                    for y in (layer.a, layer.W, layer.z, run.targets)
-                    if y is not None
-                )
+            )
+            has_spare = any(
+                x.size == K > 1
                 and x.any()
-            ]
-            if spare and len(run.layers) > 1 and not run.miss:
-                return self.inquiry.fault(
-                    "weighted-input", number, "bias-missing", [first]
-                )
-            if not run.miss and any(each.product.bias for each in run.layers):
+                and not any(y is not None and is_multiple(x, y) for y in known)
+                for x in next(calls, first).inputs[1:]
+            )
+            if has_spare or any(each.product.bias for each in run.layers):
                 self.inquiry.doubt("no-bias", first)
 
     def check_step(self, same: list[Pass], following: Pass | None) -> None:
@@ -279,23 +265,9 @@ class Judge:
                 step.earlier.setdefault(part, []).extend(
                     [each.change(part), each.wanted(part, each.reading)]
                 )
-        top = step.parts[0]
-        if (
-            step.following
-            and any(
-                (
-                    found := fit(
-                        step.change(top),
-                        step.wanted(top, r),
-                        step.weights(top),
-                        [],
-                    )
-                )
-                and found.gap < 1e-9
-                for r in readings(step.last)
-            )
-            and np.count_nonzero(step.change(top)) > 1
-        ):
+        alone = filter(None, map(step.top_fit, readings(step.last)))
+        is_exact = any(found.gap < 1e-9 for found in alone)
+        if is_exact and np.count_nonzero(step.change(step.parts[0])) > 1:
             step.earlier = {}  # there is no momentum
         before.append(step)
         fits = step.fits(step.reading)
@@ -430,10 +402,9 @@ class Judge:
                 key=lambda s: np.sum(s.last.targets or 0),
             )
             return Blame(clearest, first.parts[0]).report()
-        for l, _ in sorted(set(first.parts) - self.shown[loop]):
-            return self.inquiry.doubt(
-                "unproved", first.last.layers[l].product.events[-1]
-            )
+        if unproved := set(first.parts) - self.shown[loop]:
+            sums = first.last.layers[min(unproved)[0]].product.events
+            return self.inquiry.doubt("unproved", sums[-1])
         if not first.following and first.has_unseen_update():
             return self.inquiry.doubt("no-gradient", last.product.events[0])
         if first.frozen:

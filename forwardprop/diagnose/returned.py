@@ -15,6 +15,8 @@ from .network import Pass
 from .results import losses
 from .tape import Array, Event, snapshot
 
+UNROLLING = "ravel flatten reshape concatenate hstack append vstack"
+
 
 def parts_of(value: Any) -> Iterator[Array]:
     if (array := snapshot(value)) is not None:
@@ -259,15 +261,7 @@ class Returned:
 
     def unrolling(self) -> list[Event]:
         sizes = [layer.W.size for layer in self.last.layers]
-        names = (
-            "ravel",
-            "flatten",
-            "reshape",
-            "concatenate",
-            "hstack",
-            "append",
-            "vstack",
-        )
+        names = UNROLLING.split()
         found = [
             e
             for e in self.inquiry.events
