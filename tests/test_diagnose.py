@@ -184,6 +184,8 @@ HIDDEN_FAULTS = {
     "sign-in-momentum": [*MOMENTUM, "old[n] + g", "old[n] - g"],
     "slope-is-a-right-value": ["return 1 - a**2", "return a"],
     "error-is-not-used": ["X.T @ e", "X.T @ back"],
+    "error-is-passed-on": ["e = back * slope(a)", "f = back\n    e = f"]
+    + ["d @ V.T", "np.dot(d, V.T)"],
     "bias-is-subtracted": ["W + b", "W - b"],
     "bias-is-trained-but-unused": ["z = X @ W + b", "z = X @ W"],
 }

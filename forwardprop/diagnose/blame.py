@@ -169,6 +169,8 @@ class Blame:
             return inquiry.doubt("gradient", [*suspects, product][0])
         if named != "weights-changed-early":
             suspects += self.last_right(right, named)
+        if named == "derivative-missing":  # a layer may only hand the error on
+            suspects.sort(key=lambda e: not self.hands_on(e))
         # Only a known mistake proves where the wrong values begin.
         rest = (
             inquiry.own_work(wrong)[:1] if named else self.between(right, wrong)
@@ -182,6 +184,12 @@ class Blame:
         work = self.inquiry.own_work([e for e in causes if e not in right])
         picks = [e for e in wrong if "[" in e.mark.place.code]
         return work + picks + [miss] * self.is_output
+
+    def hands_on(self, event: Event) -> bool:
+        """Its function returns the very value that it was given."""
+        call = self.inquiry.events[event.time :][:2][-1]
+        given = call.inputs[:1] if is_inside(event, call) else []
+        return any(np.array_equal(x, call.result) for x in given)
 
     def is_delayed(self) -> bool:
         """The update is right for the passes before the last one."""
@@ -287,21 +295,22 @@ class Blame:
     ) -> list[Event]:
         """A right value may be the wrong one to use, or may be unfinished."""
         assert self.run.miss
+        inquiry, since = self.inquiry, self.run.miss.time
         found, back = [], self.errors.backs[self.l]
         is_slope = mistake not in (None, "derivative-missing")
         for event in right[::-1]:
             if is_slope and back.size > 1 and is_multiple(event.result, back):
                 continue
-            moves = [e for e in self.inquiry.parents(event) if e.name in MOVES]
-            for each in event, *moves:
+            made = inquiry.causes([event], since, lambda e: e.name not in MOVES)
+            moves = [e for x in made[:1] for e in inquiry.parents(x)]
+            for each in made + [e for e in moves if e.name in MOVES]:
                 found.append(each)
                 if each.name == "call":  # the line that returned it
-                    found.append(self.inquiry.events[each.time - 1])
+                    found.append(inquiry.events[each.time - 1])
         return [
             e
             for e in found
-            if e.time >= self.run.miss.time
-            and e.mark not in self.inquiry.approved
+            if e.time >= since and e.mark not in inquiry.approved
         ]
 
     def insides(self, call: Event, wrong: list[Event]) -> list[Event]:

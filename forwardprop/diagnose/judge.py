@@ -91,9 +91,7 @@ class Judge:
         self.evidence.unsure.update(
             m.function for m in products - self.inquiry.approved
         )
-        if (
-            self.evidence.trained
-        ):  # a lone call with made-up values is only a test
+        if self.evidence.trained:  # then a lone call is only a test
             self.evidence.doubts = [
                 d for d in self.evidence.doubts if d not in self.tests
             ]
@@ -128,13 +126,9 @@ class Judge:
             check_cost(run, self.inquiry)
             self.check_biases(run)
             self.check_curves(run)
-            sizes = [
-                len(run.layers[0].W),
-                *(layer.z.shape[1] for layer in run.layers),
-            ]
-            sizes[0] -= bool(
-                np.all(run.layers[0].a[:, 0] == 1) and len(run.layers[0].a) > 1
-            )
+            a = run.layers[0].a
+            inputs = a.shape[1] - bool(np.all(a[:, 0] == 1) and len(a) > 1)
+            sizes = [inputs, *(layer.z.shape[1] for layer in run.layers)]
             names = say("diagnose.comma").join(
                 layer.g.name for layer in run.layers if layer.g
             )
@@ -211,25 +205,17 @@ class Judge:
         moved = [step for step in found if self.moves_weights(step)]
         if not moved and any(map(self.steps.get, by_caller)):
             return
-        for step in moved or found:
-            if not moved:
-                step.following = None
-                if len(step.runs) > 1 and np.array_equal(
-                    step.runs[0].layers[0].a, step.runs[1].layers[0].a
-                ):
-                    if following is None and len(step.runs) > 2:
-                        self.inquiry.doubt(
-                            "unchanged", step.last.layers[0].product.events[0]
-                        )
-                    step.runs = step.runs[:1]
+        for step in [] if moved else found:
+            step.following = None
+            inputs = [run.layers[0].a for run in step.runs[:2]]
+            if len(inputs) > 1 and np.array_equal(inputs[0], inputs[1]):
+                if following is None and len(step.runs) > 2:
+                    sums = step.last.layers[0].product.events
+                    self.inquiry.doubt("unchanged", sums[0])
+                step.runs = step.runs[:1]
         if len(moved) > 1:  # one batch, which goes through in several places
-            moved = [
-                Step(
-                    [run for step in moved for run in step.runs],
-                    following,
-                    self.inquiry,
-                )
-            ]
+            runs = [run for step in moved for run in step.runs]
+            moved = [Step(runs, following, self.inquiry)]
         for step in moved or found:
             self.check_gradients(step)
 
