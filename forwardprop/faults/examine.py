@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +34,7 @@ FACTORS = "cost-sign", "mean-factor"
 
 class Examiner:
     def __init__(
-        self, call: Callable[[Case], Outcome], trusted: Collection[str]
+        self, call: Callable[..., Outcome], trusted: Collection[str]
     ) -> None:
         """`call` traces the answer. `trusted` functions have already passed."""
         self.trusted = trusted
@@ -42,15 +43,19 @@ class Examiner:
         self.locator = cache(lambda case: Locator(case, self.call(case)))
         self.faults = cache(self.search)
 
+    def result(self, case: Case) -> Any:
+        """This is much quicker than a call that keeps its trace."""
+        return self.call(case, brief=True).value
+
     def suspects(self, case: Case) -> Suspects:
         return Suspects(self.call(case), self.trusted)
 
     def broken(self, case: Case) -> bool:
         """Does the answer raise an error, or give the wrong shape?"""
-        return not well_shaped(self.call(case).value, case.expected)
+        return not well_shaped(self.result(case), case.expected)
 
     def wrong(self, case: Case) -> bool:
-        got, right = self.call(case).value, case.expected
+        got, right = self.result(case), case.expected
         if right is None or case.recipe.tolerance:
             return right is None or not same(got, right, case.recipe.tolerance)
         return not case.accepts(got)
@@ -170,8 +175,8 @@ class Examiner:
             probe = new_case(
                 base.exercise, base.engine, replace(recipe, lam=0.0)
             )
-            faults = self.confirmed(probe) if self.call(probe).returned else []
-            for fault in faults:
+            runs = self.result(probe) is not None
+            for fault in self.confirmed(probe) if runs else []:
                 if fault.mistake in BREAKING:
                     remarks = {"probe": dict[str, int]()}
                     named = fault._replace(

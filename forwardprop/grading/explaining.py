@@ -25,8 +25,8 @@ def explain(attempt: Attempt, trusted: list[str], code: str) -> list[Finding]:
     is_endless = attempt.stopped and last.outcome.stop == "lines"
     turns = FIRST_TURNS // 50 if is_endless else TURNS  # tracing is slow
 
-    def traced(each: Case) -> Outcome:
-        return attempt.run(each, traced=True, turns=turns).outcome
+    def traced(each: Case, brief: bool = False) -> Outcome:
+        return attempt.run(each, traced=True, turns=turns, brief=brief).outcome
 
     examiner = Examiner(traced, trusted)
     if attempt.stopped:

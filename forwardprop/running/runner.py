@@ -230,7 +230,7 @@ class Runner(Program):
         values = pickle.loads(request.args) if is_scalar else copied(given)
         if request.in_place and self.values:
             values = refill(self.values, values)
-        self.recorder.clear()
+        self.recorder.clear(on=not request.brief)
         turns, times = request.turns if self.turns else None, []
         with self.watch(turns, request.by_line) as outcome:
             for _ in range(request.repeat):
@@ -243,7 +243,7 @@ class Runner(Program):
         self.values = [] if outcome.changed else values
         if outcome.changed and outcome.returned and request.by_line:
             outcome.calls = self.line_that_changes(names[function], given)
-        if self.traced:
+        if self.traced and not request.brief:
             outcome.sites = self.recorder.sites
             outcome.trace = self.recorder.trace
         return outcome

@@ -41,13 +41,14 @@ class Recorder(ast.NodeTransformer):
         self.sites: list[Site] = []
         self.clear()
 
-    def clear(self) -> None:
+    def clear(self, on: bool = True) -> None:
+        self.on = on  # recording is slow, and some calls need only a result
         # A value has its numbers. A statement has the frames that it runs in.
         self.trace: list[tuple[int, list[Any]]] = []
         self.counts: Counter[int] = Counter()
 
     def record(self, site: int, value: Any = None) -> Any:
-        if self.counts[site] < MAX_PER_SITE:
+        if self.on and self.counts[site] < MAX_PER_SITE:
             kind = self.sites[site].kind
             found = numbers(value) if kind in VALUES else frame_ids(kind)
             self.counts[site] += len(found) or 1
