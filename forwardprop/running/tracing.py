@@ -224,7 +224,7 @@ def frame_ids(kind: str) -> list[int]:
         if has_name and "__record__" in caller.f_builtins:
             break
         caller = caller.f_back
-    return [id(frame), id(caller)]
+    return [hash(frame), hash(caller)]  # id() would call the guard's hook
 
 
 def numbers(value: Any, depth: int = 0) -> list[float]:

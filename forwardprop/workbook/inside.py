@@ -1,5 +1,6 @@
 """What runs inside the page: the kit's own grader, with JSON in and out."""
 
+import gc
 import json
 import math
 import pickle
@@ -23,6 +24,7 @@ from ..running.source import read
 
 RUBRIC, THETAS, X, Y = pickle.loads((ROOT / "work.pickle").read_bytes())
 MATH = dict(vars(math))
+gc.set_threshold(100_000)  # frequent searches for garbage make a check pause
 guard.install(["/lib"])  # Python and numpy are there
 
 
