@@ -175,8 +175,10 @@ class Examiner:
             probe = new_case(
                 base.exercise, base.engine, replace(recipe, lam=0.0)
             )
-            runs = self.result(probe) is not None
-            for fault in self.confirmed(probe) if runs else []:
+            has_shape = probe.expected is not None  # not without a bias column
+            if self.result(probe) is None or (has_shape and self.broken(probe)):
+                continue
+            for fault in self.confirmed(probe):
                 if fault.mistake in BREAKING:
                     remarks = {"probe": dict[str, int]()}
                     named = fault._replace(
