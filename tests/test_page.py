@@ -263,8 +263,13 @@ def test_a_finger_draws_in_two_strokes_and_does_not_scroll(phone):
 
 def test_on_a_phone_a_tapped_units_sum_is_on_the_screen(phone):
     example = phone.locator(".example").first
-    example.locator("[data-pick='2-1']").tap()
-    example.locator("[data-pick='2-1'][aria-pressed=true]").wait_for()
+    unit = example.locator("[data-pick='2-1']")
+    unit.scroll_into_view_if_needed()
+    for _ in range(5):  # Chromium can drop a tap that comes just after a scroll
+        if unit.get_attribute("aria-pressed") != "true":
+            unit.tap()
+            phone.wait_for_timeout(200)
+    assert unit.get_attribute("aria-pressed") == "true"
     assert is_on_screen(example.locator("[data-sum]:visible"))
 
 
