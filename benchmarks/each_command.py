@@ -1,6 +1,6 @@
 """Time each command on a small input and on a large one.
 
-    python benchmarks/commands.py
+    python benchmarks/each_command.py
 
 Each time is the least of three runs, or a single run if it is slow.
 """
