@@ -14,6 +14,9 @@ __version__ = "0.3.0"
 
 ROOT = Path(__file__).resolve().parent.parent
 ENGINES = ["scalar", "vectorized"]
+# Python searches for garbage after this many new objects. Its own, much smaller
+# number slows the import of numpy, and makes a check pause.
+GARBAGE = 100_000
 
 
 class InputError(Exception):

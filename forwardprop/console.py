@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from . import InputError
+from . import GARBAGE, InputError
 from .messages import say, say_first
 
 WIDTH = 79
@@ -23,7 +23,7 @@ WORD = re.compile(
 
 def run(command: Callable[[], int]) -> int:
     """Run a command, turning what users can cause into an exit status."""
-    gc.set_threshold(100_000)  # searching for garbage took 15% of `check`
+    gc.set_threshold(GARBAGE)
     atexit.register(gc.freeze)
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -13,7 +13,7 @@ from typing import Any
 import pytest
 from pytest import ExitCode
 
-from .. import InputError
+from .. import GARBAGE, InputError
 from ..console import printable
 from ..faults.findings import Result
 from ..messages import say
@@ -31,7 +31,7 @@ def pytest_configure(config: pytest.Config) -> None:
     sys.path.append(str(config.rootpath))  # last, so that it hides no module
     config.option.continue_on_collection_errors = True
     use_language_of(config.rootpath)
-    gc.set_threshold(100_000)  # so that importing numpy is quicker
+    gc.set_threshold(GARBAGE)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -16,6 +16,7 @@ from importlib import import_module
 from time import sleep
 from typing import IO, Any, NoReturn
 
+from .. import GARBAGE
 from . import guard
 from .imports import EVERYDAY
 from .limits import Stop
@@ -23,8 +24,6 @@ from .limits import Stop
 SPARE_SECONDS = 6  # after its parent's limit, a child ends itself
 FINISHED = 7  # the exit status when the parent needs nothing more
 MAX_MESSAGE = 2**32 - 1  # bytes
-# Python looks for garbage after 700 new objects. A case often has more.
-GARBAGE = 100_000
 
 
 def write_message(pipe: IO[bytes], message: object) -> None:

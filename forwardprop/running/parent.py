@@ -24,9 +24,9 @@ from typing import Any, Self
 
 import psutil
 
-from .. import ROOT, InputError
+from .. import GARBAGE, ROOT, InputError
 from ..messages import SETTING, say
-from .child import GARBAGE, read_message, write_message
+from .child import read_message, write_message
 from .limits import MAX_MEMORY, MAX_SECONDS
 from .outcome import STRICT, Lost, own_faults
 

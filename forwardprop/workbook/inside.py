@@ -10,7 +10,7 @@ from typing import Any
 
 from page import announce, lost  # from worker.js
 
-from .. import ROOT
+from .. import GARBAGE, ROOT
 from ..faults.findings import Result
 from ..grading.exercises import exercises
 from ..grading.grader import Grader
@@ -24,7 +24,7 @@ from ..running.source import read
 
 RUBRIC, THETAS, X, Y = pickle.loads((ROOT / "work.pickle").read_bytes())
 MATH = dict(vars(math))
-gc.set_threshold(100_000)  # frequent searches for garbage make a check pause
+gc.set_threshold(GARBAGE)
 guard.install(["/lib"])  # Python and numpy are there
 
 
