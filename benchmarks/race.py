@@ -10,10 +10,11 @@ plus exp. PyTorch joins the race if it is installed.
 
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
-from itertools import pairwise
+from itertools import pairwise, product
 from statistics import median
 
 import numpy as np
@@ -30,7 +31,7 @@ from vectorized.forward_propagation import Array
 Runner = Callable[[Array], Array]
 OURS, PRODUCTS, FLOOR = "forwardprop", "bare products", "bare products and exp"
 ABOVE_FLOOR = 1.2  # our time may be this many times the floor's
-ROUNDS = 9
+ROUNDS, PAIRS = 9, 40  # pairs of calls in each round
 
 
 def course_solution(thetas: list[Array]) -> Runner:
@@ -105,6 +106,22 @@ def products_and_exp(W1: Array, W2: Array) -> Runner:
     return run
 
 
+def paired(ours: Runner, other: Runner, X: Array) -> list[float]:
+    """Our time over the other's, for calls that are milliseconds apart.
+
+    A shared machine's speed drifts by more than our margin within seconds. Both
+    calls of a pair meet the same speed, so their ratio does not drift.
+    """
+
+    def seconds(run: Runner) -> float:
+        run(X)  # to fill the caches
+        start = time.perf_counter()
+        run(X)
+        return time.perf_counter() - start
+
+    return [seconds(ours) / seconds(other) for _ in range(PAIRS)]
+
+
 def main() -> int:
     problem = load()
     thetas = problem.thetas
@@ -122,31 +139,33 @@ def main() -> int:
         for X in orders.values():
             expected = runners["course solution"](X)
             np.testing.assert_allclose(run(X), expected, 0, 1e-11, err_msg=name)
-    runners[PRODUCTS] = lambda X: W2 @ (W1 @ X.T)
-    runners[FLOOR] = products_and_exp(W1, W2)
+    floors: dict[str, Runner] = {
+        PRODUCTS: lambda X: W2 @ (W1 @ X.T),
+        FLOOR: products_and_exp(W1, W2),
+    }
 
-    # They take turns, so a busy moment does not slow only one of them.
-    times: dict[tuple[str, str], list[float]] = {}
+    times: dict[tuple[str, str], list[float]] = defaultdict(list)
+    pairs: dict[tuple[str, str], list[float]] = defaultdict(list)
     with console.progress(ROUNDS, "Racing", "rounds") as bar:
         for _ in range(ROUNDS):
-            for name, run in runners.items():
-                time.sleep(0.4)  # the last library's idle threads still spin
+            # Libraries cannot take turns call by call: idle threads still spin.
+            for name, run in (runners | floors).items():
+                time.sleep(0.4)
                 for order, X in orders.items():
-                    seconds = warm_median(partial(run, X))
-                    times.setdefault((name, order), []).append(seconds)
+                    times[name, order].append(warm_median(partial(run, X)))
+            for (name, run), order in product(floors.items(), orders):
+                pairs[name, order] += paired(runners[OURS], run, orders[order])
             bar.update()
 
     ms = {key: 1000 * median(rounds) for key, rounds in times.items()}
-    ratios = {
-        name: {order: ms[OURS, order] / ms[name, order] for order in orders}
-        for name in runners
-    }
+    ratios = {key: ms[OURS, key[1]] / ms[key] for key in ms}
+    ratios |= {key: median(each) for key, each in pairs.items()}
     rows = [["", "C, ms", "Fortran, ms", "Ours/it, C", "Ours/it, Fortran"]]
-    for name in runners:
-        figures = *(ms[name, order] for order in orders), *ratios[name].values()
+    for name in runners | floors:
+        figures = [each[name, o] for each in (ms, ratios) for o in orders]
         rows.append([name, *(f"{figure:.2f}" for figure in figures)])
     print(f"BLAS: {blas()}\n{console.table(rows, numbers=True)}\n")
-    met = max(ratios[FLOOR].values()) <= ABOVE_FLOOR
+    met = all(ratios[FLOOR, order] <= ABOVE_FLOOR for order in orders)
     print(f"Within {ABOVE_FLOOR} times the {FLOOR}: {'yes' if met else 'NO'}")
     return 0 if met else 1
 
