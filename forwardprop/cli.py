@@ -1,6 +1,5 @@
 """The `forwardprop` command. It imports only the subcommand asked for."""
 
-import argparse
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -35,26 +34,14 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def list_commands(argv: list[str]) -> int:
-    jobs = [[f"  {name}", say(f"commands.{name}")] for name in COMMANDS]
-    parser = argparse.ArgumentParser(
-        prog="forwardprop",
-        usage=say("commands.usage"),
-        description=say("commands.about", commands=console.table(jobs)),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+    parser = options.command("", say("commands.about"))
+    parser.epilog, version = say("commands.more"), f"forwardprop {__version__}"
+    parser.add_argument("--version", action="version", version=version, help="")
+    group = parser.add_subparsers(
+        title=say("commands.title"), metavar="COMMAND"
     )
-    parser.add_argument(
-        "--version",
-        action="version",
-        version=f"forwardprop {__version__}",
-        help=say("commands.version"),
-    )
-    parser.add_argument(
-        "command",
-        nargs="?",
-        choices=COMMANDS,
-        metavar="COMMAND",
-        help=argparse.SUPPRESS,
-    )
+    for name in COMMANDS:
+        group.add_parser(name, help=say(f"commands.{name}"))
     parser.parse_args(argv)
     parser.print_help()
     return 0

@@ -42,17 +42,12 @@ def run(command: Callable[[], int]) -> int:
         return 0
     except InputError as error:
         message = str(error)
-    except OSError as error:
-        message = system_error(error)
+    except OSError as error:  # we have our own words for the usual causes
+        keys = f"console.{type(error).__name__}", "console.OSError"
+        file = error.filename or say("console.a-file")
+        message = say_first(*keys, file=file, reason=error.strerror)
     print(printable(say("console.error", message=message)), file=sys.stderr)
     return 2
-
-
-def system_error(error: OSError) -> str:
-    """The usual causes get our own words, and the others the system's."""
-    key = f"console.{type(error).__name__}"
-    file = error.filename or say("console.a-file")
-    return say_first(key, "console.OSError", file=file, reason=error.strerror)
 
 
 def width(text: str) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 
 from . import messages
 from .console import wrap
-from .messages import say
+from .messages import say, say_first
 
 typed: list[str] = []  # the command line, so that a question can add to it
 
@@ -30,7 +30,13 @@ def take_language(argv: list[str]) -> list[str]:
 
 
 class Help(argparse.HelpFormatter):
-    """argparse counts characters, so its lines of Chinese would be too wide."""
+    """Take the options' words from help.toml, and wrap Chinese by its width."""
+
+    def add_argument(self, action: argparse.Action) -> None:
+        sections = self._prog.split()[-1], "shared"
+        keys = [f"help.{section}.{action.dest}" for section in sections]
+        action.help = action.help or say_first(*keys)
+        super().add_argument(action)
 
     def _split_lines(self, text: str, width: int) -> list[str]:
         return wrap(text, columns=width).splitlines()
@@ -39,13 +45,10 @@ class Help(argparse.HelpFormatter):
         return wrap(text, indent, width)
 
 
-def command(name: str, about: str | None) -> ArgumentParser:
-    parser = ArgumentParser(
-        f"forwardprop {name}", description=about, formatter_class=Help
-    )
-    parser.add_argument(
-        "--lang", choices=messages.languages(), help=say("options.lang")
-    )
+def command(name: str, about: str) -> ArgumentParser:
+    prog = f"forwardprop {name}".strip()
+    parser = ArgumentParser(prog, description=about, formatter_class=Help)
+    parser.add_argument("--lang", choices=messages.languages())
     return parser
 
 
@@ -74,56 +77,29 @@ def column(text: str) -> int | str:
 
 
 def add_files(parser: ArgumentParser, weights: bool = True) -> None:
-    def add(name: str, **settings: Any) -> None:
-        text = say(f"files.help.{name}")
-        parser.add_argument(f"--{name}", help=text, **settings)
-
-    add("data", type=path, metavar="FILE")
-    add("labels", type=path, metavar="FILE")
-    add("label-column", type=column, metavar="COLUMN")
-    several = {"nargs": "+", "action": "extend", "default": []}
-    add("ignore", type=column, metavar="COLUMN", **several)
+    add = parser.add_argument
+    add("--data", type=path, metavar="FILE")
+    add("--labels", type=path, metavar="FILE")
+    add("--label-column", type=column, metavar="COLUMN")
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+    add("--ignore", type=column, metavar="COLUMN", **several)
     if weights:
-        add("weights", type=path, nargs="+", metavar="FILE")
-    add("zero", choices=["first", "last"])
+        add("--weights", type=path, nargs="+", metavar="FILE")
+    add("--zero", choices=["first", "last"])
 
 
 def add_lambda(parser: ArgumentParser, default: float | None) -> None:
-    topic = "chosen-lambda" if default is None else "lambda"
-    parser.add_argument(
-        "--lambda",
-        dest="lam",
-        type=number(float, 0),
-        default=default,
-        metavar="L",
-        help=say(f"files.help.{topic}", default=default),
-    )
+    add, strength = parser.add_argument, number(float, 0)
+    add("--lambda", dest="lam", type=strength, default=default, metavar="L")
 
 
 def add_rubric(parser: ArgumentParser) -> None:
     """The two ways to choose the exercises."""
-    parser.add_argument(
-        "--rubric", type=path, metavar="FILE", help=say("options.rubric")
-    )
-    parser.add_argument(
-        "--part",
-        choices=["all", "forward"],
-        default="all",
-        help=say("options.part"),
-    )
+    parser.add_argument("--rubric", type=path, metavar="FILE")
+    parser.add_argument("--part", choices=["all", "forward"], default="all")
 
 
 def add_out(parser: ArgumentParser, default: str | None = None) -> None:
-    parser.add_argument(
-        "--out",
-        type=path,
-        default=default,
-        required=default is None,
-        metavar="FILE",
-        help=say("options.out-default", file=default)
-        if default
-        else say("options.out"),
-    )
-    parser.add_argument(
-        "--force", action="store_true", help=say("options.force")
-    )
+    add, required = parser.add_argument, default is None
+    add("--out", type=path, default=default, required=required, metavar="FILE")
+    add("--force", action="store_true")

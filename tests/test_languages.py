@@ -63,6 +63,8 @@ def test_help_is_in_chinese(run, command):
     result = run(command, "--help", "--lang", "zh")
     assert result.status == 0 and result.out.startswith("用法：forwardprop ")
     assert not re.search(r"\b(the|of|to|is)\s", result.out)
+    for option in re.split(r"\n  (?=-)", result.out)[1:]:
+        assert re.search("[\u4e00-\u9fff]", option), "it has no help"
 
 
 def test_the_option_wins_over_the_setting(run, monkeypatch):

@@ -19,14 +19,12 @@ BLOCK_WORK = 2_500_000  # lists take much memory, so run this much at a time
 
 
 def load(argv: list[str]) -> tuple[Problem, Namespace]:
-    parser = options.command("compare", say("compare.about"))
+    parser = options.command("compare", say("help.compare.about"))
     options.add_files(parser)
-    count, meaning = options.number(int, 1), say("compare.limit")
-    parser.add_argument("--limit", type=count, metavar="N", help=meaning)
     options.add_lambda(parser, 0)
-    for flag in "gradients", "ladder", "json":
-        meaning = say(f"compare.{flag}")
-        parser.add_argument(f"--{flag}", action="store_true", help=meaning)
+    parser.add_argument("--limit", type=options.number(int, 1), metavar="N")
+    for flag in "--gradients", "--ladder", "--json":
+        parser.add_argument(flag, action="store_true")
     args = parser.parse_args(argv)
     problem = from_options(args).spread(args.limit)
     if args.gradients and problem.y is None:

@@ -13,19 +13,11 @@ from .settings import TESTS, use_language_of
 
 
 def main(argv: list[str]) -> int:
-    parser = options.command("check", say("learner.check.about"))
-    parser.add_argument(
-        "folder",
-        nargs="?",
-        type=options.path,
-        default=".",
-        metavar="DIR",
-        help=say("learner.check.help-folder"),
-    )
-    mode = parser.add_mutually_exclusive_group()
-    for name in "watch", "digits":
-        about = say(f"learner.check.help-{name}")
-        mode.add_argument(f"--{name}", action="store_true", help=about)
+    parser = options.command("check", say("help.check.about"))
+    add, mode = parser.add_argument, parser.add_mutually_exclusive_group()
+    add("folder", nargs="?", type=options.path, default=".", metavar="DIR")
+    mode.add_argument("--watch", action="store_true")
+    mode.add_argument("--digits", action="store_true")
     args = parser.parse_args(argv)
     folder = args.folder.parent if args.folder.is_file() else args.folder
     if not (folder / TESTS).is_file():

@@ -37,16 +37,9 @@ def show_hints(exercise: str, level: int, more: str) -> None:
 
 
 def main(argv: list[str]) -> int:
-    parser = options.command("hint", say("learner.hint.about"))
-    parser.add_argument("exercise", help=say("learner.hint.help-exercise"))
-    parser.add_argument(
-        "step",
-        nargs="?",
-        type=int,
-        choices=LEVELS,
-        default=1,
-        help=say("learner.hint.help-step"),
-    )
+    parser = options.command("hint", say("help.hint.about"))
+    parser.add_argument("exercise")
+    parser.add_argument("step", nargs="?", type=int, choices=LEVELS, default=1)
     args = parser.parse_args(argv)
     show_hints(exercise_named(args.exercise), args.step, "learner.hint.more")
     return 0

@@ -18,13 +18,9 @@ from .settings import RUBRIC, use_language_of
 
 
 def parse(argv: list[str]) -> Namespace:
-    parser = options.command("start", say("learner.start.about"))
+    parser = options.command("start", say("help.start.about"))
     parser.add_argument("folder", type=options.path, metavar="DIR")
-    parser.add_argument(
-        "--notebook",
-        action="store_true",
-        help=say("learner.start.help-notebook"),
-    )
+    parser.add_argument("--notebook", action="store_true")
     options.add_rubric(parser)
     return parser.parse_args(argv)
 

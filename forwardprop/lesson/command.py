@@ -30,11 +30,11 @@ def open_in_browser(address: str) -> None:
 
 
 def main(argv: list[str]) -> int:
-    parser = options.command("lesson", say("lesson.about"))
+    parser = options.command("lesson", say("help.lesson.about"))
     options.add_out(parser, "lesson.html")
     options.add_files(parser)
-    images.add_option(parser)
-    parser.add_argument("--open", action="store_true", help=say("lesson.open"))
+    parser.add_argument("--images", choices=images.ORDERS)
+    parser.add_argument("--open", action="store_true")
     args = parser.parse_args(argv)
     saving.check_free(args, is_ours(args.out))
     problem = from_options(args)

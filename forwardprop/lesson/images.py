@@ -1,6 +1,5 @@
 """Draw a row of X as a picture, where we know that it is one."""
 
-from argparse import ArgumentParser
 from math import isclose, isqrt
 
 import numpy as np
@@ -11,6 +10,7 @@ from .. import InputError
 from ..files import Problem
 from ..messages import say
 
+ORDERS = "rows", "columns", "none"  # the choices of --images
 COURSE_SUM = 262678.26015968  # of all the pixels of the course's 5,000 digits
 
 
@@ -35,11 +35,6 @@ class Images:
         levels = np.round(self.shades(x)[::step, ::step] * 6).astype(int)
         lines = ["".join(" .:+*#@"[v] * 2 for v in row) for row in levels]
         return "\n".join(line.rstrip() for line in lines).strip("\n")
-
-
-def add_option(parser: ArgumentParser) -> None:
-    orders = ["rows", "columns", "none"]
-    parser.add_argument("--images", choices=orders, help=say("lesson.images"))
 
 
 def of(problem: Problem, order: str | None) -> Images | None:

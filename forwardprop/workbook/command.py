@@ -45,7 +45,7 @@ def page(rubric: Rubric, name: str) -> str:
 
 
 def main(argv: list[str]) -> int:
-    parser = options.command("workbook", say("workbook.about"))
+    parser = options.command("workbook", say("help.workbook.about"))
     options.add_out(parser, "workbook.html")
     options.add_rubric(parser)
     args = parser.parse_args(argv)

@@ -15,17 +15,14 @@ FEW = 12  # so many inputs or units are all shown
 
 
 def parse(argv: list[str]) -> Namespace:
-    parser = options.command("explain", say("explain.help.about"))
+    parser = options.command("explain", say("help.explain.about"))
     add = parser.add_argument
-    add("--backward", action="store_true", help=say("explain.help.backward"))
-    for name in "example", "layer", "unit":
-        add(
-            f"--{name}", type=int, metavar="N", help=say(f"explain.help.{name}")
-        )
-    count, about = options.number(int, 0), say("explain.help.terms")
-    add("--terms", type=count, default=8, metavar="N", help=about)
+    add("--backward", action="store_true")
+    for name in "--example", "--layer", "--unit":
+        add(name, type=int, metavar="N")
+    add("--terms", type=options.number(int, 0), default=8, metavar="N")
     options.add_files(parser)
-    images.add_option(parser)
+    add("--images", choices=images.ORDERS)
     return parser.parse_args(argv)
 
 
