@@ -6,28 +6,25 @@ report are in forwardprop/comparison/.
 """
 
 import sys
-from functools import partial
 from time import perf_counter
 
 import scalar
 import vectorized
 from forwardprop import console, options
-from forwardprop.comparison import ladder, plan, report
+from forwardprop.comparison import plan, report
 from forwardprop.comparison.agreement import Agreement
 from forwardprop.comparison.run import Run, as_matrices
-from forwardprop.comparison.timing import warm_median
+from forwardprop.comparison.timing import Ladder, warm_median
 from forwardprop.files import Problem
 
 
 def main(argv: list[str]) -> int:
     problem, args = plan.load(argv)  # the thetas, X and y, and the options
     agreement = experiment(problem, args.lam, args.gradients)
-    speeds = None
     if args.ladder and not agreement.first_fault:
-        speeds = ladder.measure(problem)
-    show = report.as_json if args.json else report.as_text
-    print(show(agreement, speeds))
-    return 1 if report.agree(agreement, speeds) is False else 0
+        agreement.ladder = Ladder(problem)
+    print(report.as_json(agreement) if args.json else report.as_text(agreement))
+    return 1 if agreement.agree is False else 0
 
 
 def experiment(problem: Problem, lam: float, gradients: bool) -> Agreement:
@@ -57,7 +54,12 @@ def run_forward(data: Problem, agreement: Agreement) -> tuple[Run, Run]:
 
 
 def run_every_example(problem: Problem, agreement: Agreement) -> None:
-    """Find each engine's accuracy, cost and time."""
+    """Find each engine's time, accuracy and cost."""
+    # One pass of the matrices is too quick to time, so take a median of many.
+    for block in problem.blocks():
+        seconds = warm_median(vectorized.forward, block.thetas, block.X.T)
+        agreement.seconds["vectorized"] += seconds
+
     for block in plan.blocks(problem):
         loops, matrices = run_forward(block, agreement)
         # The loops are slow, so reuse their results up to the last layer.
@@ -65,23 +67,17 @@ def run_every_example(problem: Problem, agreement: Agreement) -> None:
         thetas, X, y = matrices.thetas, matrices.X, matrices.y
         loops.check_predictions(scalar.predict(last, a))
         matrices.check_predictions(vectorized.predict(thetas, X))
+        loops.check_accuracy(scalar.accuracy(loops.p, loops.y))
+        matrices.check_accuracy(vectorized.accuracy(matrices.p, y))
         loops.check_cost(scalar.cost(last, a, loops.y, 0), 0)
         matrices.check_cost(vectorized.cost(thetas, X, y, 0), 0)
         if agreement.gradients:
             check_backward(loops, matrices, 0)
         loops.add_to_totals(matrices)
 
-    # One pass of the matrices is too quick to time, so take a median of many.
-    for block in problem.blocks():
-        one_pass = partial(vectorized.forward, block.thetas, block.X.T)
-        agreement.seconds["vectorized"] += warm_median(one_pass)
-
-    p, y = agreement.predictions, plan.labels(problem)
-    accuracy = scalar.accuracy(p["scalar"], y.tolist())
-    loops.check_same("accuracy", accuracy, vectorized.accuracy(p["scalar"], y))
-    agreement.finish("scalar", accuracy, scalar.penalty(loops.thetas))
-    accuracy = vectorized.accuracy(p["vectorized"], y)
-    agreement.finish("vectorized", accuracy, vectorized.penalty(thetas))
+    share = agreement.lam / (2 * len(problem.X))  # the penalty is added once
+    agreement.cost["scalar"] += share * scalar.penalty(loops.thetas)
+    agreement.cost["vectorized"] += share * vectorized.penalty(thetas)
 
 
 def check_every_equation(data: Problem, agreement: Agreement) -> None:
@@ -101,20 +97,19 @@ def check_every_equation(data: Problem, agreement: Agreement) -> None:
 def check_twins(loops: Run, matrices: Run) -> None:
     """The equations that do not run the network get the same numbers twice."""
     same, thetas, y = loops.check_same, matrices.thetas, matrices.y
-    for l in range(2, matrices.L + 1):
-        z, a = matrices.z[l], matrices.a[l]
-        g = [[scalar.sigmoid(v) for v in row] for row in z.tolist()]
-        same("sigmoid", g, vectorized.sigmoid(z), l)
-        log_g = [[scalar.log_sigmoid(v) for v in row] for row in z.tolist()]
-        same("log_sigmoid", log_g, vectorized.log_sigmoid(z), l)
-        slope = [[scalar.sigmoid_slope(v) for v in row] for row in a.tolist()]
-        same("sigmoid_slope", slope, vectorized.sigmoid_slope(a), l)
+    z, a = matrices.z[matrices.L], matrices.a[matrices.L]
+    g = [[scalar.sigmoid(v) for v in row] for row in z.tolist()]
+    same("sigmoid", g, vectorized.sigmoid(z))
+    log_g = [[scalar.log_sigmoid(v) for v in row] for row in z.tolist()]
+    same("log_sigmoid", log_g, vectorized.log_sigmoid(z))
+    slope = [[scalar.sigmoid_slope(v) for v in row] for row in a.tolist()]
+    same("sigmoid_slope", slope, vectorized.sigmoid_slope(a))
     for p in y, y[::-1], y + 1:  # all, some and none are right
         accuracy = scalar.accuracy(p.tolist(), loops.y)
         same("accuracy", accuracy, vectorized.accuracy(p, y))
     t = [scalar.target(y_i, loops.K) for y_i in loops.y]
     T = vectorized.target(y, matrices.K)
-    same("target", list(zip(*t)), T, matrices.L)
+    same("target", list(zip(*t)), T)
     losses = [scalar.loss(z_i, t_i) for z_i, t_i in zip(z.T.tolist(), t)]
     same("loss", losses, vectorized.loss(z, T))
     same("penalty", scalar.penalty(loops.thetas), vectorized.penalty(thetas))

@@ -12,7 +12,6 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from functools import partial
 from importlib.util import find_spec
 from itertools import pairwise, product
 from statistics import median
@@ -152,7 +151,7 @@ def main() -> int:
             for name, run in (runners | floors).items():
                 time.sleep(0.4)
                 for order, X in orders.items():
-                    times[name, order].append(warm_median(partial(run, X)))
+                    times[name, order].append(warm_median(run, X))
             for (name, run), order in product(floors.items(), orders):
                 pairs[name, order] += paired(runners[OURS], run, orders[order])
             bar.update()

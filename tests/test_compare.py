@@ -11,7 +11,7 @@ from sklearn.neural_network import MLPClassifier
 
 import vectorized
 from forwardprop import ROOT
-from forwardprop.comparison import ladder
+from forwardprop.comparison import timing
 
 
 def test_the_default_run(run):
@@ -80,14 +80,14 @@ def test_digits_with_weights_a_million_times_larger(run, digits):
 
 
 def test_the_ladder_checks_its_methods(run, monkeypatch):
-    monkeypatch.setattr(ladder, "BATCHES", (1, 2))
-    monkeypatch.setattr(ladder, "WIDTHS", (3, 4))
-    monkeypatch.setattr(ladder, "warm_median", lambda work, budget: 1e-3)
+    monkeypatch.setattr(timing, "BATCHES", (1, 2))
+    monkeypatch.setattr(timing, "WIDTHS", (3, 4))
+    monkeypatch.setattr(timing, "warm_median", lambda work, budget: 1e-3)
     result = run("compare", "--limit", 2, "--ladder")
     assert result.status == 0 and "Multiply-adds/s" in result.out
     assert "BLAS" in result.out and max(map(len, result.out.splitlines())) <= 80
-    right = ladder.dot_per_unit
-    monkeypatch.setattr(ladder, "dot_per_unit", lambda *a: right(*a) + 1e-9)
+    right = timing.dot_per_unit
+    monkeypatch.setattr(timing, "dot_per_unit", lambda *a: right(*a) + 1e-9)
     result = run("compare", "--limit", 2, "--ladder", "--json")
     assert result.status == 1
     assert result.json["ladder"]["disagreeing"] == ["dot product per unit"]

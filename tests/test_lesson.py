@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_limits
 import scalar
 import vectorized
 from forwardprop import messages
-from forwardprop.comparison import ladder
+from forwardprop.comparison import timing
 from forwardprop.files import load
 from forwardprop.lesson import render, stepper, text
 from forwardprop.lesson.explain import example
@@ -34,9 +34,9 @@ OTHER_LANGUAGES = [name for name in messages.languages() if name != "en"]
 @pytest.fixture(autouse=True)
 def no_timing(monkeypatch):
     """The times do not matter here, and measuring them is slow."""
-    monkeypatch.setattr(ladder, "BATCHES", ())
-    monkeypatch.setattr(ladder, "WIDTHS", ())
-    monkeypatch.setattr(ladder, "warm_median", lambda *_: 1e-3)
+    monkeypatch.setattr(timing, "BATCHES", ())
+    monkeypatch.setattr(timing, "WIDTHS", ())
+    monkeypatch.setattr(timing, "warm_median", lambda *_, budget: 1e-3)
 
 
 def words(html):

@@ -16,7 +16,7 @@ from PIL import Image
 
 import scalar
 import vectorized
-from forwardprop.comparison import ladder
+from forwardprop.comparison import timing
 from forwardprop.files.digits import shrink
 from forwardprop.lesson import figures, render, stepper
 from forwardprop.lesson.explain.example import SMALL_THETAS, SMALL_X
@@ -38,8 +38,8 @@ EVERY_STEP = """() => {
 def lesson(tmp_path_factory, digits):
     path = tmp_path_factory.mktemp("page") / "lesson.html"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ladder, "BATCHES", (1, 2))
-        patch.setattr(ladder, "WIDTHS", (3, 4))
+        patch.setattr(timing, "BATCHES", (1, 2))
+        patch.setattr(timing, "WIDTHS", (3, 4))
         patch.setattr(figures, "WORK", 30_000)  # 3 examples load quickly
         path.write_text(render.lesson_page(digits), "utf-8")
     return path

@@ -11,9 +11,9 @@ from conftest import HERE, XNOR
 from scipy.io import loadmat, savemat
 from sklearn import datasets
 
-from forwardprop.comparison import report
 from forwardprop.files import load
 from forwardprop.files.digits import IMAGES
+from forwardprop.messages import say
 from forwardprop.training.fitting import train
 
 
@@ -32,7 +32,7 @@ def test_the_digits_are_the_courses(digits):
 def test_the_stated_held_out_accuracy(digits, shared):
     held_out = accuracy(load(shared / "course" / "t10k-images-idx3-ubyte.gz"))
     assert held_out >= 0.93
-    assert f"{held_out:.2%}" in report.notes(digits)[0]
+    assert f"{held_out:.2%}" in say("compare.our-weights")
 
 
 def test_the_recipe_for_the_shipped_weights(run, digits):

@@ -54,10 +54,15 @@ def blocks(problem: Problem) -> Iterator[Problem]:
             bar.update(len(block.X))
 
 
+def random_network(layers: list[int], size: float, m: int) -> tuple[Any, Any]:
+    rng = np.random.default_rng(0)
+    thetas = [rng.normal(0, size, (s, n + 1)) for n, s in pairwise(layers)]
+    return thetas, rng.normal(size=(m, layers[0]))
+
+
 def small_networks(problem: Problem) -> Iterator[Problem]:
     """Some weights hide faults: if all are 0, any unit looks like any other."""
-    rng, numbers = np.random.default_rng(0), np.arange(1, 21)
+    numbers = np.arange(1, 21)
     for layers, size in ([5, 1], 0.5), ([5, 9], 500), ([5, 6, 3, 7, 2], 3):
-        thetas = [rng.normal(0, size, (s, n + 1)) for n, s in pairwise(layers)]
-        X = rng.normal(size=(len(numbers), layers[0]))
+        thetas, X = random_network(layers, size, len(numbers))
         yield replace(problem, thetas=thetas, X=X, y=None, numbers=numbers)

@@ -3,8 +3,6 @@
 import json
 from dataclasses import asdict
 
-import numpy as np
-
 from .. import ENGINES, console
 from ..advice import advice
 from ..console import wrap
@@ -12,26 +10,21 @@ from ..files import Problem
 from ..files.problem import KIT
 from ..messages import say
 from .agreement import Agreement
-from .ladder import Ladder
 from .rounding import CLOSE
+from .timing import Ladder
 
 
-def agree(agreement: Agreement, ladder: Ladder | None) -> bool | None:
-    """None means that the bounds are too wide to tell."""
-    if agreement.first_fault or (ladder and ladder.disagreeing):
-        return False
-    return None if any(row.unclear for row in agreement.gaps.values()) else True
-
-
-def as_json(agreement: Agreement, ladder: Ladder | None) -> str:
-    problem, finished = agreement.problem, agreement.finished
-    scored, unknown = finished and problem.y is not None, dict.fromkeys(ENGINES)
+def as_json(agreement: Agreement) -> str:
+    problem, m = agreement.problem, len(agreement.problem.X)
+    finished, unknown = agreement.done == m, dict.fromkeys(ENGINES)
+    scored = finished and problem.y is not None
+    accuracy = {engine: agreement.hits[engine] / m for engine in ENGINES}
     result = {
-        "agree": agree(agreement, ladder),
-        "examples": len(problem.X),
+        "agree": agreement.agree,
+        "examples": m,
         "layers": problem.layers,
         "lambda": agreement.lam,
-        "accuracy": agreement.accuracy if scored else unknown,
+        "accuracy": accuracy if scored else unknown,
         "cost": agreement.cost if scored else unknown,
         "seconds": agreement.seconds if finished else unknown,
         "gaps": list(map(asdict, agreement.gaps.values())),
@@ -40,49 +33,45 @@ def as_json(agreement: Agreement, ladder: Ladder | None) -> str:
         "ties": agreement.ties,
         "disagreement": agreement.first_fault,
         "first_gradients": (finished and agreement.first_gradients) or None,
-        "ladder": ladder and asdict(ladder),
-        "notes": all_notes(agreement),
+        "ladder": agreement.ladder and vars(agreement.ladder),
+        "notes": notes(problem, agreement),
     }
     text = json.dumps(result, default=lambda array: array.tolist())
     # A faulty engine can give NaN, which JSON has no word for.
     return json.dumps(json.loads(text, parse_constant=lambda _: None), indent=1)
 
 
-def as_text(agreement: Agreement, ladder: Ladder | None) -> str:
+def as_text(agreement: Agreement) -> str:
     problem, parts = agreement.problem, []
     sizes = "-".join(map(str, problem.layers))
     parts.append(wrap(say("compare.title", sizes=sizes, m=len(problem.X))))
-    if agreement.finished:
+    if agreement.done == len(problem.X):
         parts += [results_table(agreement), gaps_table(agreement)]
         for engine, entries in agreement.first_gradients.items():
             top = " ".join(f"{entry:.9f}" for entry in entries)
             parts.append(say("compare.first-gradients", engine=engine, top=top))
-    if ladder:
-        parts += ladder_tables(ladder)
+    if agreement.ladder:
+        parts += ladder_tables(agreement.ladder)
     names = [say("compare.kit") if s == KIT else s for s in problem.sources]
     sources = say("compare.sources", data=names[0], weights=names[1])
-    parts.append("\n".join(map(wrap, [sources, *all_notes(agreement)])))
-    return "\n\n".join([*parts, wrap(verdict(agreement, ladder))])
+    parts.append("\n".join(map(wrap, [sources, *notes(problem, agreement)])))
+    return "\n\n".join([*parts, wrap(verdict(agreement))])
 
 
-def all_notes(agreement: Agreement) -> list[str]:
-    problem, p = agreement.problem, agreement.predictions["vectorized"]
-    if agreement.first_fault:  # the predictions may be wrong or missing
-        return notes(problem)
-    return notes(problem) + advice(problem, np.array(p))
+def notes(problem: Problem, agreement: Agreement) -> list[str]:
+    said = list(problem.notes)
+    if problem.sources[0] == KIT:
+        whose = "our" if problem.sources[1] == KIT else "other"
+        said.append(say(f"compare.{whose}-weights"))
+    if not agreement.first_fault:  # a faulty engine would give bad advice
+        said += advice(problem, problem.predictions())
+    return said
 
 
-def notes(problem: Problem) -> list[str]:
-    if problem.sources[0] != KIT:
-        return problem.notes
-    whose = "our" if problem.sources[1] == KIT else "other"
-    return [*problem.notes, say(f"compare.{whose}-weights")]
-
-
-def verdict(agreement: Agreement, ladder: Ladder | None = None) -> str:
+def verdict(agreement: Agreement) -> str:
     if agreement.first_fault:
         return say("compare.verdict.disagree", fault=agreement.first_fault)
-    if ladder and ladder.disagreeing:
+    if agreement.agree is False:
         return say("compare.verdict.ladder")
     if unclear := [row.name for row in agreement.gaps.values() if row.unclear]:
         return say("compare.verdict.unclear", name=unclear[0])
@@ -103,7 +92,8 @@ def table(key: str, rows: list[list[str]], **values: object) -> str:
 def results_table(agreement: Agreement) -> str:
     rows, seconds = [], agreement.seconds
     for e in ENGINES:
-        scores = [f"{agreement.accuracy[e]:.2%}", f"{agreement.cost[e]:.9g}"]
+        accuracy = agreement.hits[e] / agreement.done
+        scores = [f"{accuracy:.2%}", f"{agreement.cost[e]:.9g}"]
         if agreement.problem.y is None:
             scores = ["-", "-"]
         times = duration(seconds[e]), speed_up(seconds["scalar"] / seconds[e])
@@ -145,9 +135,8 @@ def method_name(method: str) -> str:
 
 
 def duration(seconds: float) -> str:
-    for unit, size in ("s", 1), ("ms", 1e-3), ("us", 1e-6):
-        if seconds >= size or unit == "us":
-            break
+    units = ("s", 1), ("ms", 1e-3), ("us", 1e-6)
+    unit, size = next((each for each in units if seconds >= each[1]), units[-1])
     return f"{seconds / size:.{2 if seconds < 10 * size else 1}f} {unit}"
 
 

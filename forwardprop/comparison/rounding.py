@@ -29,12 +29,3 @@ def bound(size: Any, terms: int = 0) -> Any:
 
 def close(value: Any) -> Any:
     return CLOSE * np.maximum(1, abs(value))
-
-
-def tied(p: int, q: int, z: Any, z_bound: Any) -> bool:
-    """Are outputs p and q both the largest, as far as rounding can tell?"""
-    room = np.minimum(z_bound, close(z))
-    if len(z) == 1:
-        return {p, q} == {0, 1} and bool(abs(z[0]) <= room[0])
-    largest = np.flatnonzero(z + room >= (z - room).max()) + 1
-    return p in largest and q in largest

@@ -4,6 +4,7 @@ Each step is done again with matrices, from the engine's own values. So both
 start the step from the same inputs, and gaps do not add up over the layers.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,10 @@ from vectorized.backpropagation import layer_gradient
 from vectorized.forward_propagation import Array, Layers
 
 from ..files import Problem
+from ..messages import say, say_first
 from . import plan
-from .agreement import Agreement, Quantity
-from .rounding import REPEAT, bound, tied
+from .agreement import Agreement, Gap
+from .rounding import REPEAT, bound, close
 
 
 def as_matrices(examples: Any) -> Layers:
@@ -41,12 +43,36 @@ class Run:
 
     def check(self, name: str, function: str, l: int, *values: Any) -> Array:
         """`values` are what it gave, what we got, and the largest fair gap."""
-        what = Quantity(name, self.engine, function, l, self.data.numbers)
-        return self.totals.measure(what, *values)
+        x, y, room = (np.array(value, float) for value in values)
+        one, twin = f"{self.engine}.{function}", f"vectorized.{function}"
+        other = say_first(f"compare.again.{function}") or twin
+        fault = partial(self.totals.add_fault, one=one, other=other)
+        if x.shape != y.shape:
+            raise ValueError(fault("shape", name=name, x=x.shape, y=y.shape))
+        gap = np.where(x == y, 0, np.nan_to_num(abs(x - y), nan=np.inf))
+        room = np.broadcast_to(room, gap.shape)
+        row = self.totals.gaps.setdefault(name, Gap(name))
+        row.examples = max(row.examples, self.totals.done + self.m)
+        largest = float(gap.max()), float(room[gap == gap.max()].max())
+        row.gap, row.bound = max((row.gap, row.bound), largest)
+        row.unclear |= bool(np.any((gap >= close(y)) & (gap <= room)))
+        if row.fault is None and np.any(gap > room):
+            at = tuple(np.argwhere(np.transpose(gap > room))[0][::-1])
+            name = self.place(name, l, at) if at else name
+            row.fault = fault("gap", name=name, x=x[at], y=y[at], room=room[at])
+        return x
 
-    def check_same(self, name: str, found: Any, twin: Any, l: int = 0) -> None:
+    def place(self, name: str, l: int, at: tuple[int, ...]) -> str:
+        """An entry's position in words, counted as the equations count."""
+        known = {"name": name, "l": l, "j": at[0] + 1}
+        if name.startswith(("dJ/", "descent_step")):
+            return say("compare.at.weight", k=at[-1], **known)
+        key = "compare.at.unit" if len(at) > 1 else "compare.at.example"
+        return say(key, i=self.data.numbers[at[-1]], **known)
+
+    def check_same(self, name: str, found: Any, twin: Any) -> None:
         terms = {"loss": self.K, "penalty": self.data.weights}.get(name, 0)
-        self.check(name, name, l, found, twin, bound(twin, terms))
+        self.check(name, name, self.L, found, twin, bound(twin, terms))
 
     def check_forward(self, z: Layers, a: Layers) -> None:
         self.z, self.a = z, a | {1: self.data.X.T}
@@ -72,7 +98,18 @@ class Run:
         self.check("predictions", "predict", self.L, p, right, 0)
 
     def tied(self, i: Any, p: int, q: int) -> bool:
-        return tied(p, q, self.z[self.L][:, i], self.z_bound[:, i])
+        """Are outputs p and q both the largest, as far as rounding can tell?"""
+        z = self.z[self.L][:, i]
+        room = np.minimum(self.z_bound[:, i], close(z))
+        if self.K == 1:
+            return {p, q} == {0, 1} and bool(abs(z[0]) <= room[0])
+        largest = np.flatnonzero(z + room >= (z - room).max()) + 1
+        return p in largest and q in largest
+
+    def check_accuracy(self, accuracy: float) -> None:
+        again = vectorized.accuracy(np.array(self.p), self.y)
+        self.check_same("accuracy", accuracy, again)
+        self.hits = round(accuracy * self.m)
 
     def check_cost(self, J: float, lam: float) -> None:
         T = vectorized.target(self.y, self.K)
@@ -94,13 +131,11 @@ class Run:
     def check_gradients(self, grads: Any, lam: float) -> None:
         self.grads = [np.array(grad) for grad in grads]
         for l, theta in enumerate(self.data.thetas, start=1):
-            a, delta = self.a[l], self.delta[l + 1]
+            name, a, delta = f"dJ/dTheta{l}", self.a[l], self.delta[l + 1]
             again = layer_gradient(theta, a, delta, lam)
             size = layer_gradient(abs(theta), abs(a), abs(delta), lam)
             room = bound(size.max(), REPEAT + self.m)
-            self.check(
-                f"dJ/dTheta{l}", "gradients", l, grads[l - 1], again, room
-            )
+            self.check(name, "gradients", l, grads[l - 1], again, room)
 
     def check_step(self, new: Any, alpha: float) -> None:
         for l, theta in enumerate(self.data.thetas, start=1):
@@ -111,8 +146,9 @@ class Run:
     def add_to_totals(self, twin: "Run") -> None:
         """Add both engines' results on this block to those on the others."""
         totals, share = self.totals, self.m / len(self.totals.problem.X)
+        totals.done += self.m
         for run in self, twin:
-            totals.predictions[run.engine] += list(run.p)
+            totals.hits[run.engine] += run.hits
             totals.seconds[run.engine] += run.seconds
             totals.cost[run.engine] += share * run.J
             if totals.gradients:

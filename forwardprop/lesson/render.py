@@ -7,8 +7,7 @@ from markupsafe import Markup, escape
 
 from compare import experiment
 
-from ..advice import advice
-from ..comparison import ladder, report
+from ..comparison import report, timing
 from ..files import Problem
 from ..files.problem import KIT
 from ..messages import language, say, sentences
@@ -27,6 +26,7 @@ def say_html(key: str, /, **values: object) -> Markup:
 def templates_for(problem: Problem, order: str | None) -> Environment:
     p, pictures = problem.predictions(), images.of(problem, order)
     sample = problem.spread(min(1000, figures.WORK // problem.weights))
+    agreement = experiment(sample, lam=0, gradients=False)
     templates = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -41,7 +41,7 @@ def templates_for(problem: Problem, order: str | None) -> Environment:
         source=lambda name: Markup((TEMPLATES / name).read_text("utf-8")),
         problem=problem,
         KIT=KIT,
-        notes=report.notes(problem) + advice(problem, p),
+        notes=report.notes(problem, agreement),
         accuracy=None if problem.y is None else (p == problem.y).mean(),
         shown=figures.shown_units(problem),
         examples=figures.examples(problem, p),
@@ -50,8 +50,8 @@ def templates_for(problem: Problem, order: str | None) -> Environment:
         pad_data=figures.pad_data(problem),
         confusion=figures.confusion(problem, p),
         small=stepper.named_numbers(),
-        agreement=experiment(sample, lam=0, gradients=False),
-        ladder=ladder.measure(sample),
+        agreement=agreement,
+        ladder=timing.Ladder(sample),
         report=report,
         LogAxis=charts.LogAxis,
     )
