@@ -11,7 +11,7 @@ from .messages import say
 # Each module has main(argv). commands.toml says what each command is for.
 COMMANDS = {
     "compare": "compare",
-    "explain": "forwardprop.lesson.explain.command",
+    "explain": "forwardprop.lesson.explain",
     "lesson": "forwardprop.lesson.command",
     "start": "forwardprop.learner.start",
     "check": "forwardprop.learner.check",

@@ -24,7 +24,6 @@ from forwardprop import messages
 from forwardprop.comparison import timing
 from forwardprop.files import load
 from forwardprop.lesson import render, stepper, text
-from forwardprop.lesson.explain import example
 
 LESSON = text.LESSON.read_text("utf-8")
 DRAWINGS = Path(render.__file__).with_name("drawings")
@@ -61,8 +60,8 @@ def test_the_python_sessions_give_what_they_show():
     with threadpool_limits(1):
         result = doctest.DocTestRunner().run(test, clear_globs=False)
     assert result.attempted > 90 and not result.failed
-    assert [test.globs["Theta1"], test.globs["Theta2"]] == example.SMALL_THETAS
-    assert test.globs["x"] == example.SMALL_X
+    assert [test.globs["Theta1"], test.globs["Theta2"]] == stepper.SMALL_THETAS
+    assert test.globs["x"] == stepper.SMALL_X
 
 
 @pytest.mark.parametrize("name", ["short-chain", "long-chain", "errors"])

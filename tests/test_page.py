@@ -19,7 +19,7 @@ import vectorized
 from forwardprop.comparison import timing
 from forwardprop.files.digits import shrink
 from forwardprop.lesson import figures, render, stepper
-from forwardprop.lesson.explain.example import SMALL_THETAS, SMALL_X
+from forwardprop.lesson.stepper import SMALL_THETAS, SMALL_X
 
 PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True}
 SLOTS = "slots => slots.map(s => [s.dataset.name, s.textContent])"

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from math import ceil, floor, inf, log10
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,8 @@ from vectorized.forward_propagation import Array
 from ..files import Problem
 from ..files.digits import resampling_matrix
 from ..files.problem import KIT, evenly, units_of
-from .explain.example import ForwardPass
-from .explain.forward import unit_sum
+from . import sums
+from .example import Example, Unit
 from .images import Images
 
 # These keep the page under 3 MB and 10 s for a network of any usual size.
@@ -21,20 +22,31 @@ MAX_LAYERS, MAX_UNITS, MAX_SUMS, MAX_EXAMPLES, MAX_CLASSES = 8, 40, 900, 24, 20
 MAX_PAD_WEIGHTS = 50_000
 WORK = 15_000_000  # multiply-adds for each run of the loops
 
-Unit = tuple[int, int]  # its layer l, and its number j
+
+class ShownExample(Example):
+    """An example, with the sum of each unit that the page shows."""
+
+    def __init__(self, problem: Problem, i: int) -> None:
+        super().__init__(problem, i)
+        self.winner = self.top_unit(self.L)
+        self.is_wrong = self.label not in (None, self.predicted)
+        units = sorted({*shown_units(problem), (self.L, self.winner)})
+        self.sums = {unit: sums.of_unit(self, *unit, count=6) for unit in units}
 
 
-class ShownExample:
-    """Row i of the data, with the sum of each unit that the page shows."""
+class LogAxis:
+    """A chart's axis: whole powers of ten, wide enough for all the values."""
 
-    def __init__(self, problem: Problem, i: int, predicted: int) -> None:
-        run, L = ForwardPass(problem.thetas, problem.X[i]), len(problem.layers)
-        self.number, self.x, self.a = problem.numbers[i], problem.X[i], run.a
-        self.predicted, self.winner = predicted, run.top_unit(L)
-        self.label = None if problem.y is None else problem.y[i]
-        self.is_wrong = self.label not in (None, predicted)
-        units = sorted({*shown_units(problem), (L, self.winner)})
-        self.sums = {unit: unit_sum(run, *unit, count=6) for unit in units}
+    def __init__(self, values: list[float]) -> None:
+        powers = [log10(v) for v in values if 0 < v < inf] or [0]
+        self.low, self.high = ceil(min(powers) - 1.2), floor(max(powers)) + 1
+        step = ceil((self.high - self.low) / 6)
+        self.ticks = [10.0**n for n in range(self.low, self.high + 1, step)]
+
+    def __call__(self, value: float) -> float:
+        """How far along the axis, from 0 to 100."""
+        power = log10(value) if value > 0 else self.low
+        return np.interp(power, [self.low, self.high], [0, 100]).round(1)
 
 
 def png(shades: Array) -> str:
@@ -64,7 +76,7 @@ def examples(problem: Problem, p: Array) -> list[ShownExample]:
     wrong = np.zeros(len(p), bool) if problem.y is None else p != problem.y
     misses = spread(np.flatnonzero(wrong), max(count // 3, count - sum(~wrong)))
     hits = spread(np.flatnonzero(~wrong), count - len(misses))
-    return [ShownExample(problem, i, p[i]) for i in [*hits, *misses]]
+    return [ShownExample(problem, i) for i in [*hits, *misses]]
 
 
 def weight_pictures(problem: Problem, images: Images) -> dict[Unit, str]:

@@ -11,7 +11,7 @@ from ..comparison import report, timing
 from ..files import Problem
 from ..files.problem import KIT
 from ..messages import language, say, sentences
-from . import charts, figures, images, stepper, text
+from . import figures, images, stepper, text
 
 SIGNATURE = '<meta name="generator" content="forwardprop lesson">'
 TEMPLATES = Path(__file__).parent / "page"
@@ -53,7 +53,7 @@ def templates_for(problem: Problem, order: str | None) -> Environment:
         agreement=agreement,
         ladder=timing.Ladder(sample),
         report=report,
-        LogAxis=charts.LogAxis,
+        LogAxis=figures.LogAxis,
     )
     return templates
 

@@ -1,13 +1,28 @@
-"""Every number in the figures of the 3-3-1 network, under the page's names.
+"""The 3-3-1 network of docs/lesson.md, and every number in its figures.
 
 A name is a quantity and its indices: "theta-1-2-0" is Θ₂₀⁽¹⁾. After an edit,
 page/scripts/numbers.js computes the same numbers under the same names.
 """
 
+import numpy as np
+
 import scalar
 from scalar.forward_propagation import Matrix, Vector
 
-from .explain.example import ALPHA, SMALL_THETAS, SMALL_X, SMALL_Y
+from ..files import Problem
+
+SMALL_THETAS = [
+    [[0.1, 0.4, -0.6, 0.2], [-0.3, 0.8, 0.5, -0.4], [0.2, -0.7, 0.3, 0.9]],
+    [[-0.5, 1.2, -0.8, 0.6]],
+]
+SMALL_X, SMALL_Y = [0.5, -1.0, 2.0], 1  # its one example
+ALPHA = 0.5  # the size of a step
+
+
+def small_network() -> Problem:
+    thetas = [np.array(theta) for theta in SMALL_THETAS]
+    X, y, numbers = np.array([SMALL_X]), np.array([SMALL_Y]), np.array([1])
+    return Problem(thetas, X, y, numbers, [0, 1], sources=("", ""), notes=[])
 
 
 def named_numbers(

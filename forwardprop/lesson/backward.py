@@ -9,35 +9,36 @@ import scalar
 import vectorized
 from vectorized.forward_propagation import Array
 
-from ... import InputError
-from ...console import printable, wrap
-from ...files import Problem
-from ...messages import say
+from .. import InputError
+from ..console import printable, wrap
+from ..files import Problem
+from ..messages import say
 from . import sums
-from .example import ALPHA, ForwardPass
+from .example import Example, Unit
+from .stepper import ALPHA
 
 
-class BackwardPass(ForwardPass):
+class Backward(Example):
     """One example's errors and gradients. With one example, J is its loss."""
 
-    def __init__(self, one: Problem) -> None:
-        if one.y is None:
+    def __init__(self, problem: Problem, i: int) -> None:
+        super().__init__(problem, i)
+        if self.label is None:
             raise InputError(say("explain.no-label"))
-        super().__init__(one.thetas, one.X[0])
-        self.one, self.y, self.L = one, one.y, len(one.layers)
-        self.t = scalar.target(int(one.y[0]), one.layers[-1])
+        self.X, self.y = self.data.X, np.array([self.label])
+        self.t = scalar.target(self.label, problem.layers[-1])
         self.delta = scalar.errors(self.lists, self.a, self.t)
-        self.grads = vectorized.gradients(one.thetas, one.X, one.y, 0)
+        self.grads = vectorized.gradients(self.thetas, self.X, self.y, 0)
 
     def cost(self, thetas: list[Array]) -> float:
-        return vectorized.cost(thetas, self.one.X, self.y, 0)
+        return vectorized.cost(thetas, self.X, self.y, 0)
 
     def top_unit(self, l: int) -> int:
         """The unit of layer l with the largest error."""
         return int(np.argmax(np.abs(self.delta[l]))) + 1
 
 
-def output_errors(run: BackwardPass, count: int) -> Iterator[str]:
+def output_errors(run: Backward, count: int) -> Iterator[str]:
     h, delta = run.a[run.L], run.delta[run.L]
     yield say("explain.output-errors", l=run.L)
     yield f"{'j':>4} {'h[j]':>13} {'t[j]':>11}{f'delta({run.L})[j]':>14}"
@@ -46,13 +47,13 @@ def output_errors(run: BackwardPass, count: int) -> Iterator[str]:
         difference = f"{j + 1:4} {sums.fixed(h[j]):>13} - {run.t[j]:9.0f}"
         line = sums.result(difference, delta[j])
         if len(h) > 1:
-            line += "   " + say("explain.label", name=run.one.name(j + 1))
+            line += "   " + say("explain.label", name=run.data.name(j + 1))
         yield printable(line)
     if len(shown) < len(h):
         yield say("explain.other-errors", count=len(h) - len(shown))
 
 
-def hidden_error(run: BackwardPass, l: int, k: int, count: int) -> list[str]:
+def hidden_error(run: Backward, l: int, k: int, count: int) -> list[str]:
     """Unit k of layer l collects errors through column k of Θ⁽ˡ⁾."""
     column, after = run.thetas[l - 1][:, k], np.array(run.delta[l + 1])
     shown = sums.largest(column * after, max(count, 9))
@@ -68,7 +69,7 @@ def hidden_error(run: BackwardPass, l: int, k: int, count: int) -> list[str]:
     ]
 
 
-def gradient(run: BackwardPass, l: int, j: int) -> Iterator[str]:
+def gradient(run: Backward, l: int, j: int) -> Iterator[str]:
     """The gradient of the weight that carries this unit's largest input."""
     k = int(np.argmax(abs(run.inputs(l)[1:]))) + 1
     weight = f"Theta{l - 1}[{j},{k}]"
@@ -89,9 +90,7 @@ def gradient(run: BackwardPass, l: int, j: int) -> Iterator[str]:
     yield say("explain.nudge", weight=weight, by=nudge, slope=slope, **costs)
 
 
-def paragraphs(
-    run: BackwardPass, units: list[tuple[int, int]], count: int
-) -> Iterator[str]:
+def paragraphs(run: Backward, units: list[Unit], count: int) -> Iterator[str]:
     """Go back through `units`, and take a gradient in the last one's layer."""
     before = run.cost(run.thetas)
     yield wrap(say("explain.backward", cost=before))
@@ -99,8 +98,9 @@ def paragraphs(
     for l, k in units:
         if l < run.L:
             yield "\n".join(hidden_error(run, l, k, count))
-    last = [(l, j) for l, j in units if l == units[-1][0]]
-    l, j = max(last, key=lambda unit: abs(run.delta[unit[0]][unit[1] - 1]))
+    l = units[-1][0]
+    shown = [j for layer, j in units if layer == l]
+    j = max(shown, key=lambda j: abs(run.delta[l][j - 1]))
     yield from gradient(run, l, j)
     after = run.cost(vectorized.descent_step(run.thetas, run.grads, ALPHA))
     yield say("explain.descent", alpha=ALPHA, before=before, after=after)

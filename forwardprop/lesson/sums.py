@@ -4,8 +4,9 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from ...console import width
-from ...messages import say
+from ..console import width
+from ..messages import say
+from .example import Example
 
 
 def right(text: str, columns: int) -> str:
@@ -42,3 +43,21 @@ def terms(
         others = say("explain.other-terms", count=len(u) - len(shown))
         lines.append(result(others, rest))
     return [*lines, right("-" * 11, 44)]
+
+
+def of_unit(run: Example, l: int, j: int, count: int) -> str:
+    """Unit j of layer l: the bias, the largest terms and all the rest. Under
+    them are z and a from both engines, with all their digits."""
+    row, inputs = run.thetas[l - 2][j - 1], run.inputs(l)
+    ks = [0] + [k + 1 for k in largest(row[1:] * inputs[1:], count)]
+    names = ["k", f"Theta{l - 1}[{j},k]", f"a({l - 1})[k]"]
+    z, a = run.z[l][j - 1], run.a[l][j - 1]
+    lines = [
+        *terms(names, row, inputs, ks, first=0),
+        result(f"z({l})[{j}]", z),
+        result("g(z) = 1 / (1 + e^(-z))", a),
+        f"\n {'scalar':>24}{'vectorized':>24}",
+        f"z{z:24}{run.Z[l][j - 1, 0]:24}",
+        f"a{a:24}{run.A[l][j - 1, 0]:24}",
+    ]
+    return "\n".join(lines)

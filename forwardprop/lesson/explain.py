@@ -1,15 +1,14 @@
-"""The options of `forwardprop explain`, and the units that it shows."""
+"""`forwardprop explain`: one example's sums, with the numbers put in."""
 
 from argparse import Namespace
 from collections.abc import Iterator
 
-from ... import InputError, options
-from ...console import wrap
-from ...files import Problem, from_options
-from ...messages import say
-from .. import images
-from . import backward, forward
-from .example import ForwardPass, small_network
+from .. import InputError, options
+from ..console import wrap
+from ..files import Problem, from_options
+from ..messages import say
+from . import backward, images, stepper, sums
+from .example import Example, Unit
 
 FEW = 12  # so many inputs or units are all shown
 
@@ -39,14 +38,13 @@ def check_ranges(problem: Problem, args: Namespace) -> None:
     check("unit", 1, problem.layers[l - 1])
 
 
-def chosen_units(run: ForwardPass, args: Namespace) -> list[tuple[int, int]]:
+def chosen_units(run: Example, args: Namespace) -> list[Unit]:
     """The unit that was asked for; or all of a small network; or each layer's
     top unit. Going backwards, the later layers come before it."""
-    L = len(run.a)
     show_all = not args.unit and sum(map(len, run.z.values())) <= FEW
-    layers = [args.layer or L]
+    layers = [args.layer or run.L]
     if args.backward:
-        layers = list(range(L, (args.layer or 2) - 1, -1))
+        layers = list(range(run.L, (args.layer or 2) - 1, -1))
     elif show_all and not args.layer:
         layers = list(run.z)
     if show_all:
@@ -56,41 +54,40 @@ def chosen_units(run: ForwardPass, args: Namespace) -> list[tuple[int, int]]:
     return [*units, (last, args.unit or run.top_unit(last))]
 
 
-def answer(one: Problem) -> str:
-    said = [say("explain.predicts", name=one.name(one.predictions()[0]))]
-    if one.layers[-1] == 1:
-        said.append(say("explain.single-output", name=one.name(1)))
-    if one.y is not None:
-        said.append(say("explain.true-label", name=one.name(one.y[0])))
+def answer(run: Example) -> str:
+    name = run.data.name
+    said = [say("explain.predicts", name=name(run.predicted))]
+    if len(run.z[run.L]) == 1:
+        said.append(say("explain.single-output", name=name(1)))
+    if run.label is not None:
+        said.append(say("explain.true-label", name=name(run.label)))
     return "\n".join(map(wrap, said))
 
 
 def paragraphs(problem: Problem, args: Namespace) -> Iterator[str]:
-    number = args.example or 1
-    one = problem.take(slice(number - 1, number))
-    x, sizes = one.X[0], "-".join(map(str, one.layers))
+    number, sizes = args.example or 1, "-".join(map(str, problem.layers))
+    run = (backward.Backward if args.backward else Example)(problem, number - 1)
     yield say("explain.title", number=number, sizes=sizes)
     if pictures := images.of(problem, args.images):
-        yield pictures.as_text(x)
-    elif len(x) <= FEW:
-        yield wrap(f"a(1) = x = {x.tolist()}")
-    if args.backward:
-        yield answer(one)
-        back = backward.BackwardPass(one)
-        yield from backward.paragraphs(
-            back, chosen_units(back, args), args.terms
-        )
+        yield pictures.as_text(run.x)
+    elif len(run.x) <= FEW:
+        yield wrap(f"a(1) = x = {run.x.tolist()}")
+    if isinstance(run, backward.Backward):
+        yield answer(run)
+        yield from backward.paragraphs(run, chosen_units(run, args), args.terms)
     else:
-        run = ForwardPass(one.thetas, x)
-        yield from forward.paragraphs(run, chosen_units(run, args), args.terms)
-        yield answer(one)
+        yield wrap(say("explain.forward"))
+        for l, j in chosen_units(run, args):
+            title = say("explain.unit", l=l, j=j)
+            yield f"{title}\n{sums.of_unit(run, l, j, args.terms)}"
+        yield answer(run)
     yield from map(wrap, problem.notes + images.question(problem, args.images))
 
 
 def main(argv: list[str]) -> int:
     args = parse(argv)
     is_small = len(argv) == (1 if args.backward else 0)
-    problem = small_network() if is_small else from_options(args)
+    problem = stepper.small_network() if is_small else from_options(args)
     check_ranges(problem, args)
     print("\n\n".join(paragraphs(problem, args)))
     if is_small:

@@ -1,1 +1,0 @@
-"""`forwardprop explain`: one example's sums, with the numbers put in."""
