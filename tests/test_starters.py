@@ -30,7 +30,7 @@ def language(request, scratch):
 
 
 def test_each_stub_has_the_engines_signature_formulas_and_result(language):
-    stubs = list(starters.stubs(ALL))
+    stubs = starters.stubs(ALL)
     assert len(stubs) == 22 and sum(stub.optional for stub in stubs) == 8
     for stub in stubs:
         engine, function = stub.exercise.split(".")
@@ -46,7 +46,7 @@ def test_each_stub_has_the_engines_signature_formulas_and_result(language):
             assert all(equation in docs for equation in stub.equations)
         else:
             assert not re.search(r"\b(the|from|then|if|where)\b", stub.code)
-        for text in stub.code, *stub.hints[:2]:
+        for text in stub.code, *starters.hints(stub.exercise)[:2]:
             assert bool(CHINESE.search(text)) == (language == "zh")
         *before, last = doctest.DocTestParser().get_examples(
             names[function].__doc__
@@ -134,7 +134,7 @@ def test_start_with_a_bad_rubric_writes_nothing(run, options, words):
 
 
 def test_hints_come_one_at_a_time_and_fit_a_simple_console(run, language):
-    for exercise, *_ in starters.stubs(ALL):
+    for exercise in ALL.offered:
         second = run("hint", exercise, 2).out
         assert "___" not in second and f"hint {exercise} 3" in second
         third = run("hint", exercise, 3).out
@@ -177,7 +177,7 @@ def test_the_last_hints_with_their_gaps_filled_pass_everything(run):
     files = {engine: starters.script(engine, ALL) for engine in ENGINES}
     for stub in starters.stubs(ALL):
         engine = stub.exercise.split(".")[0]
-        code = stub.hints[2].replace("___", "%s")
+        code = starters.hints(stub.exercise)[2].replace("___", "%s")
         code %= tuple(gaps[stub.exercise].split("; "))
         blank = "    raise NotImplementedError"
         files[engine] = files[engine].replace(blank, code, 1)

@@ -1,1 +1,1 @@
-"""What a learner runs: start, check, hint, diagnose, pytest and notebooks."""
+"""What a learner runs: start, check, hint and pytest."""

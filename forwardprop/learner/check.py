@@ -8,7 +8,6 @@ from ..console import WIDTH, wrap
 from ..grading.exercises import exercises
 from ..messages import say
 from .folder import Work, work_in
-from .progress import raceable, to_do, trainable, unfinished_in
 from .settings import TESTS, use_language_of
 
 
@@ -38,34 +37,32 @@ def main(argv: list[str]) -> int:
 
 def show(work: Work) -> int:
     """Grade the work, print the report, and give the exit status."""
-    results = work.results(work.exercises)
+    progress = work.grade(work.exercises)
     from .screen import screen  # late, so that the children start before numpy
 
-    print(screen(work, results))
-    return 1 if to_do(work.rubric, results) else 0
+    print(screen(work, progress))
+    return 1 if progress.to_do() else 0
 
 
 def run_on_digits(work: Work) -> int:
-    rubric = work.rubric
-    results = work.results([*exercises(), *rubric.points])
+    progress = work.grade([*exercises(), *work.rubric.points])
     from ..files import load  # these are slow to import
-    from .on_digits import Digits, OwnEngine, WrongResult, race, train
+    from .on_digits import OwnEngine, WrongResult, race, train
 
-    if unfinished := unfinished_in("forward", rubric, results):
-        raise InputError(say("digits.forward-first", exercise=unfinished[0]))
-    racing, training = raceable(rubric, results), trainable(rubric, results)
+    if left := progress.left_forward:
+        raise InputError(say("digits.forward-first", exercise=left[0]))
+    racing, training = progress.ready("predict"), progress.ready("gradients")
     if not (racing or training):
         raise InputError(say("digits.nothing-to-run"))
     problem = load()
-    assert problem.y is not None
-    digits = Digits(problem.thetas, problem.X, problem.y)
+    digits = problem.thetas, problem.X, problem.y
     try:
         with work.grader(timing=True) as grader:
             if racing:
-                race([OwnEngine(e, grader, results) for e in racing], digits)
-            if training:
-                train(OwnEngine(training, grader, results), digits)
-            elif any(name.endswith("gradients") for name in rubric.points):
+                race([OwnEngine(e, grader, progress) for e in racing], digits)
+            if training:  # with the faster engine
+                train(OwnEngine(training[-1], grader, progress), digits)
+            elif any(name.endswith("gradients") for name in work.rubric.points):
                 print(wrap(say("digits.train-later")))
     except WrongResult as fault:
         print(fault)

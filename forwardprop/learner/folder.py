@@ -17,6 +17,7 @@ from ..messages import say
 from ..running.parent import cancelled
 from ..running.source import Source, read
 from ..running.statements import definitions, imported, split
+from .progress import Progress
 from .settings import RUBRIC, setting
 
 # A learner's file with one of these names can hide the real module.
@@ -39,7 +40,7 @@ class Work:
         allow, points = self.rubric.allow, self.rubric.points
         return Grader(self.answers, self.helpers, allow, points, timing=timing)
 
-    def results(self, names: list[str]) -> dict[str, Result]:
+    def grade(self, names: list[str]) -> Progress:
         """Grade these exercises, with a thread for each engine."""
         # numpy's own threads would keep the children from the other cores.
         os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -54,7 +55,7 @@ class Work:
             except KeyboardInterrupt:
                 cancelled.set()
                 raise
-        return {name: graded[name] for name in names}
+        return Progress(self.rubric, {name: graded[name] for name in names})
 
 
 def rubric_in(folder: Path) -> Rubric:
@@ -74,7 +75,7 @@ def exercises_in(folder: Path) -> list[str]:
 def work_in(folder: Path) -> Work:
     work = Work(rubric_in(folder), exercises_in(folder))
     for engine in work.rubric.engines:
-        choose_answer(work, engine, answer_files(folder, engine))
+        choose_answer(work, engine, folder)
     work.helpers = helpers_in(folder, list(work.answers.values()))
     for path in sorted(folder.glob("*.py")):
         if path.stem in ENGINES:
@@ -84,22 +85,18 @@ def work_in(folder: Path) -> Work:
     return work
 
 
-def answer_files(folder: Path, engine: str) -> list[Path]:
-    """In any letter case, as on Windows. The .py file comes first."""
-    found = {p.name.lower(): p for p in sorted(folder.iterdir()) if p.is_file()}
-    names = f"my_{engine}.py", f"my_{engine}.ipynb"
-    return [found[name] for name in names if name in found]
-
-
-def choose_answer(work: Work, engine: str, paths: list[Path]) -> None:
+def choose_answer(work: Work, engine: str, folder: Path) -> None:
     """Take the file that holds work. If both do, take the .py file."""
+    # The names may be in any letter case, as on Windows.
+    found = {p.name.lower(): p for p in sorted(folder.iterdir()) if p.is_file()}
     sources, errors = [], []
-    for path in paths:
+    for ending in "py", "ipynb":
         try:
-            sources.append(read(path.name, path.read_bytes()))
+            if path := found.get(f"my_{engine}.{ending}"):
+                sources.append(read(path.name, path.read_bytes()))
         except InputError as error:
             errors.append(str(error))
-    if len(paths) > 1:
+    if len(sources) + len(errors) > 1:
         begun = [source for source in sources if not is_blank(source)]
         sources = begun if begun or errors else sources[:1]
     if sources:

@@ -3,8 +3,7 @@
 The workbook runs this in a browser, so the caller loads the digits.
 """
 
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from ..grading.questions import pack
 from ..messages import render, say
 from ..running.limits import STOPS
 from ..running.runner import Request
-from .progress import Results
+from .progress import Progress
 
 LOOP_BLOCK = 250  # digits in one call of the loops, to stay within the limits
 REPEATS = 21  # matrices are too quick to be timed by one call
@@ -26,28 +25,21 @@ TRAINING_STEPS, SHOWN_EVERY = 100, 10
 BATCH = {"scalar": 20, "vectorized": 100}  # digits in each step
 ALPHA = 2.0  # the size of a step
 
+Digits = tuple[list[Array], Array, Any]  # the thetas, X and y
+
 
 class WrongResult(Exception):
     """The learner's code passed its exercise, but fails on the real digits."""
 
 
-class Digits(NamedTuple):
-    thetas: list[Array]
-    X: Array
-    y: Array
-
-
 class OwnEngine:
     """An answer file, in which right functions stand in for unfinished ones."""
 
-    def __init__(self, name: str, grader: Grader, results: Results) -> None:
+    def __init__(self, name: str, grader: Grader, progress: Progress) -> None:
         self.name, self.file = name, grader.answers[name].name
         self.grader, self.seconds = grader, 0.0  # the time of the last call
-        self.stand_ins = tuple(
-            exercise.split(".")[1]
-            for exercise, result in results.items()
-            if exercise.startswith(name) and result.status != "passed"
-        )
+        left = (e.split(".") for e in progress.failed + progress.not_started)
+        self.stand_ins = tuple(f for engine, f in left if engine == name)
 
     def call(self, function: str, repeat: int = 1, **args: Any) -> Any:
         """The learner's result, provided that it is the same as the kit's."""
@@ -81,7 +73,7 @@ def lap(own: OwnEngine, digits: Digits) -> tuple[Array, float, float]:
 
 
 def race(engines: list[OwnEngine], digits: Digits) -> None:
-    print(say("digits.race", count=len(digits.X)), end="\n\n", flush=True)
+    print(say("digits.race", count=len(digits[1])), end="\n\n", flush=True)
     laps = [lap(own, digits) for own in engines]
     *_, slowest = laps[0]
     columns = "file", "accuracy", "time", "speed-up"
@@ -95,20 +87,19 @@ def race(engines: list[OwnEngine], digits: Digits) -> None:
 
 def train(own: OwnEngine, digits: Digits) -> None:
     """Only the gradients are the learner's. The kit measures the progress."""
+    trained, all_X, all_y = digits
     rng, size = np.random.default_rng(0), BATCH[own.name]
-    order = rng.permutation(len(digits.X))
-    unseen, seen = np.split(order, [len(order) // 5])
-    X, y = digits.X[seen], digits.y[seen]
-    layers = [X.shape[1], *map(len, digits.thetas)]
-    thetas = [rng.uniform(-0.12, 0.12, (s, n + 1)) for n, s in pairwise(layers)]
+    unseen, seen = np.split(rng.permutation(len(all_X)), [len(all_X) // 5])
+    X, y = all_X[seen], all_y[seen]
+    thetas = [rng.uniform(-0.12, 0.12, theta.shape) for theta in trained]
     thetas[-1][:, 0] = -2.2  # each output starts near 0.1: one digit in ten
     about = say("digits.train", file=own.file, batch=size, count=len(X))
     print(wrap(about), end="\n\n")
     for step in range(TRAINING_STEPS + 1):
         if step % SHOWN_EVERY == 0:
             cost = vectorized.cost(thetas, X, y, 0)
-            p = vectorized.predict(thetas, digits.X[unseen])
-            share = vectorized.accuracy(p, digits.y[unseen])
+            p = vectorized.predict(thetas, all_X[unseen])
+            share = vectorized.accuracy(p, all_y[unseen])
             print(say("digits.step", step=step, cost=cost, share=share))
         if step < TRAINING_STEPS:
             i = np.arange(step * size, (step + 1) * size) % len(X)

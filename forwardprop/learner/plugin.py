@@ -15,15 +15,14 @@ from pytest import ExitCode
 
 from .. import GARBAGE, InputError
 from ..console import printable
-from ..faults.findings import Result
 from ..messages import say
 from .folder import Work, exercises_in, work_in
-from .progress import to_do
+from .progress import Progress
 from .settings import TESTS, use_language_of
 
 NONE_PICKED = ExitCode.NO_TESTS_COLLECTED, ExitCode.USAGE_ERROR
 WORK = pytest.StashKey[Work]()
-RESULTS = pytest.StashKey[dict[str, Result]]()
+PROGRESS = pytest.StashKey[Progress]()
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -49,11 +48,11 @@ def grade(request: pytest.FixtureRequest) -> Callable[[str], None]:
     work = request.config.stash[WORK] = work_in(request.path.parent)
     tests = {item.name for item in request.session.items}
     picked = [name for name in work.exercises if f"test[{name}]" in tests]
-    results = request.config.stash[RESULTS] = work.results(picked)
+    progress = request.config.stash[PROGRESS] = work.grade(picked)
     from ..messages import render
 
     def report(exercise: str) -> None:
-        result = results[exercise]
+        result = progress.results[exercise]
         if result.status == "not-started":
             pytest.skip(say("report.not-started"))
         if result.status == "failed" and exercise in work.rubric.points:
@@ -77,8 +76,8 @@ def pytest_exception_interact(call: pytest.CallInfo[Any]) -> None:
 
 def pytest_sessionfinish(session: pytest.Session) -> None:
     """Work that is not started is skipped, but pytest still exits with 1."""
-    stash = session.config.stash
-    if RESULTS in stash and to_do(stash[WORK].rubric, stash[RESULTS]):
+    progress = session.config.stash.get(PROGRESS, None)
+    if progress and progress.to_do():
         session.exitstatus = session.exitstatus or ExitCode.TESTS_FAILED
     if session.exitstatus in NONE_PICKED:
         with suppress(InputError):
@@ -90,15 +89,16 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
 def pytest_terminal_summary(
     terminalreporter: Any, config: pytest.Config
 ) -> None:
-    results, stats = config.stash.get(RESULTS, {}), terminalreporter.stats
+    progress, stats = config.stash.get(PROGRESS, None), terminalreporter.stats
+    marks = progress.results if progress else {}
     for error in stats.get("error", []) + stats.get("failed", []):
-        if not any(name in error.nodeid for name in results):  # not a mark
+        if not any(name in error.nodeid for name in marks):
             terminalreporter.write_sep("-", error.nodeid)
             terminalreporter.write_line(error.longreprtext)
-    if results:
+    if progress and marks:
         from .screen import screen
 
-        text = screen(config.stash[WORK], results)
+        text = screen(config.stash[WORK], progress)
         # pytest would escape the whole text if one character did not fit.
         encoding = sys.stdout.encoding or "ascii"
         fitted = text.encode(encoding, "backslashreplace").decode(encoding)

@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping
 
+from .. import ENGINES
 from ..faults.findings import Result
-from ..grading.exercises import PARTS, STEPS
+from ..grading.exercises import ORDER, STEPS
 from ..grading.rubric import Rubric
 from ..messages import say
-
-Results = Mapping[str, Result]
 
 
 def part_of(exercise: str) -> str:
     function = exercise.split(".")[1]
-    return "forward" if function in PARTS["forward"] else "learning"
+    return "forward" if function in ORDER["forward"] else "learning"
 
 
 def goals(exercise: str, rubric: Rubric) -> list[str]:
@@ -22,55 +21,45 @@ def goals(exercise: str, rubric: Rubric) -> list[str]:
     return [name for name in names if name in rubric.points]
 
 
-def named(results: Results, status: str) -> list[str]:
-    return [name for name, result in results.items() if result.status == status]
+class Progress:
+    def __init__(self, rubric: Rubric, results: Mapping[str, Result]) -> None:
+        self.rubric, self.results = rubric, results
+        self.passed, self.failed, self.not_started = (
+            [name for name in results if results[name].status == status]
+            for status in ("passed", "failed", "not-started")
+        )
+        self.all_ran = all(name in results for name in rubric.points)
+        # What is set, and has not passed: of both parts, and of part 1.
+        self.left = [name for name in rubric.points if name not in self.passed]
+        self.left_forward = [e for e in self.left if part_of(e) == "forward"]
 
+    def score(self) -> str:
+        if not self.all_ran:
+            return say("learner.screen.some")
+        key = "score" if self.rubric.percent else "points"
+        score, most = self.rubric.score(self.results), self.rubric.max_score
+        return say(f"learner.screen.{key}", score=score, most=most)
 
-def all_ran(rubric: Rubric, results: Results) -> bool:
-    return all(name in results for name in rubric.points)
+    def to_do(self) -> list[str]:
+        """What has not passed, failures first. It is empty when all is done.
 
+        A step without points is left out once the exercises that it prepares
+        for have passed.
+        """
+        return [
+            name
+            for name in self.failed + self.not_started
+            if {name, *goals(name, self.rubric)}.intersection(self.left)
+        ]
 
-def score(rubric: Rubric, results: Results) -> str:
-    if not all_ran(rubric, results):
-        return say("learner.screen.some")
-    key = "learner.screen.score" if rubric.percent else "learner.screen.points"
-    return say(key, score=rubric.score(results), most=rubric.max_score)
+    def ready(self, function: str) -> list[str]:
+        """The engines whose predict, or gradients, can run on the real digits.
 
-
-def to_do(rubric: Rubric, results: Results) -> list[str]:
-    """What has not passed, failures first.
-
-    A step without points is left out once the exercises that it prepares for
-    have passed. So the work is finished when this list is empty.
-    """
-    passed = set(named(results, "passed"))
-    return [
-        name
-        for name in named(results, "failed") + named(results, "not-started")
-        if name in rubric.points or not passed.issuperset(goals(name, rubric))
-    ]
-
-
-def unfinished_in(part: str, rubric: Rubric, results: Results) -> list[str]:
-    """The exercises of this part that are set, and have not passed."""
-    passed = named(results, "passed")
-    return [e for e in rubric.points if part_of(e) == part and e not in passed]
-
-
-def raceable(rubric: Rubric, results: Results) -> list[str]:
-    """The engines whose predict can run on the real digits."""
-    if unfinished_in("forward", rubric, results):
-        return []
-    return [e for e in rubric.engines if f"{e}.predict" in rubric.points]
-
-
-def trainable(rubric: Rubric, results: Results) -> str | None:
-    """The faster engine whose part 2 has passed, once part 1 has."""
-    if unfinished_in("forward", rubric, results):
-        return None
-    unfinished = unfinished_in("learning", rubric, results)
-    for engine in "vectorized", "scalar":
-        is_done = not any(name.startswith(engine) for name in unfinished)
-        if is_done and f"{engine}.gradients" in rubric.points:
-            return engine
-    return None
+        Part 1 must have passed, and for gradients that engine's part 2 too.
+        """
+        points = self.rubric.points
+        engines = [e for e in ENGINES if f"{e}.{function}" in points]
+        if function == "gradients":
+            behind = {name.split(".")[0] for name in self.left}
+            engines = [engine for engine in engines if engine not in behind]
+        return [] if self.left_forward else engines

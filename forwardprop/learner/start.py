@@ -1,7 +1,6 @@
 """`forwardprop start`: make a folder of exercises."""
 
 import io
-from argparse import Namespace
 from textwrap import indent
 
 import numpy as np
@@ -15,24 +14,6 @@ from ..messages import language, say, sentences
 from . import starters
 from .folder import rubric_in
 from .settings import RUBRIC, use_language_of
-
-
-def parse(argv: list[str]) -> Namespace:
-    parser = options.command("start", say("help.start.about"))
-    parser.add_argument("folder", type=options.path, metavar="DIR")
-    parser.add_argument("--notebook", action="store_true")
-    options.add_rubric(parser)
-    return parser.parse_args(argv)
-
-
-def chosen_rubric(args: Namespace) -> Rubric:
-    if (
-        not args.rubric
-        and args.part == "all"
-        and (args.folder / RUBRIC).exists()
-    ):
-        return rubric_in(args.folder)  # to replace a file that was lost
-    return Rubric.chosen(args.rubric, args.part)
 
 
 def answer_files(rubric: Rubric, notebook: bool) -> dict[str, str]:
@@ -67,10 +48,8 @@ def pytest_files(part: str) -> dict[str, str]:
 
 def data_files() -> dict[str, bytes]:
     X, y = digits.course_digits()
-    dataset = io.BytesIO()
-    savemat(
-        dataset, {"X": X, "y": y[:, None].astype(np.uint8)}, do_compression=True
-    )
+    dataset, column = io.BytesIO(), y[:, None].astype(np.uint8)
+    savemat(dataset, {"X": X, "y": column}, do_compression=True)
     return {
         "neural_network_dataset.mat": dataset.getvalue(),
         "neural_network_weights.mat": digits.WEIGHTS.read_bytes(),
@@ -78,11 +57,17 @@ def data_files() -> dict[str, bytes]:
 
 
 def main(argv: list[str]) -> int:
-    args = parse(argv)
+    parser = options.command("start", say("help.start.about"))
+    parser.add_argument("folder", type=options.path, metavar="DIR")
+    parser.add_argument("--notebook", action="store_true")
+    options.add_rubric(parser)
+    args = parser.parse_args(argv)
     if args.folder.is_file():
         raise InputError(say("learner.start.is-a-file", folder=args.folder))
     use_language_of(args.folder)
-    rubric = chosen_rubric(args)
+    rubric = Rubric.chosen(args.rubric, args.part)
+    if rubric == Rubric.of_part("all") and (args.folder / RUBRIC).exists():
+        rubric = rubric_in(args.folder)  # to replace a file that was lost
     answers = answer_files(rubric, args.notebook)
     texts = answers | {"README.md": readme(rubric, list(answers))}
     texts |= pytest_files(args.part)

@@ -5,12 +5,10 @@ Their code and equations are in starter/, and their sentences in the catalogue.
 
 import json
 import tomllib
-from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
 from pathlib import Path
 from textwrap import indent
-from typing import NamedTuple
 
 from ..grading.rubric import Rubric
 from ..messages import language, say, sentences
@@ -19,15 +17,6 @@ from .progress import goals, part_of
 STARTER = Path(__file__).parent / "starter"
 IMPORTS = {"scalar": "import math", "vectorized": "import numpy as np"}
 TAB = "    "
-
-
-class Stub(NamedTuple):
-    exercise: str  # such as scalar.sigmoid
-    part: str
-    optional: bool  # a small step that has no points
-    code: str
-    equations: list[str]
-    hints: list[str]
 
 
 @cache
@@ -45,26 +34,27 @@ def hints(exercise: str) -> list[str]:
     ]
 
 
-def stubs(rubric: Rubric, only: str = "") -> Iterator[Stub]:
-    """What this rubric sets, with the small steps, in the order to do them.
-
-    `only` can name one engine.
-    """
-    worded = sentences("equations", language())
-    for exercise in (e for e in rubric.offered if e.startswith(only)):
+class Stub:
+    def __init__(self, exercise: str, rubric: Rubric) -> None:
         engine, function = exercise.split(".")
         fixed = fixed_parts(engine)[function]
-        optional = exercise not in rubric.points
-        equations = [worded.get(e, e) for e in fixed["equations"].splitlines()]
-        text = ["\n".join(equations), say(f"exercise.about.{exercise}")]
-        if optional:
+        self.exercise, self.part = exercise, part_of(exercise)
+        self.optional = exercise not in rubric.points  # a step without points
+        worded, lines = sentences("equations", language()), fixed["equations"]
+        self.equations = [worded.get(line, line) for line in lines.splitlines()]
+        text = ["\n".join(self.equations), say(f"exercise.about.{exercise}")]
+        if self.optional:
             goal = goals(exercise, rubric)[0].split(".")[1]
             text.append(say("starter.optional", goal=goal))
-        docstring = "\n\n".join([*text, fixed["example"]])
-        body = indent(f'"""{docstring}\n"""\nraise NotImplementedError', TAB)
-        code = f"def {function}({fixed['parameters']}):\n{body}"
-        part = part_of(exercise)
-        yield Stub(exercise, part, optional, code, equations, hints(exercise))
+        self.call = f"{function}({fixed['parameters']})"
+        self.docstring = "\n\n".join([*text, fixed["example"]])
+        body = f'"""{self.docstring}\n"""\nraise NotImplementedError'
+        self.code = f"def {self.call}:\n{indent(body, TAB)}"
+
+
+def stubs(rubric: Rubric, engine: str = "") -> list[Stub]:
+    """What this rubric sets, with the small steps, in the order to do them."""
+    return [Stub(e, rubric) for e in rubric.offered if e.startswith(engine)]
 
 
 def introduction(engine: str) -> str:
@@ -78,10 +68,9 @@ def supplied(engine: str, rubric: Rubric) -> list[str]:
         if stub.exercise in rubric.points:
             comments = earlier.copy()
         elif not stub.optional:
-            head, docstring, _ = stub.code.split('"""')
-            call = head.strip().removeprefix("def ").removesuffix(":")
-            text = f"{say('starter.supplied', call=call)}\n{TAB}{docstring}"
-            earlier.append(indent(text.rstrip(), "# ", lambda line: True))
+            title = say("starter.supplied", call=stub.call)
+            text = f"{title}\n{indent(stub.docstring, TAB)}"
+            earlier.append(indent(text, "# ", lambda line: True))
     return comments
 
 

@@ -22,9 +22,8 @@ def kit_files(rubric: Rubric) -> dict[str, bytes]:
     folders = [ROOT / name for name in [*ENGINES, "forwardprop"]]
     paths = [p for f in folders for p in [*f.rglob("*.py"), *f.rglob("*.toml")]]
     kit = {p.relative_to(ROOT).as_posix(): p.read_bytes() for p in paths}
-    digits = load()
-    assert digits.y is not None
-    work = rubric, digits.thetas, digits.X[::5].round(3), digits.y[::5]
+    digits = load().take(slice(0, None, 5))
+    work = rubric, digits.thetas, digits.X.round(3), digits.y
     return kit | {"work.pickle": pickle.dumps(work)}
 
 

@@ -14,7 +14,8 @@ from .. import GARBAGE, ROOT
 from ..faults.findings import Result
 from ..grading.exercises import exercises
 from ..grading.grader import Grader
-from ..learner import on_digits, progress
+from ..learner.on_digits import OwnEngine, WrongResult, lap
+from ..learner.progress import Progress
 from ..messages import render
 from ..running import guard
 from ..running.limits import Stop
@@ -69,10 +70,9 @@ def results_of(passed: list[str]) -> dict[str, Result]:
 
 def check(exercise: str, text: str, passed: list[str]) -> str:
     result = grader_of(exercise.split(".")[0], text).grade(exercise)
-    results = results_of(passed) | {exercise: result}
+    progress = Progress(RUBRIC, results_of(passed) | {exercise: result})
     reply = render.as_json(result) | {"printed": result.printed}
-    reply["score"] = progress.score(RUBRIC, results)
-    reply["raceable"] = progress.raceable(RUBRIC, results)
+    reply |= {"score": progress.score(), "raceable": progress.ready("predict")}
     return json.dumps(reply)
 
 
@@ -85,10 +85,10 @@ def printed_outside(engine: str, text: str) -> str:
 
 def race(engine: str, text: str, passed: list[str]) -> str:
     grader = grader_of(engine, text, timing=True)
-    own = on_digits.OwnEngine(engine, grader, results_of(passed))
+    own = OwnEngine(engine, grader, Progress(RUBRIC, results_of(passed)))
     try:
-        p, share, seconds = on_digits.lap(own, on_digits.Digits(THETAS, X, Y))
-    except on_digits.WrongResult as fault:
+        p, share, seconds = lap(own, (THETAS, X, Y))
+    except WrongResult as fault:
         return json.dumps({"fault": str(fault)})
     shown = list(zip(X.tolist(), Y.tolist(), p.tolist()))[3::17]  # of each kind
     return json.dumps({"accuracy": share, "seconds": seconds, "shown": shown})
