@@ -8,8 +8,7 @@ from marking import edited, lost, mark, mark_all
 
 from forwardprop import ROOT
 from forwardprop.faults.mistakes import WRONG
-from forwardprop.grading.cases import TINY
-from forwardprop.grading.questions import BY_FUNCTION, case
+from forwardprop.grading.cases import TINY, case
 from forwardprop.messages import render, sentences
 from forwardprop.running.limits import STOPS
 from forwardprop.running.runner import Request, Runner
@@ -116,7 +115,7 @@ LOOKALIKES = {
         "vectorized.gradients",
         "[y - 1].T",
         "[y - 1]",
-        [(None, "exception")],
+        [("target", "transpose")],
     ),
     "sign-lost-on-the-way-back": (
         "scalar.gradients",
@@ -326,7 +325,7 @@ def test_nothing_is_said_that_was_not_seen():
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_tracing_changes_no_result(engine):
-    asked = case(BY_FUNCTION["gradients"], engine, TINY)
+    asked = case("gradients", engine, TINY)
     for code in [
         *RIGHT[engine].values(),
         *answers(f"restated_{engine}").values(),

@@ -185,8 +185,8 @@ def test_labels_compared_with_is_fail():
         "list(itertools.accumulate(z, np.add))",
         "functools.reduce(np.add, z)",
         "[v for v in z]",
-        "math.e ** z.astype(object)",
-        "np.array(z, dtype='O') * 2",
+        "eval('[v for v in z]')",
+        "exec('for v in z: pass')",
     ],
 )
 def test_a_loop_is_found_however_it_is_written(loop):
@@ -247,7 +247,9 @@ def test_code_that_is_right_only_for_small_numbers_fails(function, line):
 
 
 @both
-@pytest.mark.parametrize("low, high", [(-10, 999), (-999, 10)])
+@pytest.mark.parametrize(
+    "low, high", [(-10, 999), (-999, 10), (-15, 999), (-999, 15)]
+)
 @pytest.mark.parametrize(
     "function", ["hypothesis", "predict", "cost", "gradients"]
 )

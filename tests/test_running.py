@@ -36,7 +36,7 @@ OUTSIDE = {
     "loadmat": "from scipy.io import loadmat\n"
     "X = loadmat('d.mat')['X']\nprint(X.shape)",
     "endless": "while True:\n    pass",
-    "replaces-a-function": "sigmoid = sigmoid(0.0)\ndel weighted_input",
+    "replaces-a-function": "sigmoid = sigmoid(0.0)\nweighted_input = 3",
     "compares-with-ours": "if __name__ == '__main__':\n"
     "    from scalar import sigmoid",
     "replaces-a-builtin": "len = range = max = sum = 3",

@@ -172,6 +172,8 @@ def run_python(script, **options):
 def test_a_child_ends_when_its_parent_is_killed():
     code = starting_with("while len(args[0]) > 2: sum(range(10**5))")
     run = run_python(f"""
+import forwardprop.grading.grader
+forwardprop.grading.grader.MAX_SECONDS = 0.7
 grader = Grader({{"scalar": Source("my_scalar.py", {code!r})}})
 grader.grade("scalar.predict")
 print(psutil.Process().children(recursive=True)[-1].pid, flush=True)

@@ -15,11 +15,11 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from ..grading import cases, method
+from ..grading import cases, method, networks
+from ..grading.cases import Case
+from ..grading.cases import case as new_case
 from ..grading.exercises import STEPS
 from ..grading.matching import flattened, same, well_shaped
-from ..grading.questions import Case
-from ..grading.questions import case as new_case
 from ..running.outcome import Outcome
 from .findings import Example, Finding
 from .locate import Fault, Locator
@@ -100,7 +100,7 @@ class Examiner:
         share = (0.5 if is_cost else 1) / case.recipe.m
 
         def mistakes(penalty: Array) -> list[str] | None:
-            return mistakes_in(penalty / share, stage, case.values, case)
+            return mistakes_in(penalty / share, stage, method.given(case), case)
 
         ids = mistakes(added / case.recipe.lam)
         if not added.any():
@@ -146,7 +146,7 @@ class Examiner:
         return runs and self.is_worse(larger, case)
 
     def with_fewer_classes(self, plain: Case) -> list[Fault]:
-        lacking = plain.but(change=cases.few_classes)
+        lacking = plain.but(change=networks.few_classes)
         only_there = self.wrong(lacking) and not self.wrong(plain)
         fault = Fault(
             lacking, method.TARGETS, "classes-from-labels", raised=True
@@ -169,11 +169,11 @@ class Examiner:
         *others, vague = found
         if vague.mistake not in ("exception", "wrong-shape"):
             return found
-        for recipe in cases.PROBES:
-            if recipe.change and base.exercise.function in STEPS:
+        for recipe in method.PROBES:
+            if recipe.change and base.function in [*STEPS, "sigmoid"]:
                 continue
             probe = new_case(
-                base.exercise, base.engine, replace(recipe, lam=0.0)
+                base.function, base.engine, replace(recipe, lam=0.0)
             )
             has_shape = probe.expected is not None  # not without a bias column
             if self.result(probe) is None or (has_shape and self.broken(probe)):
@@ -216,7 +216,7 @@ class Examiner:
             if stage:
                 new.layer, new.equation = stage.layer, stage.rule.equation
             if new.step == "penalty":  # this equation has its factor too
-                new.equation = case.exercise.function
+                new.equation = case.function
             elif outcome.returned and not found:
                 new.remarks = locator.reached(stage) | new.remarks
             found.append(new)
@@ -224,7 +224,7 @@ class Examiner:
 
     def example(self, case: Case) -> Example:
         """A call that is small enough to read, if it goes wrong alike."""
-        usual = case.recipe.layers == case.exercise.typical.layers
+        usual = case.recipe.layers == cases.SMALL.layers
         if usual and self.call(case).returned and not case.recipe.change:
             tiny = case.but(layers=cases.TINY.layers, m=3, decimals=1)
             alike = self.broken(tiny) == self.broken(case)

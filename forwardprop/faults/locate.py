@@ -8,9 +8,9 @@ import numpy as np
 from vectorized.forward_propagation import Array
 
 from ..grading import method
+from ..grading.cases import Case
 from ..grading.matching import flattened, same, well_shaped
 from ..grading.method import Stage
-from ..grading.questions import Case
 from ..running.outcome import Outcome
 from ..running.source import Place
 from .paths import RouteSearch, among
@@ -126,7 +126,7 @@ class Locator(RouteSearch):
         """
         stages = self.right_before(fault.stage)
         done = {stage.makes: self.values[stage.makes] for stage in stages}
-        values = self.continued(self.case.values | done)
+        values = self.continued(method.given(self.case) | done)
         # A value proves nothing unless all of it was seen.
         seen = {name: v for name, v in done.items() if self.sign_of(v)}
         ending = self.outputs, self.outputs.replace("a", "delta")

@@ -15,9 +15,9 @@ from numpy import exp, log, s_
 from vectorized.forward_propagation import Array
 
 from ..grading import method
-from ..grading.cases import Recipe
 from ..grading.matching import RELATIVE
 from ..grading.method import g, log_loss, one_hot, ones_on, without_biases
+from ..grading.networks import Recipe
 
 Mistakes = list[tuple[str, Callable[..., Any]]]  # (id, wrong rule)
 

@@ -16,9 +16,10 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
+from ..grading import method
+from ..grading.cases import Case
 from ..grading.matching import as_array, parts, ratio, same
 from ..grading.method import SIGMOID, TARGETS, Stage, Values
-from ..grading.questions import Case
 from ..running.outcome import Outcome
 from ..running.tracing import MAX_LENGTH, VALUES
 from .mistakes import WRONG, mistakes_in_factor
@@ -82,7 +83,7 @@ def mistakes_in(
         if got.ndim < value.ndim:  # the scalar engine has one example
             value = value.squeeze()
         more: list[str] | None = [] if same(got, value) else None
-        if case.exercise.factors:
+        if case.function in ("accuracy", "cost", "gradients"):
             more = mistakes_in_factor(ratio(got, value), case.recipe)
         if more == [] and not mistake:
             return []
@@ -106,12 +107,14 @@ class RouteSearch:
         self.pool_of_each = np.repeat(np.arange(-1, len(self.pools)), sizes)[
             order
         ]
-        self.chain, self.ends = case.exercise.stages(len(case.recipe.layers))
+        self.chain, self.ends = method.stages(
+            case.function, len(case.recipe.layers)
+        )
         self.index = {stage.makes: n for n, stage in enumerate(self.chain)}
         shape = list(self.ends) if isinstance(case.expected, list) else None
         returned = [as_array(got) for got, _ in parts(outcome.value, shape)]
         self.arrays = dict(zip(self.ends, returned))
-        self.right = self.continued(case.values)
+        self.right = self.continued(method.given(case))
 
     def sign_of(self, value: Array) -> int:
         """1 if one expression gave the value, -1 for its negative, else 0.
@@ -150,7 +153,7 @@ class RouteSearch:
             count = len(on_the_way) + len(set().union(*path.results.values()))
             return len(path.results), path.reached, -count, path.signs
 
-        start = Route(self.case.values)
+        start = Route(method.given(self.case))
         return max(filter(self.proven, self.walk(start, 0)), key=merit)
 
     def walk(self, path: Route, index: int) -> Iterator[Route]:

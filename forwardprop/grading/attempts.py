@@ -1,9 +1,7 @@
 """Try one function on its cases, and say which results are right."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,75 +9,56 @@ from ..running.limits import STOPS
 from ..running.outcome import Outcome
 from ..running.runner import Request
 from ..running.source import Place
-from .cases import GROWING, MEDIUM
+from .cases import GROWN, SMALL, Case, case, cases_of
 from .matching import close, shaped_like
-from .questions import BY_FUNCTION, Case, case
 
-LOOP = 18  # more turns of one line, between the GROWING cases, show a loop
+LOOP = 18  # more turns of one line on GROWN than on SMALL show a loop
 TURNS = 5_000_000  # in one call
 FIRST_TURNS = 100_000  # the first case is tiny, so a runaway is soon found
 LARGE_TURNS = 300_000  # enough, unless all the work is redone for each example
+MEDIUM = 131  # examples, for code that is too slow for thousands
 # What the textbook formulas raise for a huge z. math.log(0) is a ValueError.
 OVERFLOWS = """OverflowError FloatingPointError ZeroDivisionError ValueError
 RuntimeWarning Overflow"""
-UNWRITTEN = "NotImplementedError", "NotDefined"
-RUNAWAYS = "timeout", "memory"
-
-CallAll = Callable[[list[Request]], list[Outcome]]
 
 
-@dataclass
-class CaseRun:
+class CaseRun(NamedTuple):
     """What a learner's function did on one case."""
 
     case: Case
     outcome: Outcome
-
-    @cached_property
-    def right(self) -> bool:
-        if self.outcome.stop or self.outcome.error == "RecursionError":
-            return self.too_slow  # speed is not what is marked
-        if self.case.recipe.tolerance:
-            return self.right_for_huge_z()
-        return self.outcome.returned and self.case.accepts(self.outcome.value)
-
-    @property
-    def too_slow(self) -> bool:
-        """Did a large case run out of turns, time, memory or depth?"""
-        too_deep = self.outcome.error == "RecursionError"
-        ran_away = STOPS.get(self.outcome.stop) in RUNAWAYS
-        return self.case.recipe.large and (too_deep or ran_away)
-
-    def right_for_huge_z(self) -> bool:
-        """It may overflow or give nan, but not a number that is far off."""
-        outcome, expected = self.outcome, self.case.expected
-        if outcome.error:
-            line = outcome.places[-1].code if outcome.calls else ""
-            is_own_check = "assert" in line or "raise" in line
-            return is_own_check or outcome.error in OVERFLOWS.split()
-        got = shaped_like(outcome.value, expected)
-        if got is None:
-            return False
-        near = close(got, expected, self.case.recipe.tolerance)
-        return bool((near | np.isnan(got)).all())
-
-    @property
-    def overflows(self) -> bool:
-        is_huge = bool(self.case.recipe.tolerance)
-        return is_huge and (self.outcome.warned or not self.outcome.returned)
+    right: bool
 
 
 class Attempt:
     """One function, with right functions in place of the `stand_ins`."""
 
-    def __init__(self, call_all: CallAll, stand_ins: tuple[str, ...]) -> None:
+    def __init__(
+        self,
+        call_all: Callable[[list[Request]], list[Outcome]],
+        exercise: str,
+        stand_ins: tuple[str, ...],
+    ) -> None:
+        """Go from small to large, for as long as the results are right."""
         self.call_all, self.stand_ins = call_all, stand_ins
-        self.runs: list[CaseRun] = []
+        engine, function = exercise.split(".")
         self.loop: Place | None = None  # one that `vectorized` may not have
-
-    @property
-    def written(self) -> bool:
-        return self.runs[0].outcome.error not in UNWRITTEN
+        first, *others = cases_of(function, engine)
+        self.runs = [self.run(first, turns=FIRST_TURNS, brief=True)]
+        if self.passed:
+            self.add([c for c in others if not c.recipe.large], turns=TURNS)
+        if self.passed:
+            self.add([c for c in others if c.recipe.large], turns=LARGE_TURNS)
+        if self.passed:  # slow code must still show that it uses every example
+            slow = [c for c, outcome, _ in self.runs if ran_out(outcome)]
+            long = [c.but(m=MEDIUM) for c in slow if c.recipe.m > MEDIUM]
+            self.add(long, turns=TURNS)
+        # A loop is a fault of its own, so wrong code is searched for one too.
+        if engine == "vectorized" and self.runs[0].outcome.written:
+            sizes = [case(function, engine, each) for each in (SMALL, GROWN)]
+            self.add(sizes, turns=TURNS, by_line=True)
+            if not self.stopped:
+                self.loop = loop_in(*(run.outcome for run in self.runs[-2:]))
 
     @property
     def passed(self) -> bool:
@@ -92,35 +71,16 @@ class Attempt:
         last = self.runs[-1]
         return "" if last.right else STOPS.get(last.outcome.stop, "")
 
-    def try_cases(self, engine: str, function: str, fresh: bool) -> None:
-        """From small to large, for as long as the results are right."""
-        exercise = BY_FUNCTION[function]
-        first, *others = exercise.cases(engine)
-        self.runs = [
-            self.run(first, fresh=fresh, turns=FIRST_TURNS, brief=True)
-        ]
-        if self.passed:
-            self.add([c for c in others if not c.recipe.large], turns=TURNS)
-        if self.passed:
-            self.add([c for c in others if c.recipe.large], turns=LARGE_TURNS)
-        if self.passed:  # slow code must still show that it uses every example
-            slow = [run.case for run in self.runs if run.too_slow]
-            long = [each for each in slow if each.recipe.m > MEDIUM]
-            self.add([each.but(m=MEDIUM) for each in long], turns=TURNS)
-        # A loop is a fault of its own, so wrong code is searched for one too.
-        if engine == "vectorized" and self.written and not self.stopped:
-            growing = [case(exercise, engine, recipe) for recipe in GROWING]
-            self.add(growing, turns=TURNS, by_line=True)
-            if not self.stopped:
-                self.loop = loop_in(*(run.outcome for run in self.runs[-2:]))
-
-    def request(self, asked: Case, **how: Any) -> Request:
-        function = asked.exercise.function
-        return Request(function, asked.packed, self.stand_ins, **how)
+    @property
+    def overflows(self) -> bool:
+        huge = (run.outcome for run in self.runs if run.case.recipe.tolerance)
+        return any(outcome.warned or not outcome.returned for outcome in huge)
 
     def run(self, asked: Case, **how: Any) -> CaseRun:
         """One call that does not count for the mark."""
-        return CaseRun(asked, self.call_all([self.request(asked, **how)])[0])
+        request = Request(asked.function, asked.packed, self.stand_ins, **how)
+        [outcome] = self.call_all([request])
+        return CaseRun(asked, outcome, is_right(asked, outcome))
 
     def add(self, batch: list[Case], **how: Any) -> None:
         """Cases are sent together, which is much quicker than one by one.
@@ -128,13 +88,39 @@ class Attempt:
         The reply ends at a stop. If that stop is forgiven, the rest go again.
         """
         while batch and not self.stopped:
+            first = Request(
+                batch[0].function, b"", self.stand_ins, brief=True, **how
+            )
             requests = [
-                self.request(c, in_place=c.recipe.in_place, brief=True, **how)
+                first._replace(args=c.packed, in_place=c.recipe.in_place)
                 for c in batch
             ]
-            outcomes = self.call_all(requests)
-            self.runs += map(CaseRun, batch, outcomes)
-            batch = batch[len(outcomes) :]
+            for outcome in self.call_all(requests):
+                asked = batch.pop(0)
+                self.runs += [CaseRun(asked, outcome, is_right(asked, outcome))]
+
+
+def ran_out(outcome: Outcome) -> bool:
+    """Did it run out of turns, time, memory or depth?"""
+    too_deep = outcome.error == "RecursionError"
+    return too_deep or STOPS.get(outcome.stop) in ("timeout", "memory")
+
+
+def is_right(asked: Case, outcome: Outcome) -> bool:
+    if outcome.stop or ran_out(outcome):  # speed is not what is marked
+        return asked.recipe.large and ran_out(outcome)
+    if not asked.recipe.tolerance:
+        return outcome.returned and asked.accepts(outcome.value)
+    # For a huge z it may overflow or give nan, but not a wrong number.
+    if outcome.error:
+        line = outcome.places[-1].code if outcome.calls else ""
+        is_own_check = "assert" in line or "raise" in line
+        return is_own_check or outcome.error in OVERFLOWS.split()
+    got = shaped_like(outcome.value, asked.expected)
+    if got is None:
+        return False
+    near = close(got, asked.expected, asked.recipe.tolerance)
+    return bool((near | np.isnan(got)).all())
 
 
 def loop_in(small: Outcome, large: Outcome) -> Place | None:

@@ -1,210 +1,204 @@
-"""The inputs that answers are tried on. All are seeded."""
+"""The calls that mark each exercise, with their right results."""
 
-from collections.abc import Callable
+import pickle
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import pairwise
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
+import scalar
 import vectorized
-from vectorized.forward_propagation import Array
 
-STEEP = 16.0  # g(-16) is just above the 1e-7 at which people clip h
+from . import networks
+from .exercises import parameters
+from .matching import same
+from .networks import STEEP, Recipe, network
 
-
-class Network(NamedTuple):
-    thetas: list[Array]
-    X: Array
-    y: Array
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """How to make the network and the examples of one case."""
-
-    layers: tuple[int, ...]
-    m: int
-    lam: float = 1.3
-    seed: int = 0
-    decimals: int = 2
-    # A change that makes the numbers special. Feedback finds its words by
-    # the name of this function.
-    change: Callable[[Network], Network] | None = None
-    mirrored: bool = False  # -X takes the place of X
-    column: bool = False  # y is a column, where the exercise allows that
-    z: float | tuple[float, ...] | None = None  # the input of the sigmoid
-    tolerance: float = 0  # only where z is huge, so an overflow is forgiven
-    margin: float = 0  # an error that is allowed even in a tiny result
-    in_place: bool = False  # it reuses the lists or arrays of the case before
-    large: bool = False  # slow code that is right may be stopped here
-    engine: str = ""  # the only engine that it is for
-
-
-@cache
-def network(recipe: Recipe) -> Network:
-    """Short numbers, which keep every h well away from 0 and 1."""
-    rng = np.random.default_rng([recipe.seed, recipe.m, *recipe.layers])
-
-    def draw(size: float, *shape: int) -> Array:
-        signs = rng.choice([-1, 1], shape)
-        sizes = rng.uniform(0.15, 1, shape) * size
-        return (signs * sizes).round(recipe.decimals)
-
-    m, K = recipe.m, recipe.layers[-1]
-    thetas = [draw(3 / n**0.5, s, n + 1) for n, s in pairwise(recipe.layers)]
-    X = draw(1.5, m, recipe.layers[0])
-    if m > 2:  # centre the outputs, so that the predictions vary
-        bias = thetas[-1][:, 0] - output_z(thetas, X).mean(axis=1)
-        thetas[-1][:, 0] = bias.round(recipe.decimals) + 0.005
-    made = Network(thetas, X, rng.permutation(np.arange(m) % K + 1))
-    if recipe.change:
-        made = recipe.change(made)
-    return made._replace(X=-made.X) if recipe.mirrored else made
-
-
-def output_z(thetas: list[Array], X: Array) -> Array:
-    """z of the output layer."""
-    return vectorized.forward(thetas, X.T)[0][len(thetas) + 1]
-
-
-def few_classes(net: Network) -> Network:
-    return net._replace(y=np.where(net.y > 2, 3, 1))
-
-
-def whole_inputs(net: Network) -> Network:
-    """Integers, with zeros, ones and repeats, as real pixels have."""
-    X = np.round(net.X).astype(int)
-    X[0], X[1], X[2] = [1, 0, 1, -1, 0], 0, 1
-    X[-1] = X[-2]
-    return net._replace(X=X)
-
-
-def first_input_is_one(net: Network) -> Network:
-    return net._replace(X=np.column_stack([np.ones(len(net.X)), net.X[:, 1:]]))
-
-
-def repeated_weights(net: Network) -> Network:
-    """Zeros, ones and repeats in each row; equal rows; and equal layers."""
-    hidden = np.round(net.thetas[0])
-    hidden[0], hidden[2] = [1, 0, 1, -1], hidden[1]
-    last = np.column_stack(
-        [net.thetas[-1][:, :1], np.round(net.thetas[-1][:, 1:])]
-    )
-    return net._replace(thetas=[hidden, hidden.copy(), last])
-
-
-def low_outputs(net: Network) -> Network:
-    """No output reaches 0.5."""
-    return shifted(net, -output_z(net.thetas, net.X).max() - 0.1)
-
-
-def high_outputs(net: Network) -> Network:
-    return shifted(net, -output_z(net.thetas, net.X).min() + 0.1)
-
-
-def near_zero(net: Network) -> Network:
-    return shifted(net, -STEEP - output_z(net.thetas, net.X).min())
-
-
-def near_one(net: Network) -> Network:
-    return shifted(net, STEEP - output_z(net.thetas, net.X).max())
-
-
-def confident(net: Network) -> Network:
-    """Each of two outputs is very near its target, as after long training."""
-    net = shifted(net, np.array([14, -14]))
-    return net._replace(y=np.ones_like(net.y))
-
-
-def shifted(net: Network, shift: float | Array) -> Network:
-    last = net.thetas[-1].copy()
-    last[:, 0] = (last[:, 0] + shift).round(3)
-    return net._replace(thetas=[*net.thetas[:-1], last])
-
-
-def large_inputs(net: Network) -> Network:
-    return net._replace(X=np.round(net.X * 100))
-
-
-def large_weights(net: Network) -> Network:
-    return net._replace(thetas=[theta * 1000 for theta in net.thetas])
-
-
-def no_bias_column(net: Network) -> Network:
-    return net._replace(thetas=[theta[:, 1:] for theta in net.thetas])
-
-
-def other_labels(net: Network) -> Network:
-    return net._replace(y=np.roll(net.y, 1))
-
-
-def other_inputs(net: Network) -> Network:
-    return net._replace(X=net.X[::-1])
-
-
-def first_weights(net: Network) -> Network:
-    return net._replace(thetas=[net.thetas[0][::-1], *net.thetas[1:]])
-
-
-def last_weights(net: Network) -> Network:
-    return net._replace(thetas=[*net.thetas[:-1], net.thetas[-1][::-1] * 2])
-
-
-def again(*changes: Callable[[Network], Network]) -> list[Recipe]:
-    """One network, changed in place as training changes it.
-
-    Code that remembers a result, by value or by identity, fails on these.
-    """
-    first = Recipe((2, 3, 4), 5, lam=0.4)
-    same = replace(first, in_place=True, lam=0.9)
-    return [first, same, *(replace(same, change=change) for change in changes)]
-
+# In `scalar`, these take one example. In `vectorized`, it is one column.
+ONE_EXAMPLE = "sigmoid", "weighted_input", "target", "loss", "hidden_errors"
+# To avoid log 0, a loss may add this much to h, or clip h this near 0 and 1.
+MOST_ADDED, MOST_CLIPPED = 1e-4, 1e-5
 
 TINY = Recipe((2, 3, 2), 2, decimals=1)  # small enough to show
 SMALL = Recipe((2, 6, 4), 9)  # no two sizes are equal, with or without a bias
-# The second has 20 more units in each layer, and 20 more examples. So a loop
-# over units or examples has 20 more turns, and a loop over layers has none.
-GROWING = [SMALL, Recipe((22, 26, 24), 29)]
-NETWORKS = [
+GROWN = Recipe((22, 26, 24), 29)  # 20 more examples, and units in each layer
+AGAIN = Recipe((2, 3, 4), 5, lam=0.9, in_place=True)
+COMMON = [
     TINY,
     SMALL,
-    Recipe((2, 6, 4), 1),
-    replace(SMALL, change=few_classes),
-    Recipe((7, 5, 3), 10, lam=0.7, column=True),
-    Recipe((3, 9, 5), 7, lam=0),
-    Recipe((4, 8, 6, 3), 11, lam=2),
-    Recipe((5, 3, 7, 2, 12), 14, lam=3.0, column=True),
-    Recipe((5, 3), 8),
+    replace(SMALL, change=networks.few_classes),
+    Recipe((3, 9, 5), 1, lam=0),
+    Recipe((5, 3, 7, 2, 12), 14, lam=2, column=True),
+    Recipe((5, 3), 8, lam=30.0, decimals=9),  # no rounding, and no cap
     Recipe((4, 4, 4), 4, column=True),
-    Recipe((3, 4, 5), 6),
     Recipe((1, 1, 2), 3),
-    Recipe((5, 4, 3), 12, change=whole_inputs),
-    Recipe((3, 5, 4), 12, change=first_input_is_one),
-    Recipe((3, 3, 3, 5), 12, change=repeated_weights),
+    Recipe((2, 2, 3, 2, 2, 2, 2, 2, 2, 2, 3), 1),
+    Recipe((5, 4, 3), 7, change=networks.whole_inputs),
+    Recipe((3, 2, 4), 6, change=networks.first_input_is_one),
+    Recipe((3, 3, 3, 5), 6, change=networks.repeated_weights),
+    # Code that remembers a result, by value or by identity, fails on these.
+    replace(AGAIN, lam=0.4, in_place=False),
+    AGAIN,
+    replace(AGAIN, change=networks.other_labels),
+    replace(AGAIN, change=networks.other_inputs),
+    replace(AGAIN, change=networks.last_weights),
+    replace(AGAIN, change=networks.first_weights),
+    # More than a byte can count, and a few more than a batch of 1,000 or 1,024.
+    Recipe((410, 1, 260), 1, large=True),
+    Recipe((1, 2), 1031, seed=1, large=True, engine="scalar"),
+    Recipe((2, 3, 2), 2053, large=True, engine="vectorized"),
 ]
-# More than a byte can count, and a few more than a batch of 1,000 or 1,024.
-LONG_LOOPS = Recipe((1, 2), 1031, large=True, engine="scalar")
-LONG_ARRAYS = Recipe((2, 3, 2), 2053, large=True, engine="vectorized")
-MEDIUM = 131  # examples, for code that is too slow for those
-WIDE = Recipe((410, 1, 260), 1, large=True)
 MANY_CLASSES = Recipe((1, 300), 300, large=True)
-EXACT = Recipe((2, 3, 2), 2, lam=30, decimals=9)  # no rounding, and no cap
-DEEP = Recipe((2, 2, 3, 2, 2, 2, 2, 2, 2, 2, 3), 1)
-
-# A clip of z at ±10 is too small to see, unless the right result is smaller.
-CONFIDENT = Recipe((2, 3, 2), 3, lam=0, change=confident, margin=1e-5)
-
-# These cost no marks. Code that mixes up rows and columns raises an error on
-# most sizes. On these it returns numbers, which show what the mistake is.
-PROBES = [
-    Recipe((4, 4, 4), 4),
-    Recipe((3, 3, 3), 4),
-    Recipe((3, 4, 5), 6),
-    Recipe((3, 4), 4),
-    Recipe((4, 4), 4),
-    Recipe((1, 1, 2), 3),
-    Recipe((3, 6, 4), 9, change=no_bias_column),
-    replace(SMALL, change=few_classes),  # no label is K, so y fits as an index
+# A clip of z is too small to see, unless these make it matter.
+HIDDEN = Recipe((1, 2, 3), 9, lam=0, change=networks.steep_hidden, margin=0.05)
+CONFIDENT = Recipe((2, 3, 2), 3, lam=0, change=networks.confident, margin=1e-5)
+OUTPUTS = [
+    replace(SMALL, change=networks.near_zero),
+    replace(SMALL, change=networks.near_one),
 ]
+LARGE_INPUTS = replace(SMALL, change=networks.large_inputs)
+HUGE = replace(SMALL, change=networks.large_weights, tolerance=np.inf)
+USUAL_Z = 2.0, -1.5, 0.0, (-1, 0, 1, 3), 1, 0.123456789, 12.0, STEEP, -STEEP
+HUGE_Z = 40.0, -40.0, 1e3, -1e3
+RECIPES = {
+    "sigmoid": [replace(TINY, z=z) for z in USUAL_Z]
+    + [replace(recipe, engine="vectorized") for recipe in COMMON[1:]]
+    + [replace(TINY, z=z, tolerance=1e-3) for z in HUGE_Z],
+    "weighted_input": [*COMMON, LARGE_INPUTS, Recipe((1, 260), 1, large=True)],
+    "hypothesis": [
+        *COMMON,
+        *OUTPUTS,
+        HIDDEN,
+        replace(LARGE_INPUTS, tolerance=1e-3),
+    ],
+    "predict": [*COMMON, *OUTPUTS, HIDDEN, replace(SMALL, m=41)],
+    "accuracy": [*COMMON, MANY_CLASSES]
+    + [Recipe((1, 2), 60_001, large=True, engine="vectorized")],  # past int16
+    "target": [*COMMON, MANY_CLASSES],
+    "loss": [*COMMON, CONFIDENT],
+    "cost": [*COMMON, CONFIDENT, HIDDEN, HUGE],
+    "gradients": [*COMMON, CONFIDENT, HIDDEN],
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One call, with its right result. Make it with `case`, which keeps it."""
+
+    function: str
+    engine: str
+    recipe: Recipe
+
+    def argument(self, name: str) -> Any:
+        """The value that `vectorized` takes for the parameter of this name."""
+        recipe, net = self.recipe, network(self.recipe)
+        theta, digits = net.thetas[0], recipe.decimals + 1
+        match name:
+            case "z" if recipe.z is not None:
+                return np.atleast_1d(recipe.z)
+            case "z":
+                return net.z.round(digits)
+            case "a" if self.function == "hidden_errors":
+                return vectorized.sigmoid(net.X.T).round(digits)
+            case "next_delta":
+                return np.sin(theta[:, 1:] @ net.X.T + 2).round(digits)
+            case "t":
+                return vectorized.target(net.y, recipe.layers[-1])
+            case "p":
+                return guesses(
+                    net.y, none_right=recipe.change is networks.few_classes
+                )
+            case "y" if (
+                self.function == "accuracy" and self.engine == "vectorized"
+            ):
+                return net.y[:, None] if recipe.column else net.y
+        others = {"theta": theta, "a": net.X.T, "K": recipe.layers[-1]}
+        return (net._asdict() | others | {"lam": recipe.lam})[name]
+
+    @cached_property
+    def arrays(self) -> dict[str, Any]:
+        found = {
+            name: self.argument(name) for name in parameters(self.function)
+        }
+        if self.engine == "scalar" and self.function in ONE_EXAMPLE:
+            for name in found.keys() - {"theta", "K"}:
+                is_number = self.function in ("sigmoid", "target")
+                found[name] = (
+                    found[name].flat[0] if is_number else found[name][:, 0]
+                )
+        return found
+
+    @cached_property
+    def args(self) -> dict[str, Any]:
+        """The arguments as lists, which is how a finding shows them."""
+        return {name: as_lists(value) for name, value in self.arrays.items()}
+
+    @cached_property
+    def packed(self) -> bytes:
+        return pack(self.engine, self.arrays)
+
+    @cached_property
+    def expected(self) -> Any:
+        """The engine's result, or None if the arguments do not fit together."""
+        try:
+            if self.engine == "scalar" and self.function in ONE_EXAMPLE:
+                return np.array(getattr(scalar, self.function)(**self.args))
+            return getattr(vectorized, self.function)(**self.arrays)
+        except ValueError:
+            return None
+
+    @cached_property
+    def allowed(self) -> tuple[Any, float]:
+        """The middle of the results that are right, and how far they reach."""
+        if self.function not in ("loss", "cost") or self.expected is None:
+            return self.expected, self.recipe.margin
+        z, t = self.argument("z"), self.argument("t")
+        in_logs = vectorized.sigmoid(np.where(t, z, -z))  # h or 1 - h
+        drops = np.log1p(MOST_ADDED / np.maximum(in_logs, MOST_ADDED)).sum(0)
+        below = drops.mean() if self.function == "cost" else drops.max()
+        above = -len(z) * np.log1p(-MOST_CLIPPED)
+        reach = max((above + below) / 2, self.recipe.margin)
+        return self.expected + (above - below) / 2, reach
+
+    def accepts(self, value: Any) -> bool:
+        return same(value, *self.allowed)
+
+    def but(self, **changes: Any) -> "Case":
+        """The same case, with these changes to its recipe."""
+        return case(self.function, self.engine, replace(self.recipe, **changes))
+
+
+case = cache(Case)  # so that the values of a case are worked out only once
+
+
+@cache
+def cases_of(function: str, engine: str) -> list[Case]:
+    """A recipe is left out if it gives the same arguments as an earlier one."""
+    found: dict[bytes, Case] = {}
+    for recipe in RECIPES.get(function, COMMON):
+        if recipe.engine in ("", engine):
+            new = case(function, engine, recipe)
+            found.setdefault(new.packed, new)
+    return list(found.values())
+
+
+def guesses(y: Any, none_right: bool) -> Any:
+    """The first and the last are right, and so are three in five others."""
+    i = np.arange(len(y))
+    misses = np.where((y > 1) & (i % 2 == 0), y - 1, y + 1)
+    misses = np.where(y > 10, y - 10, misses)  # 1 is not 11
+    hits = (i % 5 != 1) & (i % 5 != 2) | (i == max(len(y) - 1, 3))
+    return misses if none_right else np.where(hits, y, misses)
+
+
+def as_lists(value: Any) -> Any:
+    if isinstance(value, list):
+        return [as_lists(part) for part in value]
+    return np.asarray(value).tolist()
+
+
+def pack(engine: str, arrays: dict[str, Any]) -> bytes:
+    """The arguments of a Request: lists for `scalar`, or else arrays."""
+    values = list(arrays.values())
+    return pickle.dumps(as_lists(values) if engine == "scalar" else values)

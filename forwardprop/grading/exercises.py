@@ -1,24 +1,12 @@
-"""The names of the exercises. questions.py has what each one is asked."""
+"""The names of the exercises. cases.py has what each one is asked."""
+
+import scalar
 
 from .. import ENGINES
 
-ORDER = {
-    "forward": [
-        "sigmoid",
-        "weighted_input",
-        "hypothesis",
-        "predict",
-        "accuracy",
-    ],
-    "learning": [
-        "target",
-        "loss",
-        "penalty",
-        "cost",
-        "hidden_errors",
-        "gradients",
-    ],
-}
+FORWARD = ["sigmoid", "weighted_input", "hypothesis", "predict", "accuracy"]
+LEARNING = ["target", "loss", "penalty", "cost", "hidden_errors", "gradients"]
+ORDER, IN_ORDER = {"forward": FORWARD, "learning": LEARNING}, FORWARD + LEARNING
 # Smaller steps, and what each leads to. Only a rubric can give them points.
 STEPS = {
     "target": ("cost", "gradients"),
@@ -27,7 +15,7 @@ STEPS = {
     "hidden_errors": ("gradients",),
 }
 PARTS = {part: [f for f in ORDER[part] if f not in STEPS] for part in ORDER}
-FUNCTIONS = [function for part in PARTS.values() for function in part]
+FUNCTIONS = [function for function in IN_ORDER if function not in STEPS]
 
 
 def exercises(part: str = "all", steps: bool = False) -> list[str]:
@@ -35,3 +23,9 @@ def exercises(part: str = "all", steps: bool = False) -> list[str]:
     parts = ORDER if steps else PARTS
     chosen = parts.values() if part == "all" else [parts[part]]
     return [f"{e}.{f}" for each in chosen for e in ENGINES for f in each]
+
+
+def parameters(function: str) -> tuple[str, ...]:
+    """An exercise has the same parameters as the engines' function."""
+    code = getattr(scalar, function).__code__
+    return tuple(code.co_varnames[: code.co_argcount])

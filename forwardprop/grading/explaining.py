@@ -7,8 +7,9 @@ from ..faults.crashes import crash_finding
 from ..faults.examine import Examiner
 from ..faults.findings import Example, Finding
 from ..running.outcome import Outcome
+from . import method
 from .attempts import FIRST_TURNS, TURNS, Attempt, CaseRun
-from .questions import Case, case
+from .cases import Case
 
 
 def finding(run: CaseRun, mistake: str | None, **more: Any) -> Finding:
@@ -60,7 +61,7 @@ def faults_in(
 ) -> list[Finding]:
     """First rule out what a trace cannot show: earlier calls, and size."""
     asked, m = wrong.case, wrong.case.recipe.m
-    typical = case(asked.exercise, asked.engine, asked.exercise.typical)
+    typical = method.typical(asked)
     is_first = wrong is attempt.runs[0]
     alone = wrong if is_first else attempt.run(asked, fresh=True)
     if alone.right:

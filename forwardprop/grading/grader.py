@@ -1,29 +1,34 @@
-"""Grade one learner's answers.
+"""Decide each exercise's mark, for a learner's pytest and for a class alike.
 
 The code runs in a child process, which gets inputs and returns outputs. The
 marks are decided out here.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from functools import partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 
-from ..faults.findings import Result
+from ..faults.findings import Example, Finding, Result
 from ..messages import say
 from ..running.imports import within
 from ..running.limits import MAX_SECONDS
-from ..running.outcome import Lost, Outcome
+from ..running.outcome import Lost, Outcome, own_faults
 from ..running.runner import Request, Runner, until_stopped
 from ..running.source import Source
-from ..running.statements import imported
+from ..running.statements import definitions, imported
+from .exercises import IN_ORDER, STEPS
+from .unstarted import own_helper, why_unstarted
+
+if TYPE_CHECKING:
+    from .attempts import Attempt
 
 TIMING_SECONDS = 30
-# The slowest parts of numpy that only `from numpy import *` loads.
-STAR_LOADS = "numpy.testing", "numpy.f2py", "numpy.ma", "numpy.random"
+SLOW = "scipy.special", "numpy.*"  # the star loads every part of numpy
 
 
-class Grader:
-    """Use it in a `with` block."""
+class Grader(ExitStack):
+    """Use it in a `with` block, at whose end the child processes end."""
 
     def __init__(
         self,
@@ -39,18 +44,12 @@ class Grader:
         With `make_runner`, the code runs in this process. For `timing` on real
         data, turns are not counted, and it gets more time and every core.
         """
+        super().__init__()
         self.answers, self.helpers = answers, dict(helpers or {})
         self.allow, self.points, self.timing = allow, points or {}, timing
         self.make_runner = make_runner
         self.runners = {engine: self.start(engine) for engine in answers}
-        self.markers: dict[str, Any] = {}
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        for runner in [] if self.make_runner else self.runners.values():
-            runner.close()
+        self.results: dict[str, Result] = {}
 
     def start(self, engine: str) -> Any:
         """A Runner, or a Sandbox that holds one."""
@@ -60,26 +59,19 @@ class Grader:
             return self.make_runner(*args)
         from ..running.parent import Sandbox  # a browser has no processes
 
-        return Sandbox(
+        # Slow libraries load before the limits, and once for a whole class.
+        used = set().union(*map(imported, [source, *self.helpers.values()]))
+        slow = [*self.allow, *(SLOW if engine == "vectorized" else [])]
+        slow = [m for m in slow if any(within(name, [m]) for name in used)]
+        sandbox = Sandbox(
             "forwardprop.running.runner:Runner",
             args,
-            [engine, *self.slow_imports(engine)],
+            [engine, *slow],
             TIMING_SECONDS if self.timing else MAX_SECONDS,
             threads=self.timing,
             modules=self.allow,
         )
-
-    def slow_imports(self, engine: str) -> list[str]:
-        """Libraries that load before the limits, and once for a whole class."""
-        sources = [self.answers[engine], *self.helpers.values()]
-        used = set().union(*map(imported, sources))
-        slow = list(self.allow)
-        if engine == "vectorized":
-            slow.append("scipy.special")
-            if any("from numpy import *" in each.text for each in sources):
-                used.update(STAR_LOADS)
-                slow += STAR_LOADS
-        return [m for m in slow if any(within(name, [m]) for name in used)]
+        return self.enter_context(sandbox)
 
     def call(self, engine: str, request: Request) -> Outcome:
         return self.call_all(engine, [request])[0]
@@ -95,14 +87,93 @@ class Grader:
         return until_stopped(self.call(engine, each) for each in requests)
 
     def grade(self, exercise: str) -> Result:
-        from .marking import Marker  # numpy loads while the children start
-
         engine, function = exercise.split(".")
         if engine not in self.answers:
             why = say("unstarted.no-file", engine=engine)
             return Result(exercise, "not-started", reason="no-file", why=why)
-        if engine not in self.markers:
-            call_all = partial(self.call_all, engine)
-            source = self.answers[engine]
-            self.markers[engine] = Marker(engine, call_all, source, self.points)
-        return self.markers[engine].mark(function)
+        if exercise not in self.results:
+            self.results[exercise] = self.decide(engine, function)
+        return self.results[exercise]
+
+    def decide(self, engine: str, function: str) -> Result:
+        """One mistake costs once, so our functions stand in for failed ones."""
+        from .attempts import Attempt  # numpy loads while the children start
+
+        exercise, source = f"{engine}.{function}", self.answers[engine]
+        attempt = partial(Attempt, partial(self.call_all, engine), exercise)
+        earlier = self.earlier(engine, function)
+        failed = tuple(f for f in earlier if earlier[f].status != "passed")
+        first = attempt(failed)
+        outcome = first.runs[0].outcome
+        result = Result(exercise, "not-started", file=source.name)
+        result.printed = outcome.printed
+        # Only the first exercise is sure to load the file with no stand-ins.
+        result.skipped = (
+            earlier["sigmoid"].skipped if earlier else noted(outcome)
+        )
+        if not outcome.written:
+            with own_faults():
+                result.reason, result.why = why_unstarted(
+                    function, source, outcome
+                )
+            return result
+        # A function may lean on a quirk of the learner's earlier ones. So retry
+        # with their steps, then with all their functions, then only with ours.
+        their_steps = tuple(f for f in failed if f not in STEPS)
+        for stand_ins in dict.fromkeys([failed, their_steps, (), (*earlier,)]):
+            tried = first if stand_ins == failed else attempt(stand_ins)
+            if tried.passed:
+                result.status, result.overflows = "passed", tried.overflows
+                return result
+            if first.stopped in ("timeout", "memory"):
+                break  # each retry would be as slow
+        if own := own_helper(function, source):
+            result.reason, result.why = own
+        else:
+            result.status = "failed"
+            result.findings = self.findings(first, list(earlier))
+        return result
+
+    def earlier(self, engine: str, function: str) -> dict[str, Result]:
+        """The results of the functions that a right one may stand in for.
+
+        A step without points is only the learner's helper. If a right one stood
+        in for it, a fault in it would cost nothing.
+        """
+        found = {}
+        for name in IN_ORDER[: IN_ORDER.index(function)]:
+            if name not in STEPS or self.points.get(f"{engine}.{name}"):
+                found[name] = self.grade(f"{engine}.{name}")
+        return {f: r for f, r in found.items() if r.reason != "own-helper"}
+
+    def findings(self, attempt: "Attempt", earlier: list[str]) -> list[Finding]:
+        asked, outcome, _ = min(attempt.runs, key=lambda run: run.right)
+        engine, source = asked.engine, self.answers[asked.engine]
+        with own_faults():
+            from .explaining import explain  # a right answer never loads it
+
+            begun = {each.name for each in definitions(source) if each.begun}
+            steps = [
+                s for s in STEPS if s in begun and asked.function in STEPS[s]
+            ]
+            steps = [
+                s
+                for s in steps
+                if self.grade(f"{engine}.{s}").status == "passed"
+            ]
+            return explain(attempt, earlier + steps, source.text)
+        # Only a fault of ours leads here. The first wrong call is still shown.
+        example = Example(asked.args, outcome, asked.expected)
+        return [Finding(mistake=attempt.stopped or None, example=example)]
+
+
+def noted(first: Outcome) -> list[Outcome]:
+    """The skipped lines that deserve a note, each once."""
+    notes = {}
+    for skip in first.skipped:
+        place = skip.places[0]
+        is_magic = place.code[:1] in "%!"  # pasted from a notebook
+        is_expected = skip.error == "SystemExit" or not skip.written
+        if not (is_magic or is_expected or skip.needed):
+            notes[place] = skip
+    return list(notes.values())

@@ -14,6 +14,9 @@ import numpy as np
 import vectorized
 from vectorized.forward_propagation import Array
 
+from .cases import SMALL, Case, case
+from .networks import Network, Recipe, few_classes
+
 Values = dict[str, Any]  # by name, such as z2, a2 or theta1
 
 
@@ -140,3 +143,65 @@ def loss_terms() -> list[Stage]:
 def one_back() -> tuple[list[Stage], list[Stage]]:
     back = Stage(SEND_BACK, "back", "theta next_delta next_delta", stored=False)
     return [back], [Stage(SLOPE, "delta", "back a a")]
+
+
+def stages(function: str, L: int) -> tuple[list[Stage], list[Stage]]:
+    """The stages on the way, and then those whose values are returned."""
+    return {
+        "sigmoid": ([], [Stage(SIGMOID, "a", "z")]),
+        "weighted_input": ([], [Stage(SUM, "z", "theta a a")]),
+        "hypothesis": (forward(L), [Stage(OUTPUTS, "H", f"a{L}")]),
+        "predict": (forward_to_z(L), [Stage(WINNER, "p", f"a{L}")]),
+        "accuracy": ([], [Stage(SHARE, "accuracy", "p y")]),
+        "target": ([], [Stage(TARGET, "t", "y K")]),
+        "loss": (loss_terms(), [Stage(TOTAL, "sum", "loss")]),
+        "penalty": ([], [Stage(PENALTY, "penalty", "thetas")]),
+        "cost": (
+            forward_to_z(L) + losses(L),
+            [Stage(MEAN_LOSS, "J", "loss m")],
+        ),
+        "hidden_errors": one_back(),
+        "gradients": (forward(L) + errors(L), gradients(L)),
+    }[function]
+
+
+def typical(like: Case) -> Case:
+    """The case on which a wrong answer is followed."""
+    recipe = SMALL
+    if like.function == "sigmoid":
+        recipe = replace(SMALL, z=(-1.5, 2.0, 0.25))
+    elif like.function in ("predict", "accuracy"):
+        recipe = replace(SMALL, m=41, column=True)
+    return case(like.function, like.engine, recipe)
+
+
+def given(asked: Case) -> Values:
+    """What the first stages start from."""
+    values: Values = {"m": asked.recipe.m, "K": asked.recipe.layers[-1]}
+    values |= asked.arrays
+    for l, theta in enumerate(asked.arrays.get("thetas", []), start=1):
+        values[f"theta{l}"] = theta
+    if "X" in values:
+        values["a1"] = values["X"].T
+    for name in "a", "t", "next_delta", *(["z"] if "t" in values else []):
+        if name in values:  # one example becomes a column
+            values[name] = values[name].reshape(len(values[name]), -1)
+    return values
+
+
+def no_bias_column(net: Network) -> Network:
+    return net._replace(thetas=[theta[:, 1:] for theta in net.thetas])
+
+
+# These cost no marks. Code that mixes up rows and columns raises an error on
+# most sizes. On these it returns numbers, which show what the mistake is.
+PROBES = [
+    Recipe((4, 4, 4), 4),
+    Recipe((3, 3, 3), 4),
+    Recipe((3, 4, 5), 6),
+    Recipe((3, 4), 4),
+    Recipe((4, 4), 4),
+    Recipe((1, 1, 2), 3),
+    Recipe((3, 6, 4), 9, change=no_bias_column),
+    replace(SMALL, change=few_classes),  # no label is K, so y fits as an index
+]

@@ -7,31 +7,29 @@ from ..messages import say
 from ..messages.excerpts import where
 from ..running.outcome import Outcome
 from ..running.source import Source
-from ..running.statements import Definition
-from .questions import BY_FUNCTION, Case
+from ..running.statements import definitions
+from .exercises import IN_ORDER, STEPS, parameters
 
 
 def explained(reason: str, **values: object) -> tuple[str, str]:
     return reason, say(f"unstarted.{reason}", **values)
 
 
-def own_helper(
-    asked: Case, defined: list[Definition]
-) -> tuple[str, str] | None:
+def own_helper(function: str, source: Source) -> tuple[str, str] | None:
     """The reason, if a step's name is used with other parameters."""
-    function, wanted = asked.exercise.function, tuple(asked.arrays)
-    parameters = {each.name: each.parameters for each in defined}
-    if parameters.get(function, ()) in ((), wanted):
+    defined = definitions(source) if function in STEPS else []
+    theirs = {each.name: each.parameters for each in defined}.get(function)
+    if not theirs or theirs == parameters(function):
         return None
-    return explained(
-        "own-helper", function=function, parameters=", ".join(wanted)
-    )
+    wanted = ", ".join(parameters(function))
+    return explained("own-helper", function=function, parameters=wanted)
 
 
 def why_unstarted(
-    function: str, source: Source, defined: list[Definition], outcome: Outcome
+    function: str, source: Source, outcome: Outcome
 ) -> tuple[str, str]:
     """The reason's id and its sentence. `outcome` is from calling it."""
+    defined = definitions(source)
     tries = [each for each in defined if each.name == function]
     begun = [each for each in tries if each.begun]
     is_defined = outcome.error != "NotDefined"
@@ -56,7 +54,7 @@ def why_unstarted(
         if re.match(rf"\s+{header}", line):
             place = where(source.place(number))
             return explained("indented", function=function, place=place)
-    others = {each.name for each in defined} - set(BY_FUNCTION)
+    others = {each.name for each in defined} - set(IN_ORDER)
     for name in get_close_matches(function, others, 1, 0.8):
         return explained("misspelled", function=function, name=name)
     return explained("not-defined", function=function)

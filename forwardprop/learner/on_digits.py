@@ -11,9 +11,9 @@ import vectorized
 from vectorized.forward_propagation import Array
 
 from ..console import table, wrap
+from ..grading.cases import pack
 from ..grading.grader import Grader
 from ..grading.matching import same
-from ..grading.questions import pack
 from ..messages import render, say
 from ..running.limits import STOPS
 from ..running.runner import Request

@@ -31,14 +31,15 @@ class Fake:
     """
 
     def __init__(
-        self, name: str, used: Callable[[str], object] | None = None
+        self, name: str, used: Callable[[str], object] = str, parts: Any = ()
     ) -> None:
+        """`parts` are the names that an import takes, which is not a use."""
+        vars(self).update(dict.fromkeys(parts, self))
         self.__name, self.__used = name, used
         self.__all__ = PLOT_NAMES if within(name, PLOTTING) else []
 
     def __use(self, *args: object) -> "Fake":
-        if self.__used:
-            self.__used(self.__name)
+        self.__used(self.__name)
         return self
 
     __getitem__ = __setitem__ = __enter__ = __use

@@ -8,6 +8,7 @@ import ast
 import io
 import sys
 from collections.abc import Callable
+from itertools import chain, repeat
 from typing import Any, ClassVar
 
 MAX_TURNS = 1_000_000  # in one top-level statement
@@ -74,8 +75,18 @@ class Prints(io.StringIO):
             print(*values, **options)
 
 
+def turn_counter(turns: int | None) -> Callable[[], bool]:
+    """It gives True so many times, and then stops the code. It is quick."""
+
+    def too_many() -> bool:
+        raise Stop("lines")
+
+    allowed = repeat(True) if turns is None else repeat(True, turns)
+    return chain(allowed, iter(too_many, None)).__next__
+
+
 def add_turn(node: ast.AST) -> None:
-    """Make a loop or a function call __turn__(), which gives True or stops."""
+    """Make a loop or a function call __turn__, which is a turn_counter."""
 
     def turn(beside: ast.AST) -> ast.expr:
         name = ast.copy_location(ast.Name("__turn__", ast.Load()), beside)

@@ -33,13 +33,17 @@ class Outcome:
     changed: bool = False  # it changed its arguments
     warned: bool = False  # numpy warned, for example of an overflow
     seconds: float = 0.0
-    turns: dict[Place, int] = field(default_factory=dict)  # of each line
+    turns: dict[Place, int] = field(default_factory=dict)  # by each line
     sites: list[Site] = field(default_factory=list)
     trace: list[tuple[int, list[Any]]] = field(default_factory=list)
 
     @property
     def returned(self) -> bool:
         return not (self.error or self.stop)
+
+    @property
+    def written(self) -> bool:
+        return self.error not in ("NotImplementedError", "NotDefined")
 
     @property
     def places(self) -> list[Place]:
@@ -52,21 +56,15 @@ def plain(value: Any) -> Any:
 
     def walk(item: Any) -> Any:
         nonlocal count
-        count += 1
+        count += getattr(item, "size", 1)
         if count > MAX_VALUES:
             raise OverflowError(f"the result has over {MAX_VALUES:,} values")
-        if type(item) is list and {*map(type, item)} <= {float, bool}:
-            count += len(item)  # the usual case, and much quicker
-            return item.copy()
         if item is None or type(item) in (float, bool):
             return item
-        if hasattr(item, "tolist"):
-            is_plain = getattr(item, "dtype", "") in ("f8", "i8")
-            if is_plain and count + item.size < MAX_VALUES:
-                count += item.size
-                return item.tolist()
-            if type(item.tolist()) is not type(item):  # a long double stays
-                return walk(item.tolist())
+        if hasattr(item, "dtype") and item.dtype.char in "dlq":
+            return item.tolist()  # the usual arrays, and much quicker
+        if getattr(item, "ndim", 0):
+            return walk(item.tolist())
         if hasattr(item, "__float__"):
             small = isinstance(item, int) and abs(item) < 2**53
             return int(item) if small else float(item)

@@ -4,7 +4,6 @@ Turns stop most runaways. This is for the rest: compiled code that takes too
 much processor time or memory, code that waits for ever, and crashes.
 """
 
-import gc
 import io
 import os
 import pickle
@@ -19,14 +18,16 @@ from dataclasses import dataclass, is_dataclass
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
 import psutil
 
-from .. import GARBAGE, ROOT, InputError
+from .. import ROOT, InputError
 from ..messages import SETTING, say
 from .child import read_message, write_message
+from .imports import EVERYDAY
 from .limits import MAX_MEMORY, MAX_SECONDS
 from .outcome import STRICT, Lost, own_faults
 
@@ -34,19 +35,17 @@ START = """import sys
 _, worker, libraries, copies, kit, *folders = sys.argv
 installed = sys.path + folders
 sys.path += [kit, *folders]
-from forwardprop.running.child import Server
-Server().serve(worker, libraries.split(), copies == "True", installed)"""
+from forwardprop.running.child import serve
+serve(worker, libraries.split(), copies == "True", installed)"""
 # What Python needs to start, and to read file names as this process does.
 NEEDED = "SYSTEMROOT LD_LIBRARY_PATH PYTHONHOME PYTHONUTF8 LANG LC_ALL LC_CTYPE"
 MAX_REPLY = 30_000_000  # bytes
 MAX_RESTARTS = 30
 POLL = 0.04  # seconds between two looks at a child
 IDLE_POLLS = 200  # a child that does no work for this long is waiting for ever
-PAUSED = psutil.STATUS_STOPPED
 
-Process = subprocess.Popen[bytes]
 cancelled = threading.Event()  # once it is set, every child is ended
-spare: dict[object, list[Process]] | None = None  # free, by what they loaded
+spare: dict[object, list[Any]] | None = None  # processes, by what they loaded
 
 
 @contextmanager
@@ -56,18 +55,14 @@ def reusing() -> Iterator[None]:
     Copying a process is safe only on Linux. Elsewhere, this changes nothing.
     """
     global spare
-    spare = defaultdict(list) if sys.platform == "linux" else None
-    usual = gc.get_threshold()
-    gc.set_threshold(GARBAGE)
+    free: dict[object, list[Any]] = defaultdict(list)
+    spare = free if sys.platform == "linux" else None
     try:
         yield
     finally:
-        gc.set_threshold(*usual)
-        free = list(spare.values()) if spare else []
         spare = None
-        for processes in free:
-            for process in processes:
-                process.communicate()  # closing its input ends it
+        for process in chain(*free.values()):
+            process.communicate()  # closing its input ends it
 
 
 @cache
@@ -108,32 +103,36 @@ class Sandbox:
 
     def __post_init__(self) -> None:
         self.fatal: dict[object, str] = {}  # statements that ended a child
+        kind = self.worker, *self.libraries, None, *self.modules
+        self.pool = None if spare is None or self.threads else spare[kind]
         self.start()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.close()
+        """End the child. Inside `reusing`, a new copy takes its place."""
+        if self.pool is None or not self.python or self.task or self.reason:
+            return self.close()
+        self.ended.set()
+        self.watcher.join()
+        with suppress(psutil.Error):
+            self.python.kill()
+            return self.pool.append(self.process)
+        return self.close()
 
     def start(self) -> None:
-        # With `copies`, self.process only forks: see child.fork_copies.
-        self.copies = spare is not None and not self.threads
-        self.kind = self.worker, *self.libraries, None, *self.modules
-        self.reason = ""  # why the child was ended
+        """It does not wait, so the child starts while this process works."""
+        self.reason, self.ended = "", threading.Event()  # why it was ended
         # The process that runs the code. It may be a child of self.process.
         self.python: psutil.Process | None = None
         self.task: object = None  # a new object for each request or statement
-        free = spare[self.kind] if spare and self.copies else []
         try:
-            self.process = free.pop()  # another thread may take the last one
+            self.process = (self.pool or []).pop()
         except IndexError:
             self.process = self.new_process()
-        self.ended = threading.Event()
-        self.watcher = threading.Thread(target=self.watch, daemon=True)
-        self.watcher.start()
 
-    def new_process(self) -> Process:
+    def new_process(self) -> subprocess.Popen[bytes]:
         kept = [*NEEDED.split(), SETTING, STRICT]
         env = {name: os.environ[name] for name in kept if name in os.environ}
         env["PYTHONHASHSEED"] = "0"
@@ -141,9 +140,11 @@ class Sandbox:
             env["OMP_NUM_THREADS"] = env["VECLIB_MAXIMUM_THREADS"] = "1"
         modules = "numpy", "scipy", *self.modules
         folders = dict.fromkeys(f for m in modules for f in folder_of(m))
-        loads = self.worker, " ".join(self.libraries), str(self.copies)
+        copies = self.pool is not None
+        libraries = " ".join([*self.libraries, *(EVERYDAY if copies else [])])
+        options = [self.worker, libraries, str(copies), str(ROOT), *folders]
         return subprocess.Popen(
-            [sys.executable, "-SPc", START, *loads, ROOT, *folders],
+            [sys.executable, "-SPc", START, *options],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -151,92 +152,69 @@ class Sandbox:
             start_new_session=True,  # Ctrl-C is for the parent to handle
         )
 
+    def make_worker(self) -> None:
+        kind, pid = self.receive()
+        if kind != "ready":
+            raise InputError(say("running.no-child", python=sys.executable))
+        self.python = psutil.Process(pid)
+        self.watcher = threading.Thread(target=self.watch, daemon=True)
+        self.watcher.start()
+        readable = [os.path.abspath(path) for path in self.readable]
+        setup = self.args, self.fatal, self.seconds, readable, str(self.cwd)
+        write_message(self.process.stdin, setup)
+
     def ask(self, method: str, *args: Any) -> Any:
         """Call a method of the worker. It raises Lost if the child ends.
 
         If a top-level statement ends it, a new child skips that statement.
         """
-        while True:
-            if self.ended.is_set():
-                self.start()
-            if self.python is None:
-                self.python = self.make_worker()
-            try:
-                return self.exchange((method, args))
-            except Lost as lost:
-                if not self.statement or len(self.fatal) >= MAX_RESTARTS:
-                    raise
-                if self.statement in self.fatal:
-                    raise
-                self.fatal[self.statement] = lost.reason
+        if self.reason:
+            self.close()
+            self.start()
+        if not self.python:
+            self.make_worker()
+        write_message(self.process.stdin, (method, args))
+        kind, value = "at", None
+        while kind == "at":  # the child names each statement that it starts
+            self.task, statement = object(), value
+            kind, value = self.receive()
+        self.task = None
+        if kind == "reply":
+            return value
+        self.end("crash")
+        if cancelled.is_set():
+            raise KeyboardInterrupt
+        if kind == "fault":
+            with own_faults():
+                raise RuntimeError(value)
+        if statement in (None, *self.fatal) or len(self.fatal) >= MAX_RESTARTS:
+            raise Lost(self.reason)
+        self.fatal[statement] = self.reason
+        return self.ask(method, *args)
 
-    def make_worker(self) -> psutil.Process:
-        readable = [os.path.abspath(path) for path in self.readable]
-        setup = self.args, self.fatal, self.seconds, readable, str(self.cwd)
-        try:
-            return psutil.Process(self.exchange(setup))
-        except Lost:
-            raise InputError(
-                say("running.no-child", python=sys.executable)
-            ) from None
-
-    def send(self, message: object) -> None:
-        assert self.process.stdin
-        with suppress(OSError):  # it has ended, as the next read will show
-            write_message(self.process.stdin, message)
-
-    def receive(self) -> tuple[str, Any]:
-        assert self.process.stdout
+    def receive(self) -> Any:
         with suppress(Exception):  # it has ended, or has sent nonsense
             data = read_message(self.process.stdout, MAX_REPLY)
             kind, value = Replies(io.BytesIO(data)).load()
             return kind, value
         return "lost", None
 
-    def exchange(self, request: object) -> Any:
-        """Send a request and wait for its reply, noting each statement."""
-        self.task, self.statement = object(), None
-        self.send(request)
-        kind, value = self.receive()
-        while kind in ("alive", "at"):
-            if kind == "at":
-                self.task, self.statement = object(), value
-            kind, value = self.receive()
-        self.task = None
-        if kind == "reply":
-            return value
-        self.end("crash")
-        self.close()
-        if cancelled.is_set():
-            raise KeyboardInterrupt
-        if kind == "fault":
-            with own_faults():
-                raise RuntimeError(value)
-        raise Lost(self.reason)
-
     def watch(self) -> None:
         """No clock is read, so a busy or sleeping machine changes no mark."""
+        python: Any = self.python
         watched, at_start, before, idle = None, 0.0, 0.0, 0
         while not self.ended.wait(POLL):
-            task, python = self.task, self.python
-            if cancelled.is_set():
-                self.end("time")
-            if not (task and python):
-                continue
-            try:
-                used = sum(python.cpu_times()[:2])
-                if task is not watched:
+            with suppress(psutil.Error):  # if it has ended, `ask` will see that
+                task, used = self.task, sum(python.cpu_times()[:2])
+                if task is None or task is not watched:
                     watched, at_start, idle = task, used, 0
-                waits = used == before and python.status() != PAUSED
-                before, idle = used, idle + 1 if waits else 0
+                is_paused = python.status() == psutil.STATUS_STOPPED
+                idle = idle + 1 if used == before and not is_paused else 0
+                before, is_slow = used, used - at_start > self.seconds
                 if python.memory_info().rss > self.memory:
                     self.end("memory")
-                elif used - at_start > self.seconds or idle > IDLE_POLLS:
+                elif is_slow or idle > IDLE_POLLS or cancelled.is_set():
                     self.end("time")
-            except psutil.NoSuchProcess:
-                self.end("crash")
-            except psutil.Error:
-                pass  # look again next time
 
     def end(self, reason: str) -> None:
         self.reason = self.reason or reason
@@ -249,16 +227,8 @@ class Sandbox:
         self.process.kill()
 
     def close(self) -> None:
-        """End the child. Inside `reusing`, a new copy takes its place."""
-        if self.copies and self.python and not (self.reason or self.task):
-            self.copies = False
-            self.ended.set()
-            self.watcher.join()
-            self.send(None)
-            if self.receive()[0] == "reply" and spare is not None:
-                spare[self.kind].append(self.process)
-                return
         self.end("crash")
-        self.watcher.join()
+        if self.python:
+            self.watcher.join()
         with suppress(OSError), self.process:  # waits, and closes the pipes
             pass

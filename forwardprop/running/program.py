@@ -7,46 +7,52 @@ import __future__
 
 import ast
 import builtins
-import contextlib
-import re
 import sys
 import time
 import warnings
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
-from itertools import chain, repeat
+from contextlib import (
+    contextmanager,
+    nullcontext,
+    redirect_stderr,
+    redirect_stdout,
+    suppress,
+)
 from types import CodeType, ModuleType
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from .failures import describe
 from .imports import Fake, module_with
-from .limits import MAX_SECONDS, MAX_TURNS, Finished, Prints, Stop, add_turn
+from .limits import (
+    MAX_SECONDS,
+    MAX_TURNS,
+    Finished,
+    Prints,
+    Stop,
+    add_turn,
+    turn_counter,
+)
 from .outcome import Call, Outcome, own_faults
 from .source import Source
-from .statements import Statement, in_scope, split
+from .statements import (
+    IMPORTS,
+    Statement,
+    has_fallback,
+    in_scope,
+    names_set,
+    split,
+)
 from .tracing import Recorder
 
 # A type hint like np.ndarray is no use of np, so hints are never evaluated.
 LAZY_HINTS = __future__.annotations.compiler_flag
-CATCHES_IMPORTS = "ImportError|ModuleNotFoundError|Exception|^$"
 SECOND_TRY = 1000  # turns for a statement that has run away before
 
-
-class Key(NamedTuple):
-    """Names a top-level statement, in a way that a new child understands."""
-
-    module: str
-    number: int
-    traced: bool
+Key = tuple[str, int, bool]  # a statement's module and number, and if traced
 
 
 def no_typing(*args: Any, **options: Any) -> NoReturn:
     raise EOFError
-
-
-def too_many_turns() -> NoReturn:
-    raise Stop("lines")
 
 
 class Program:
@@ -64,13 +70,9 @@ class Program:
         self.recorder = Recorder()
         self.parsed: dict[tuple[str, bool], list[Statement]] = {}
         self.compiled: dict[Statement, CodeType] = {}
-        # The file and number of each line whose ImportError would be caught.
-        self.optional: set[tuple[str, int]] = set()
-        self.runaways: set[Key] = set()
         self.loading: list[Key] = []  # the innermost statement is last
-        # In a sandbox: the statements that ended an earlier child, with the
-        # reason; and a way to tell the parent which statement is running.
-        self.fatal: dict[Key, str] = {}
+        self.fatal: dict[Key, str] = {}  # why each passed a limit, last time
+        # A sandbox sets this, to tell its parent which statement is running.
         self.announce: Callable[[Key | None], None] = lambda key: None
         self.reset()
 
@@ -84,7 +86,7 @@ class Program:
         self.builtins: dict[str, Any] = vars(builtins) | {
             "__import__": self.import_,
             "__record__": self.recorder.record,
-            "__turn__": repeat(True).__next__,  # `watch` puts a limit on it
+            "__turn__": turn_counter(None),  # `watch` puts a limit on it
             "print": Prints.print,
             "input": no_typing,
             "breakpoint": no_typing,
@@ -111,31 +113,25 @@ class Program:
         """A chance to change a module's names while it loads."""
 
     def sleep(self, seconds: float) -> None:
-        """Nobody waits, but the time counts against a function's limit."""
-        self.slept += 0 if self.loading else seconds
-        if self.slept > MAX_SECONDS:
+        """Nobody waits, but a function may not ask for more than its limit."""
+        if seconds > MAX_SECONDS and not self.loading:
             raise Stop("time")
 
-    def import_(
-        self,
-        name: str,
-        globals: Any = None,
-        locals: Any = None,
-        fromlist: Sequence[str] | None = (),
-        level: int = 0,
-    ) -> Any:
+    def import_(self, name: str, *args: Any, **options: Any) -> Any:
         """What an `import` in the learner's code calls."""
-        caller = sys._getframe(1)
-        importer, fromlist = caller.f_code.co_filename, fromlist or ()
+        options |= zip(["globals", "locals", "fromlist"], args)
+        caller, fromlist = sys._getframe(1), options.get("fromlist") or ()
+        importer = caller.f_code.co_filename
         if module := self.own(name, importer):
             for part in fromlist:  # each could be a module too
                 self.own(f"{name}.{part}", importer)
             top = name.split(".")[0]
             return module if fromlist else self.own(top, importer)
         library = self.library(name, fromlist)
-        has_fallback = (importer, caller.f_lineno) in self.optional
-        if has_fallback and isinstance(library, Fake):
-            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        if isinstance(library, Fake):
+            statements = self.parsed.get((importer, self.traced), [])
+            if any(has_fallback(s.tree, caller.f_lineno) for s in statements):
+                raise ModuleNotFoundError(f"No module named {name!r}")
         return library
 
     def own(self, name: str, importer: str) -> ModuleType | None:
@@ -159,111 +155,80 @@ class Program:
             self.modules[name], source = module, self.sources[name]
             names = vars(module)
             names.update(__builtins__=self.builtins, __file__=source.name)
-            if (name, self.traced) not in self.parsed:
-                self.parsed[name, self.traced] = split(source)
-            for number, statement in enumerate(self.parsed[name, self.traced]):
+            if (version := (source.name, self.traced)) not in self.parsed:
+                self.parsed[version] = split(source)
+            for number, statement in enumerate(self.parsed[version]):
                 if not self.finished:
-                    self.run(statement, Key(name, number, self.traced), names)
+                    self.run(statement, (name, number, self.traced), names)
                     with suppress(Finished):
                         self.after_statement(names)
             self.announce(self.loading[-1] if self.loading else None)
         return self.modules[name]
 
-    def run(
-        self, statement: Statement, key: Key, names: dict[str, Any]
-    ) -> None:
-        source = self.sources[key.module]
+    def run(self, part: Statement, key: Key, names: dict[str, Any]) -> None:
+        """Run one top-level statement, or note why it was skipped."""
+        module, number, _ = key
+        source = self.sources[module]
         self.loading.append(key)
         self.announce(key)
         # Tracing is slow, so a stop in a traced run counts only for those.
-        keys = {key, key._replace(traced=False)}
-        turns = SECOND_TRY if keys & self.runaways else self.turns
-        with self.watch(turns) as outcome:
-            for known in keys & set(self.fatal):
-                raise Stop(self.fatal[known])
-            exec(self.code(statement, source), names)
+        known = self.fatal.get((module, number, False)) or self.fatal.get(key)
+        with self.watch(SECOND_TRY if known else self.turns) as outcome:
+            if known and known != "lines":  # it would end this process
+                raise Stop(known)
+            exec(self.code(part, source), names)
         self.printed += outcome.printed
         if not outcome.returned:
-            start = Call(source.place(statement.line))
-            outcome.calls = outcome.calls or [start]
+            outcome.calls = outcome.calls or [Call(source.place(part.line))]
             self.skipped.append(outcome)
-            self.missing |= dict.fromkeys(statement.binds, outcome)
+            self.missing |= dict.fromkeys(part.binds, outcome)
         if outcome.stop in ("lines", "prints"):
-            self.runaways.add(key)
-        if statement.error or (statement.defines and outcome.stop == "syntax"):
-            for name in statement.binds:  # the last try wins, even a broken one
+            self.fatal[key] = "lines"
+        if outcome.stop == "syntax" and part.defines:
+            for name in part.binds:  # the last try wins, even a broken one
                 names.pop(name, None)
-        may_end_early = isinstance(statement.tree, ast.Try | ast.With)
-        if may_end_early or not outcome.returned:
-            self.finish_imports(statement, names)
-        self.loading.pop()
-
-    def finish_imports(
-        self, statement: Statement, names: dict[str, Any]
-    ) -> None:
-        """An import is kept, even if a line before it in its block failed."""
-        for node in in_scope(statement.tree):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                unset = Statement(0, node).binds - set(names) - {"*"}
-                if unset and node is not statement.tree:
+        if not outcome.returned or isinstance(part.tree, ast.Try | ast.With):
+            # An import is kept, even if a line before it in its block failed.
+            for node in list(in_scope(part.tree))[1:]:
+                if isinstance(node, IMPORTS) and set(names_set(node)) - {
+                    "*",
+                    *names,
+                }:
                     with self.watch(self.turns):
                         exec(ast.unparse(node), names)
+        self.loading.pop()
 
     def code(self, statement: Statement, source: Source) -> CodeType:
         if statement.error:
             raise statement.error
         if statement not in self.compiled:
             tree = ast.Module(self.transform(statement.tree, source), [])
-            for node in list(ast.walk(tree)):
-                if self.turns:
-                    add_turn(node)
-                if isinstance(node, ast.Try | ast.With) and is_optional(node):
-                    last = node.body[-1].end_lineno or node.lineno
-                    lines = range(node.lineno, last + 1)
-                    self.optional.update((source.name, n) for n in lines)
+            for node in list(ast.walk(tree)) if self.turns else []:
+                add_turn(node)
             code = compile(tree, source.name, "exec", LAZY_HINTS)
             self.compiled[statement] = code
         return self.compiled[statement]
 
     @contextmanager
-    def watch(
-        self, turns: int | None = MAX_TURNS, count: bool = False
-    ) -> Iterator[Outcome]:
-        """Run the learner's code in a `with` block, and note what it does.
-
-        With `count`, which is slower, the outcome has the turns of each line.
-        """
+    def watch(self, turns: int | None = MAX_TURNS) -> Iterator[Outcome]:
+        """Run the learner's code in a `with` block, and note what it does."""
         outcome, prints = Outcome(), Prints()
         failures: list[BaseException] = []
-        counts: Counter[tuple[str, int]] = Counter()
-        # True so many times, and then a Stop. As no Python runs, it is quick.
-        allowed = repeat(True, turns) if turns else repeat(True)
-        turn = chain(allowed, iter(too_many_turns, None)).__next__
-
-        def counted_turn() -> bool:
-            frame: Any = sys._getframe(1)
-            while frame and frame.f_code.co_filename not in self.files:
-                frame = frame.f_back
-            if frame:
-                counts[frame.f_code.co_filename, frame.f_lineno] += 1
-            return turn()
 
         def stopped(stop: Stop) -> None:
             """If the code catches it, it is stopped again at its next turn."""
             failures.append(stop)
-            self.builtins["__turn__"] = too_many_turns
+            self.builtins["__turn__"] = turn_counter(0)
 
-        outer, self.slept = self.builtins["__turn__"], 0.0
-        self.builtins["__turn__"] = counted_turn if count else turn
+        outer, depth = self.builtins["__turn__"], sys.getrecursionlimit()
+        self.builtins["__turn__"] = turn_counter(turns)
         Stop.listeners.append(stopped)
-        numpy = sys.modules.get("numpy")
-        depth = sys.getrecursionlimit()
-        usual = numpy and numpy.errstate(all="warn", under="ignore")
+        np = sys.modules.get("numpy")
         with (
-            contextlib.redirect_stdout(prints),
-            contextlib.redirect_stderr(prints),
+            redirect_stdout(prints),
+            redirect_stderr(prints),
             warnings.catch_warnings(record=True, action="always") as warned,
-            usual or nullcontext(),
+            np.errstate(all="warn", under="ignore") if np else nullcontext(),
         ):
             try:
                 yield outcome
@@ -280,15 +245,5 @@ class Program:
                     vars(outcome).update(vars(describe(*seen)))
         Stop.listeners.pop()
         self.builtins["__turn__"] = outer
-        outcome.printed = prints.getvalue() if not prints.closed else ""
+        outcome.printed = "" if prints.closed else prints.getvalue()
         outcome.warned = any(w.category is RuntimeWarning for w in warned or [])
-        for (file, line), times in counts.items():
-            outcome.turns[self.files[file].place(line)] = times
-
-
-def is_optional(block: ast.Try | ast.With) -> bool:
-    """Is an ImportError caught, by `except` or by `with suppress(...)`?"""
-    if isinstance(block, ast.With):
-        return "ImportError" in ast.unparse(block.items[0])
-    caught = (ast.unparse(h.type) if h.type else "" for h in block.handlers)
-    return any(re.search(CATCHES_IMPORTS, names) for names in caught)

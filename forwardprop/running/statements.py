@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,10 +14,12 @@ from .source import Place, Source
 
 # A statement can start on a line that is not indented, and continues nothing.
 START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
-DEFINES = re.compile(r"\s*(?:def|class)\s+(\w+)")
+DEFINES = re.compile(r"(?:@.*\n)*\s*(?:def|class)\s+(\w+)")
+CATCHES = re.compile(r"except:|.*\b(ImportError|ModuleNotFound|Exception)")
 IMPORT = re.compile(
     r"(?:^|[:;])[ \t]*((?:from +([\w.]+) +)?import +\(?([\w., *]+))", re.M
 )
+IMPORTS = ast.Import, ast.ImportFrom
 SCOPES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
 # After so much, as in a file with pasted data, only definitions are looked for.
 MAX_TRIES, MAX_STATEMENTS = 100, 2000
@@ -26,12 +29,12 @@ DEFINITION = re.compile(r"(def|class|import|from) ")
 @dataclass(eq=False)
 class Statement:
     line: int
-    tree: ast.stmt
+    tree: ast.stmt  # for a broken `def f`, it is `global f`
     error: SyntaxError | None = None  # if Python cannot read the statement
 
     def __post_init__(self) -> None:
-        self.defines = isinstance(self.tree, SCOPES)
-        self.imports = isinstance(self.tree, ast.Import | ast.ImportFrom)
+        self.defines = isinstance(self.tree, (*SCOPES, ast.Global))
+        self.imports = isinstance(self.tree, IMPORTS)
         self.binds = set(names_set(self.tree))  # `import *` sets the name *
 
 
@@ -105,49 +108,45 @@ def damaged(lines: list[str], start: int, end: int) -> list[Statement]:
     try:
         return parse(lines, start, end)
     except SyntaxError as raised:
-        error = raised
-    bad = min(max(error.lineno or 0, start + 1), end) - 1
-    with suppress(SyntaxError):  # a function that has returned is whole
-        whole = parse(lines, start, bad)
-        if whole and isinstance(body_of(whole[-1].tree)[-1], ast.Return):
-            return whole + damaged(lines, bad, end)
-    with suppress(SyntaxError):  # one with only comments is not started
-        blank = [*lines[:end], " raise NotImplementedError"]
-        stubs = parse(blank, start, end + 1)
-        for node in ast.walk(body_of(stubs[-1].tree)[-1]):
-            ast.copy_location(node, stubs[-1].tree)
-        return stubs
-    first = next((x for x in lines[start:end] if not x.startswith("@")), "")
-    if header := DEFINES.match(first):  # `global f` makes the statement bind f
-        return [Statement(bad + 1, ast.Global([header[1]]), error)]
-    return [
-        Statement(bad + 1, ast.Pass(), error),
-        *imports_in(lines, start, end),
-    ]
-
-
-def imports_in(lines: list[str], start: int, end: int) -> list[Statement]:
-    """An import is kept, whatever error is around it."""
-    found = []
-    for n in range(start, end)[:MAX_TRIES]:
-        for match in IMPORT.finditer(lines[n]):
+        error, bad = raised, min(max(raised.lineno or 0, start + 1), end)
+    with suppress(SyntaxError):  # a function with only comments is not started
+        stub = [*lines[:end], " raise NotImplementedError"]
+        return parse(stub, start, end + 1)
+    found = [Statement(bad, ast.Pass(), error)]
+    if header := DEFINES.match("\n".join(lines[start:end])):
+        with suppress(SyntaxError):  # a function that has returned is whole
+            match parse(lines, start, bad - 1):
+                case [
+                    Statement(
+                        _, ast.FunctionDef(body=[*_, ast.Return()])
+                    ) as whole
+                ]:
+                    return [whole, *found]
+        return [Statement(bad, ast.Global([header[1]]), error)]
+    for n in range(start, end)[:MAX_TRIES]:  # an import is always kept
+        for line, *_ in IMPORT.findall(lines[n]):
             with suppress(SyntaxError):
-                found += parse([*lines[:n], match[1]], n, n + 1)
+                found += parse([*lines[:n], line], n, n + 1)
     return found
 
 
-def body_of(tree: ast.stmt) -> list[ast.stmt]:
-    return tree.body if isinstance(tree, ast.FunctionDef) else [tree]
+def has_fallback(tree: ast.stmt, line: int) -> bool:
+    """Would an ImportError on this line be caught, by `except` or suppress?"""
+    for block in ast.walk(tree):
+        if isinstance(block, ast.Try | ast.With):
+            ways = block.handlers if isinstance(block, ast.Try) else block.items
+            is_inside = block.lineno <= line <= (block.body[-1].end_lineno or 0)
+            if is_inside and any(CATCHES.match(ast.unparse(w)) for w in ways):
+                return True
+    return False
 
 
 def imported(source: Source) -> set[str]:
     """What might be a module. `from a import b` gives a and a.b."""
-    found = set()
+    found: set[str] = set()
     for _, package, names in IMPORT.findall(source.text):
-        found.add(package)
-        found.update(
-            f"{package}.{n}" for n in re.findall(r"(?:^|,) *([\w.]+)", names)
-        )
+        parts = re.findall(r"(?:^|,) *([\w.*]+)", names)
+        found.update([package], (f"{package}.{part}" for part in parts))
     return {name.strip(".") for name in found} - {""}
 
 
@@ -158,6 +157,7 @@ class Definition(NamedTuple):
     begun: bool = True  # it holds more than a docstring, `pass` and `raise`
 
 
+@lru_cache(8)
 def definitions(source: Source) -> list[Definition]:
     """The top-level functions in order, with those that have a syntax error.
 
@@ -181,7 +181,5 @@ def definitions(source: Source) -> list[Definition]:
 
 
 def is_filler(line: ast.stmt) -> bool:
-    is_text = isinstance(line, ast.Expr) and isinstance(
-        line.value, ast.Constant
-    )
-    return is_text or isinstance(line, ast.Raise | ast.Pass)
+    value = line.value if isinstance(line, ast.Expr) else line
+    return isinstance(value, ast.Constant | ast.Raise | ast.Pass)
