@@ -57,7 +57,6 @@ def predict_with(g: Callable[[Array], Array], problem: Problem) -> Array:
     a = problem.X.T
     with np.errstate(all="ignore"):  # ReLU has no upper limit
         for theta in problem.thetas[:-1]:
-            a = np.nan_to_num(g(vectorized.weighted_input(theta, a))).clip(
-                max=1e100
-            )
+            z = vectorized.weighted_input(theta, a)
+            a = np.nan_to_num(g(z)).clip(max=1e100)
         return vectorized.predict(problem.thetas[-1:], a.T)

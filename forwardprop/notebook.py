@@ -55,50 +55,50 @@ def errors_as_text() -> Iterator[None]:
 @errors_as_text()
 def check(exercise: str = "") -> None:
     """Grade an exercise, such as "scalar.sigmoid", as it is defined now."""
-    engine = usual_spelling(str(exercise))
-    if engine in ENGINES:
-        names = [name for name in rubric.points if name.startswith(engine)]
-    else:
-        names = [name for name in [named(exercise)] if name in rubric.offered]
-    if not names:
-        known = wrap(", ".join(rubric.points), "  ")
-        raise InputError(say("notebook.not-set", name=exercise, known=known))
+    names = exercises_named(exercise)
+    engine = names[0].split(".")[0]
     source = Source.of_cells(say("notebook.name"), cells_run())
-    answers = {names[0].split(".")[0]: source}
-    helpers = helpers_in(Path(), [source])
+    answers, helpers = {engine: source}, helpers_in(Path(), [source])
     with Grader(answers, helpers, rubric.allow, rubric.points) as grader:
         # The notebook has shown its own errors, and many are fixed by now.
         results = {n: replace(grader.grade(n), skipped=[]) for n in names}
     lines = [verdict(result) for result in results.values()]
-    left = [result for result in results.values() if result.status != "passed"]
-    if engine in ENGINES and rubric.percent:
-        count = len(names) - len(left)
-        lines.append(say("notebook.passed", count=count, of=len(names)))
-    elif engine in ENGINES:
-        got, most = rubric.score(results), sum(rubric.points[n] for n in names)
-        lines.append(say("notebook.score", score=got, most=tidy(most)))
-    for result in left[:1]:
-        key = "cell-numbers" if result.status == "failed" else "run-first"
-        lines += [report.with_title(result), "", say(f"notebook.{key}")]
-        lines.append(say("notebook.hint", exercise=result.exercise))
+    if usual_spelling(exercise) == engine:
+        lines.append(total(results))
+    if left := [r for r in results.values() if r.status != "passed"]:
+        key = "cell-numbers" if left[0].status == "failed" else "run-first"
+        lines += [report.with_title(left[0]), "", say(f"notebook.{key}")]
+        lines.append(say("notebook.hint", exercise=left[0].exercise))
     print("\n".join(lines + report.notes(results)))
 
 
 @errors_as_text()
 def hint(exercise: str = "", step: int = 1) -> None:
     """Give hints for an exercise. Step 1 is the idea; 3 is nearly the code."""
-    name = named(exercise)
+    name = one_exercise(exercise)
     if step not in LEVELS:
         raise InputError(say("notebook.which-step", exercise=name))
     show_hints(name, int(step), "notebook.more")
 
 
-def named(text: object) -> str:
+def one_exercise(text: object) -> str:
     """A notebook could hold either engine, so the name has to say which."""
     if not (isinstance(text, str) and "." in text):
         example = next(iter(rubric.points))
         raise InputError(say("notebook.which-exercise", exercise=example))
     return exercise_named(text)
+
+
+def exercises_named(text: str) -> list[str]:
+    """The exercise of this name, or all that are set for this engine."""
+    if (engine := usual_spelling(str(text))) in ENGINES:
+        names = [e for e in rubric.points if e.startswith(engine)]
+    else:
+        names = [e for e in [one_exercise(text)] if e in rubric.offered]
+    if not names:
+        known = wrap(", ".join(rubric.points), "  ")
+        raise InputError(say("notebook.not-set", name=text, known=known))
+    return names
 
 
 def cells_run() -> dict[int, str]:
@@ -131,3 +131,11 @@ def verdict(result: Result) -> str:
         return say("notebook.verdict", name=name, status=status)
     got, most = rubric.score({name: result}), rubric.points[name]
     return say("notebook.points", name=name, status=status, got=got, most=most)
+
+
+def total(results: dict[str, Result]) -> str:
+    if rubric.percent:
+        count = sum(result.status == "passed" for result in results.values())
+        return say("notebook.passed", count=count, of=len(results))
+    most = tidy(sum(rubric.points[name] for name in results))
+    return say("notebook.score", score=rubric.score(results), most=most)

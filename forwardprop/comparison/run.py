@@ -42,7 +42,7 @@ class Run:
         self.seconds = 0.0
 
     def check(self, name: str, function: str, l: int, *values: Any) -> Array:
-        """`values` are what it gave, what we got, and the largest fair gap."""
+        """`values`: the engine's result, ours, and the largest fair gap."""
         x, y, room = (np.array(value, float) for value in values)
         one, twin = f"{self.engine}.{function}", f"vectorized.{function}"
         other = say_first(f"compare.again.{function}") or twin
