@@ -193,23 +193,17 @@ def test_blackboard_gets_its_own_kind_of_file(grade):
     assert again.read("gradebook.xls") == marks.read("gradebook.xls")
 
 
-def test_blackboard_feedback_is_text_and_never_touches_a_persons_comment(back):
+def test_blackboard_comments_are_replaced_only_on_request(back):
     files = {ATTEMPT("bo", 1) + end: RIGHT for end in (f"_{S}", "_<b>.png")}
     export = "Username,A [Total Pts: 4] |1,Feedback to Learner\nbo,,\ncy,,Hi"
-    once = back(files, export).read("gradebook.csv")
-    comment = csv_rows(once)[0]["Feedback to Learner"]
+    assert csv_rows(back(files, export).read("gradebook.csv")) == [
+        {"Username": "bo", "A [Total Pts: 4] |1": "2.4"}
+    ]
+    content = back(files, export, "--comments").read("gradebook.csv")
+    comment = csv_rows(content)[0]["Feedback to Learner"]
     assert "Score: 6/10" in comment
-    assert "&lt;b&gt;" in comment and once.count(b"\n") == 2
-    assert back(files, once).read("gradebook.csv") == once
-    for commented in (
-        export.replace("bo,,", "bo,,Good!"),
-        once.replace(b"</pre>", b"</pre>Good!"),
-    ):
-        marks = back(files, commented)
-        assert csv_rows(marks.read("gradebook.csv")) == [
-            {"Username": "bo", "A [Total Pts: 4] |1": "2.4"}
-        ]
-        assert "comments that these students have: bo" in marks.text
+    assert "&lt;b&gt;" in comment and content.count(b"\n") == 2
+    assert "needs Blackboard's export" in back(files, CANVAS, "--comments")
 
 
 def test_a_known_students_loose_document_is_their_work(grade):

@@ -76,7 +76,7 @@ LAYOUTS = {
     ),
     "a class of one": ({f"ann/hw/lab_3_101_{S}": RIGHT}, "ann=10"),
     "a wrapper, and what tools leave behind": (
-        {f"x/y/ann/{S}": RIGHT, f"x/y/bo/src/{S}": WRONG, S: STARTER}
+        {f"x/y/ann/{S}": RIGHT, f"x/y/bo/src/{S}": WRONG, "a.csv": ""}
         | {p + name: RIGHT for p in ("", "x/y/", "x/y/bo/") for name in JUNK},
         "ann=10 bo=0",
     ),
@@ -86,24 +86,28 @@ LAYOUTS = {
     ),
     "a folder and a zip of one name": (
         {f"ann/{S}": WRONG, "ann.zip": ZIP, f"bo/{S}": RIGHT, "bo.zip": ZIP},
-        "ann? ann? bo=10 bo=10",
+        "ann? bo=10",
     ),
     "one student's project": (
-        {f"ann/src/{S}": RIGHT, "ann/data/x.csv": "", "ann/tests/t.py": ""},
+        {f"ann/src/{S}": RIGHT, "ann/data/x.csv": "", "ann/README.md": ""},
         "ann=10",
     ),
     "an environment beside the class": (
-        {f"ann/{S}": RIGHT, "tools/pyvenv.cfg": "", "tools/bin/pip": ""},
+        {f"ann/{S}": RIGHT, "env/pyvenv.cfg": "", "env/bin/pip": ""},
         "ann=10",
     ),
-    "one student's two folders": (
-        {f"part1/{S}": RIGHT, f"part2/{V}": PLAIN["vectorized"]},
-        "part1? part2?",
+    "a class in a folder, with other writing beside it": (
+        {f"x/ann/{S}": RIGHT, f"x/bo/{S}": RIGHT, "task.pdf": "", S: STARTER},
+        "x?",
+    ),
+    "a student whose file does not say what it is": (
+        {"hw3.py": RIGHT},
+        "class?",
     ),
     "a loose file that may be a classmate's": (
-        {f"{n}_{S}": RIGHT for n in ("li", "wu", "yu")}
+        {f"{n}_{S}": WRONG for n in ("li", "wu", "yu")}
         | {"li_wei.rar": "", "wu_di.py": RIGHT, "yu_plot.py": "print(1)"},
-        "li? wu? yu=10",
+        "li? li_wei? wu? yu=0",
     ),
     "an answer in site-packages": (
         {f"ann/venv/lib/site-packages/{S}": RIGHT, f"bo/{S}": WRONG}
@@ -112,9 +116,9 @@ LAYOUTS = {
     ),
     "loose files": (
         {f"{n}_{S}": WRONG for n in ("ann", "ann_b", "bo@example.edu_1_7")}
-        | {"ann_b_fixed.rar": "", "cy.7z": ""}
-        | {f"di_{S}": "from mine import *", "mine.py": RIGHT},
-        "ann=0 ann_b? bo@example.edu=0 cy? di=10",
+        | {"cy.7z": "", f"di_{S}": "from di_lib import *", "di_lib.py": RIGHT}
+        | {f"ed_{S}": "from mine import *", "mine.py": RIGHT, S: STARTER},
+        "ann=0 ann_b=0 bo@example.edu=0 cy? di=10 ed?",
     ),
     "a loose answer among folders": (
         {S: RIGHT, f"ann/{S}": RIGHT},
@@ -146,6 +150,14 @@ LAYOUTS = {
             f"lee_11_901_2026001_{V}": "",
         },
         "lee#11=10 cs_229#4713=10 team_1#4711=10 team_2#4712=10 wu#4714=10",
+    ),
+    "a new Canvas, whose ids are small": (
+        {f"lee_1_2_{S}": RIGHT, f"wu_3_4_{S}": WRONG},
+        "lee#1=10 wu#3=0",
+    ),
+    "loose files with the homework's number": (
+        {f"ann_3_1_{S}": RIGHT, f"bo_3_1_{S}": WRONG},
+        "ann_3_1=10 bo_3_1=0",
     ),
     "Canvas, anonymous": ({f"LATE_anon_3xYz_70_{S}": RIGHT}, "anon#3xYz=10"),
     "Moodle": (
@@ -206,6 +218,7 @@ def test_each_students_files_alone_decide_their_mark(grade):
             {S: WRONG, "myenv/Scripts/pip.exe": "", "myenv/pyvenv.cfg": ""},
             {S: WRONG, "LICENSE": "", "uv.lock": "", "Write-up.docx": ""},
             {S: RIGHT + WRONG},
+            {S: WRONG, ".ipynb_checkpoints/my_scalar-checkpoint.py": RIGHT},
             {S: WRONG, "test_my_scalar.py": "import my_scalar"},
             {S: WRONG, "fit.py": "def loss(h):\n    return h"},
             {V: PLAIN["vectorized"]},
@@ -237,7 +250,8 @@ def test_each_students_files_alone_decide_their_mark(grade):
             {S: "from mine import sigmoid"},
             {S: ""},
             {"my_scalar.ipynb.json": notebook(RIGHT)},
-            {S: WRONG, "my_scalar_v2.py": "function g = sigmoid(z)"},
+            {S: STARTER, ".ipynb_checkpoints/my_scalar-checkpoint.py": RIGHT},
+            {S: WRONG, f".old/{S}": RIGHT},
             {S: STARTER, "photo.jpg": ""},
         ],
     }
@@ -252,18 +266,13 @@ def test_each_students_files_alone_decide_their_mark(grade):
 
 def test_notes_say_what_was_used(grade):
     files = {"ann/jo_my_scalar.py": RIGHT, "ann/a.pdf": "", "cy.pdf": ""}
-    marks = grade(as_zip(files | {".raj/hw.pdf": "", "bo/x.csv": ""}))
+    marks = grade(as_zip(files | {".raj/hw.pdf": "", "bo/": ""}))
     assert marks.students["ann"]["notes"] == [
         "Used ann/jo_my_scalar.py as my_scalar.py.",
         "Not used: ann/a.pdf.",
     ]
     assert marks.students["bo"]["notes"] == ["Missing: my_scalar.py."]
     assert "cy.pdf" in marks.text and ".raj" in marks.text
-
-
-def test_a_file_of_any_name_gives_a_score_so_far(grade):
-    [ann] = grade(as_zip({"ann/hw3.py": RIGHT})).json["students"]
-    assert ann["score"] == 10 and "hw3.py was marked as" in ann["review"][0]
 
 
 def test_only_an_exercise_that_lost_marks_raises_a_doubt(grade):
@@ -286,7 +295,7 @@ def test_several_paths(grade):
     assert grade(two).rows == "a#1=10 b#2=10"
     parts = as_folder({f"a/{S}": RIGHT, f"b/{V}": PLAIN["vectorized"]}, "cy")
     assert grade(parts / "a" / S, parts / "b" / V).rows == "cy=10"
-    assert grade(parts / "a", parts / "b").rows == "a? b?"
+    assert grade(a / "ann" / S, a / "bo" / S).rows == "ann=10 bo=10"
     moodle = as_folder({S: RIGHT}, MOODLE("Ann_7"))
     assert grade(moodle / S).rows == grade(moodle).rows == "Ann#7=10"
 

@@ -80,7 +80,9 @@ def test_marks_set_by_hand_last(week):
         assert "score to 8/10. Reason: I ran it, at home." in text
     assert "ngbo#12?" in week(*by_hand("12,,auto,")).rows
     marks = week(saved(f"lidi_14_990_{S}", RIGHT))
-    assert "lidi#14=0" in marks.rows and "still count" in marks.text
+    assert "lidi#14?" in marks.rows and "changed since" in marks.text
+    assert "lidi#14?" in week(f"lidi_14_990_{S}").rows
+    assert "lidi#14=6" in week(*by_hand("14,,auto,")).rows
 
 
 def test_a_mark_for_no_work_can_be_taken_back(week):
@@ -92,25 +94,27 @@ def test_a_mark_for_no_work_can_be_taken_back(week):
 
 def test_the_form_names_each_student_in_review_clearly(grade):
     files = {f"{n}/hw.rar": "" for n in ("li_wei", "liwei")}
-    files |= {f"ann/{S}": RIGHT, "Ann.zip": zipped({S: WRONG})}
-    first = grade(as_zip(files | {"ann.zip": zipped({S: WRONG})}))
+    files |= {f"ann/{S}": RIGHT, "ann.zip": zipped({S: WRONG})}
+    first = grade(as_zip(files))
     form = first.read("by-hand.csv").replace(b",,,", b",,8,Seen")
     marks = grade("--earlier", first.folder, "--by-hand", saved("a.csv", form))
-    assert "=" not in first.rows and marks.rows.count("=8") == 5
+    assert "=" not in first.rows and marks.rows.count("=8") == 3
 
 
 def test_an_old_download_does_not_undo_newer_work(week):
     week(as_zip(FILES))
     week(saved(f"leeann_11_990_{S}", RIGHT + ACCURACY))
     week(as_folder({S: RIGHT + ACCURACY}, "cwu"))
-    assert week("class.zip").rows == "leeann#11? ngbo#12? wucy#13?"
+    for _ in range(2):
+        assert week("class.zip").rows == "leeann#11? ngbo#12? wucy#13?"
     week(as_folder({S: RIGHT}, "dli"))
     assert "lidi#14=6" in week(saved(f"lidi_14_995_{S}", RIGHT)).rows
 
 
 def test_an_exercises_mark_ends_only_the_review_that_was_seen(week):
     hand = by_hand("ngbo,scalar.sigmoid,6,Seen")
-    assert "ngbo#12=6" in week(as_zip(FILES), *hand).rows
+    marks = week(as_zip(FILES), *hand)
+    assert "ngbo#12=6" in marks.rows and "work.rar" in marks.text
     assert "ngbo#12=6" in week("class.zip").rows
     assert "ngbo#12?" in week(saved("ngbo_12_990_new.7z", ""), *hand).rows
 
@@ -120,7 +124,7 @@ def test_the_file_of_marks_as_people_save_it(week):
     for text in (
         "\ufeffStudent;Exercise;Mark;Reason\r\n12.0;;7,5;很好\r\n;;;\r\n",
         "Lab 3\n\nReason\tSTUDENT\tmark\n很好\tNg, Bo\t７５％\n",
-        "student,mark,reason\n12,7.5E+00,很好",
+        "student,mark,reason\n１２,7.5E+00,很好",
         'student, mark, reason\n"ngbo (12)", "7,5", 很好',
     ):
         marks = week("--by-hand", saved("hand.csv", text))
@@ -208,11 +212,11 @@ def test_the_last_attempt_before_the_deadline_counts(grade):
     assert grade(path, *again, "2026-10-02 09:30").rows == excused.rows
     assert grade(*again, "2026-10-02 09:30").rows == excused.rows
     assert "cy#cy?" in grade(path, *again, "2026-10-01").rows
-    assert "as PATH too" in grade(*again, "2026-10-01")
+    assert "given as PATH" in grade(*again, "2026-10-01")
     assert "no time zone" in grade(path, "--deadline", "2026-10-02T09:30+08:00")
     assert "2026-13-02" in grade(path, "--deadline", "2026-13-02")
     plain = as_folder({f"ann/{S}": RIGHT})
-    assert "does not show when" in grade(plain, "--deadline", "2026-10-02")
+    assert "shows when it was" in grade(plain, "--deadline", "2026-10-02")
 
 
 def test_canvas_says_what_is_late(week):

@@ -6,33 +6,27 @@ from pathlib import Path
 
 from .. import InputError, console, options, saving
 from ..messages import say
-from . import by_hand, earlier, exports, imports, settings
-from .gradebook import Gradebook
-from .marking import mark_all
+from . import by_hand, deadlines, earlier, exports, gradebook, imports, marking
 from .marks import Register
-from .students import Finder
+from .platforms import BLACKBOARD, Owner
+from .students import students_in
 
 
 def parse(argv: list[str]) -> Namespace:
-    parser = options.command("grade", say("grade.about"))
-    add, path = parser.add_argument, options.path
-    add("paths", type=path, nargs="*", metavar="PATH", help=say("grade.paths"))
-    add("--out", type=path, required=True, metavar="DIR", help=say("grade.out"))
+    parser = options.command("grade", say("help.grade.about"))
+    add = parser.add_argument
+    add("paths", type=options.path, nargs="*", metavar="PATH")
+    add("--out", type=options.path, required=True, metavar="DIR")
     options.add_rubric(parser)
-    for name, kind, metavar in (
-        ("gradebook", path, "FILE"),
-        ("column", str, "NAME"),
-        ("assignment", str, "NAME"),
-        ("deadline", str, "TIME"),
-        ("earlier", path, "DIR"),
-        ("by-hand", path, "FILE"),
-        ("jobs", options.number(int, 1, 64), "N"),
-    ):
-        add(f"--{name}", type=kind, metavar=metavar, help=say(f"grade.{name}"))
-    # Or argparse cuts off seven letters for "usage: ", whatever the language.
-    usage = parser.format_usage()
-    parser.usage = usage[usage.index(parser.prog) :]
-    args = parser.parse_intermixed_args(argv)
+    add("--gradebook", type=options.path, metavar="FILE")
+    add("--column", metavar="NAME")
+    add("--comments", action="store_true")
+    add("--assignment", metavar="NAME")
+    add("--deadline", metavar="TIME")
+    add("--earlier", type=options.path, metavar="DIR")
+    add("--by-hand", type=options.path, metavar="FILE")
+    add("--jobs", type=options.number(int, 1, 64), metavar="N")
+    args = parser.parse_args(argv)
     if args.column and not args.gradebook:
         parser.error(say("grade.column-alone"))
     if not (args.paths or args.earlier):
@@ -66,26 +60,30 @@ def save(files: dict[str, bytes], out: Path) -> None:
 def main(argv: list[str]) -> int:
     args = parse(argv)
     check_free(args.out, args.earlier)
-    rubric = settings.rubric_from(args)
+    rubric = marking.rubric_from(args)
     title = args.assignment or rubric.title
-    book = args.gradebook and Gradebook(args.gradebook, args.column, title)
+    book = args.gradebook and gradebook.read(args.gradebook, args.column, title)
+    if args.comments and not (book and book.platform == BLACKBOARD):
+        raise InputError(say("grade.comments-alone"))
     register = Register(rubric, book)
+    for person in book.people if book else []:
+        register.enrolled.append(Owner(person.name, person.id, book.platform))
     if args.earlier:
         earlier.read(args.earlier, register)
 
-    new = Finder(register).students_in(args.paths)
+    new = students_in(args.paths, register)
     if book and not book.fits([s.owner for s in register.students + new]):
         values = {"path": args.gradebook, "platform": book.platform}
         raise InputError(say("grade.other-class", **values))
-    deadline = earlier.deadline_for(args.deadline, register, new)
-    replaced = earlier.join(register, new, deadline)
-    imports.prepare(register, title)
+    new = deadlines.apply(args.deadline, register, new)
+    replaced = earlier.join(register, new)
     if args.by_hand:
         by_hand.apply(args.by_hand, register)
+    imports.prepare(register, title)
 
-    mark_all(list(replaced), args.jobs or min(os.cpu_count() or 1, 8))
+    marking.mark_all(new, args.jobs or min(os.cpu_count() or 1, 8))
     earlier.compare(register, replaced)
-    files = exports.files_for(register, title)
+    files = exports.files_for(register, args.comments)
     save(files, args.out.resolve())
     print(files["summary.txt"].decode())
     print(console.printable(say("grade.done", folder=args.out)))

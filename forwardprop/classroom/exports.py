@@ -14,19 +14,18 @@ MAX_CELL = 30_000  # characters; Excel takes little more
 FOR_EXCEL = "utf-8-sig"
 
 
-def files_for(register: Register, title: str) -> dict[str, bytes]:
+def files_for(register: Register, comments: bool) -> dict[str, bytes]:
     """The content of each file, by its path in the output folder."""
-    students = register.students
+    students, book = register.students, register.gradebook
     students.sort(key=lambda s: (s.owner.name.casefold(), s.owner.id or ""))
-    if register.gradebook:
-        files = imports.for_gradebook(register, register.gradebook)
-    else:
-        files = imports.for_canvas(register, title)
+    to_import = imports.rows_for(register, book, comments) if book else []
+    files = imports.as_file(to_import, book) if book else {}
     files |= zips(register)
-    if form := by_hand.form_for(register):
+    if form := [[as_text(s.title), "", "", ""] for s in students if s.review]:
         files["by-hand.csv"] = as_csv([by_hand.HEADER, *form], FOR_EXCEL)
     texts = {"summary.txt": summary.text(register, list(files))}
-    rows, records = [], []
+    header = ["name", "id", "score", "max_score", *register.rubric.points]
+    rows, records = [[*header, "notes", "feedback", "review"]], []
     for number, student in enumerate(students, start=1):
         # The number keeps equal names apart, and avoids Windows' CON and NUL.
         name = re.sub(r"\W+", "_", student.title).strip("_")[:50]
@@ -34,14 +33,12 @@ def files_for(register: Register, title: str) -> dict[str, bytes]:
         texts[path] = feedback(student)
         rows.append(row_of(student, path))
         records.append(record_of(student, path))
-    header = ["name", "id", "score", "max_score", *register.rubric.points]
-    header += "notes", "feedback", "review"
-    files["grades.csv"] = as_csv([header, *rows], FOR_EXCEL)
+    files["grades.csv"] = as_csv(rows, FOR_EXCEL)
     results = {
         "version": __version__,
         "deadline": register.deadline,
         "students": records,
-        "missing": [student.owner._asdict() for student in register.absent],
+        "missing": [student.owner._asdict() for student in register.absent()],
         "mistakes": summary.tally(students, "mistake", register.rubric.points),
         "notes": register.notes,
     }
@@ -50,12 +47,12 @@ def files_for(register: Register, title: str) -> dict[str, bytes]:
 
 
 def record_of(student: Student, feedback_path: str) -> dict[str, Any]:
-    student.settled = [d for d in student.doubts if d not in student.review]
     return student.owner._asdict() | {
         "score": student.score,
         "max_score": student.rubric.max_score,
         "review": student.review,
         "by_hand": [hand._asdict() for hand in student.by_hand.values()],
+        "settled": student.doubts if student.by_hand else [],
         "feedback": feedback_path,
         **{key: getattr(student, key) for key in STORED},
     }

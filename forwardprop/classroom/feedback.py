@@ -2,8 +2,8 @@
 
 import io
 import re
-import zipfile
 from collections import defaultdict
+from zipfile import ZipFile
 
 from ..console import WIDTH, table, wrap
 from ..messages import say
@@ -25,13 +25,10 @@ def feedback(student: Student) -> str:
         notes += result["notes"]
         if result["status"] == "failed" or result.get("reason") not in PLAIN:
             faults.append(f"{f'--- {name} ':-<{WIDTH}}\n{result['message']}")
-    paragraphs = [
-        "\n".join(map(wrap, [student.title, *first, *set_by_hand(student)])),
-        table(rows),
-        "\n".join(map(wrap, student.notes)),
-        *faults,
-        *map(wrap, dict.fromkeys(notes)),
-    ]
+    top = "\n".join(map(wrap, [student.title, *first, *set_by_hand(student)]))
+    handed_in = "\n".join(map(wrap, student.notes))
+    paragraphs = [top, table(rows), handed_in, *faults]
+    paragraphs += map(wrap, dict.fromkeys(notes))
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
@@ -45,31 +42,26 @@ def set_by_hand(student: Student) -> list[str]:
     return lines
 
 
-def name_in_zip(student: Student) -> str | None:
-    """Both platforms take the first number between two _ as the student's."""
-    name, id, platform = student.owner
-    if platform == CANVAS and student.attachment:
-        name = re.sub(r"^(?=\d*$)", "s", one_line(name).replace("_", ""))
-        return f"{name}_{id}_{student.attachment}_feedback.txt"
-    if platform == MOODLE and id:
-        name = re.sub(r"[\W_]+", " ", name).strip() or "student"
-        return f"{name}_{id}_assignsubmission_file/feedback.txt"
-    return None
-
-
 def zips(register: Register) -> dict[str, bytes]:
+    """Both platforms take the first number between two _ as the student's."""
     texts: dict[str, dict[str, str]] = defaultdict(lambda: defaultdict(str))
     files, left_out = {}, []
     for student in register.students:
-        zip_name = f"{student.owner.platform}-feedback.zip".lower()
-        if name := name_in_zip(student):
-            texts[zip_name][name] += feedback(student)
+        name, id, platform = student.owner
+        if platform == CANVAS and student.attachment:
+            name = re.sub(r"^(?=\d*$)", "s", one_line(name).replace("_", ""))
+            path = f"{name}_{id}_{student.attachment}_feedback.txt"
+        elif platform == MOODLE and id:
+            name = re.sub(r"[\W_]+", " ", name).strip() or "student"
+            path = f"{name}_{id}_assignsubmission_file/feedback.txt"
         else:
-            left_out.append(student)
-    for zip_name, own in texts.items():
-        with zipfile.ZipFile(content := io.BytesIO(), "w") as file:
-            for name, text in own.items():
-                file.writestr(name, text.encode(errors="replace"))
-        files[zip_name] = content.getvalue()
+            left_out.append(student.title)
+            continue
+        texts[f"{platform.lower()}-feedback.zip"][path] += feedback(student)
+    for name, own in texts.items():
+        with ZipFile(content := io.BytesIO(), "w") as file:
+            for path, text in own.items():
+                file.writestr(path, text.encode(errors="replace"))
+        files[name] = content.getvalue()
     register.note("no-feedback", left_out if files else [])
     return files

@@ -1,19 +1,20 @@
 """The result for one student and for the class, from which all is written."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..grading.rubric import Rubric, engine_in, tidy
 from ..messages import say
 from .gradebook import Gradebook, Person
-from .platforms import Owner, Tag, tags_in_paths
+from .platforms import Owner
 from .tables import one_line
 from .work import Entry
 
 # These fields of a Student go into results.json as they are.
-STORED = "settled", "notes", "files", "unread", "attachment", "exercises"
+STORED = "notes", "files", "unread", "attachment", "exercises"
+MAX_LISTED = 20  # files in one sentence
 Cell = Person | tuple[str | None, str]  # a gradebook's row, or an owner's key
 
 
@@ -30,8 +31,7 @@ class Student:
     entries: list[Entry] = field(default_factory=list)  # their files, if new
     doubts: list[str] = field(default_factory=list)  # why a person should look
     by_hand: dict[str | None, HandMark] = field(default_factory=dict)
-    just_set: bool = False  # a person set a mark in this run
-    settled: list[str] = field(default_factory=list)  # doubts that were seen
+    has_changed: bool = False  # the work, since the marks were set by hand
     notes: list[str] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)  # each path's hash
     unread: list[str] = field(default_factory=list)  # engines
@@ -41,8 +41,9 @@ class Student:
     def __post_init__(self) -> None:
         """Fill in what is not marked yet, or what older releases left out."""
         for name in self.rubric.points:
-            blank = {"status": "not-started", "mistake": None, "message": ""}
-            stored = self.exercises.get(name, blank)
+            why = say("unstarted.no-file", engine=engine_in(name))
+            blank = {"status": "not-started", "mistake": None, "message": why}
+            stored = self.exercises.get(name, blank | {"reason": "no-file"})
             self.exercises[name] = {"findings": [], "notes": [], **stored}
             for finding in self.exercises[name]["findings"]:
                 finding.setdefault("lines", [*filter(None, [finding["line"]])])
@@ -52,25 +53,15 @@ class Student:
             self.notes.append(note)
 
     def doubt(self, key: str, **values: object) -> None:
-        self.doubts.append(say(f"review.{key}", **values))
+        if (doubt := say(f"review.{key}", **values)) not in self.doubts:
+            self.doubts.append(doubt)
 
     @property
     def review(self) -> list[str]:
-        """If it is not empty, no mark is given."""
-        if self.just_set or None in self.by_hand:
-            return []
-        doubts = dict.fromkeys(self.doubts)
-        return [doubt for doubt in doubts if doubt not in self.settled]
-
-    @property
-    def has_work(self) -> bool:
-        """Marking leaves a file, a doubt or a note, even with no answer."""
-        return any([self.entries, self.files, self.doubts, self.notes])
-
-    @property
-    def tags(self) -> list[Tag]:
-        """What the platform says of each file that was marked."""
-        return tags_in_paths(self.files) if self.owner.platform else []
+        """If it is not empty, no mark is given. A mark by hand ends it."""
+        if not self.by_hand:
+            return self.doubts
+        return [say("review.changed"), *self.doubts] if self.has_changed else []
 
     def status(self, exercise: str) -> str:
         is_unread = engine_in(exercise) in self.unread
@@ -80,7 +71,11 @@ class Student:
     def lost(self) -> list[str]:
         """The exercises that are worth points, and did not pass."""
         worth = [name for name, points in self.rubric.points.items() if points]
-        return [name for name in worth if self.status(name) != "passed"]
+        return [n for n in worth if self.exercises[n]["status"] != "passed"]
+
+    def lost_in(self, engine: str) -> list[str]:
+        """The same for one engine, as names of functions."""
+        return [n.split(".")[1] for n in self.lost if engine_in(n) == engine]
 
     @property
     def score(self) -> float:
@@ -106,19 +101,19 @@ class Register:
     rubric: Rubric
     gradebook: Gradebook | None
     students: list[Student] = field(default_factory=list)
-    absent: list[Student] = field(default_factory=list)  # handed nothing in
+    enrolled: list[Owner] = field(default_factory=list)  # with or without work
     notes: list[str] = field(default_factory=list)
     deadline: str | None = None
 
-    def note(self, key: str, names: Sequence[str | Student]) -> None:
-        titles = [n if isinstance(n, str) else n.title for n in names]
-        if titles:
-            self.notes.append(say(f"summary.{key}", names="; ".join(titles)))
+    def note(self, key: str, names: Iterable[str]) -> None:
+        if text := "; ".join(filter(None, names)):
+            self.notes.append(say(f"summary.{key}", names=text))
 
-    def move(self, student: Student, is_absent: bool) -> None:
-        self.students = [s for s in self.students if s is not student]
-        self.absent = [s for s in self.absent if s is not student]
-        (self.absent if is_absent else self.students).append(student)
+    def known_ids(self) -> set[str]:
+        """The ids, logins and folder names of students, in lower case."""
+        keys = [student.owner.key for student in self.students]
+        keys += self.gradebook.by_key if self.gradebook else []
+        return {id for _, id in keys}
 
     def cells_of(self, owner: Owner) -> Sequence[Cell]:
         """Where this owner's mark goes. It also says who is the same person."""
@@ -131,3 +126,13 @@ class Register:
             for cell in self.cells_of(student.owner):
                 found[cell].append(student)
         return found
+
+    def absent(self) -> list[Student]:
+        cells = self.by_cell()
+        owners = [o for o in self.enrolled if self.cells_of(o)[0] not in cells]
+        return [Student(owner, self.rubric) for owner in owners]
+
+
+def paths_of(entries: list[Entry]) -> str:
+    paths = list(dict.fromkeys(entry.path for entry in entries))
+    return ", ".join(paths[:MAX_LISTED] + ["..."] * (len(paths) > MAX_LISTED))

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 CANVAS, MOODLE, BLACKBOARD = "Canvas", "Moodle", "Blackboard"
@@ -53,71 +54,56 @@ def tag_of(name: str) -> Tag | None:
 
 
 def tags_of(
-    names: Collection[str], work: Collection[str], ids: Container[str]
+    names: Collection[str], answers: Collection[str], ids: Collection[str]
 ) -> dict[str, Tag]:
     """A folder's names as one platform's download, or nothing if it is none.
 
     People's own names, such as hw_3_1_my_scalar.py, can look like Canvas's. So
-    most of the names that hold `work` must fit that pattern.
+    there, most of the names that hold `answers` must fit.
     """
     tags = {name: tag for name in names if (tag := tag_of(name))}
-    for platform in MOODLE, BLACKBOARD, ANONYMOUS:
-        own = {n: t for n, t in tags.items() if t.owner.platform == platform}
-        if own:
-            return own
-    readings = [*tags.values(), *filter(None, map(as_group, tags.values()))]
-    # Canvas never gives two files one attachment id.
-    uses = Counter((tag.owner.name, tag.upload) for tag in readings)
-    shared = {upload for upload, count in uses.items() if count > 1}
-    tags = {name: regrouped(tag, shared, ids) for name, tag in tags.items()}
-    most_fit = not work or 2 * len(tags.keys() & work) > len(work)
-    for tag in tags.values():
-        is_real = tag.owner.id in ids or not 0 < tag.upload < SMALL
-        if tag.late or (most_fit and is_real):
-            return tags
-    return {}
+    counts = Counter(tag.owner.platform for tag in tags.values())
+    platform = max(PATTERNS, key=lambda each: counts[each])
+    tags = {n: tag for n, tag in tags.items() if tag.owner.platform == platform}
+    if platform != CANVAS:
+        return tags
+    tags = with_groups(tags, ids)
+    most_fit = not answers or 2 * len(tags.keys() & answers) > len(answers)
+    users = {tag.owner.id for tag in tags.values()}
+    uploads = {tag.upload or SMALL for tag in tags.values()}  # text has no id
+    is_real = max(uploads) >= SMALL or (len(users) > 1 and len(uploads) > 1)
+    has_late = any(tag.late for tag in tags.values())
+    return tags if has_late or (most_fit and is_real) else {}
 
 
-def regrouped(
-    tag: Tag, shared: Container[tuple[str, int]], ids: Container[str]
-) -> Tag:
+def with_groups(tags: dict[str, Tag], ids: Collection[str]) -> dict[str, Tag]:
     """team_1_4711_9100_my_scalar.py is user 4711's, in the group team_1, or is
-    user 1's file 9100_my_scalar.py. The first test that fits only one wins."""
-    group = as_group(tag)
-    if not group:
-        return tag
-    if (tag.owner.name, tag.upload) in shared:
-        return group
-    if (group.owner.name, group.upload) in shared:
-        return tag
-    if (tag.owner.id in ids) != (group.owner.id in ids):
-        return group if group.owner.id in ids else tag
-    is_small = int(tag.owner.id or 0) < SMALL
-    return group if is_small and tag.upload < group.upload else tag
+    user 1's file 9100_my_scalar.py."""
+    readings = {name: [tag] for name, tag in tags.items()}  # likeliest first
+    for name, (owner, upload, file, late) in tags.items():
+        if not late and (match := re.fullmatch(r"([1-9]\d*)_(.+)", file)):
+            team = Owner(f"{owner.name}_{owner.id}", str(upload), CANVAS)
+            tag = Tag(team, int(match[1]), match[2], False)
+            is_likely = int(owner.id or 0) < SMALL and upload < tag.upload
+            readings[name].insert(0 if is_likely else 1, tag)
+    uses = Counter((t.owner.name, t.upload) for t in chain(*readings.values()))
+
+    def evidence(tag: Tag) -> tuple[bool, bool]:
+        """Canvas never gives two files one attachment id."""
+        return uses[tag.owner.name, tag.upload] == 1, tag.owner.id in ids
+
+    return {name: max(own, key=evidence) for name, own in readings.items()}
 
 
-def as_group(tag: Tag) -> Tag | None:
-    """The reading in which the first number is a part of the name."""
-    match = re.fullmatch(r"([1-9]\d*)_(.+)", tag.file)
-    if not match or tag.late:
-        return None
-    owner = Owner(f"{tag.owner.name}_{tag.owner.id}", str(tag.upload), CANVAS)
-    return Tag(owner, int(match[1]), match[2], False)
-
-
-def on_blackboard(
-    owner: Owner, texts: list[bytes], ids: Collection[str]
-) -> Owner:
+def on_blackboard(owner: Owner, receipt: str, ids: Collection[str]) -> Owner:
     """A username can have _ in it, so a file's name does not show its start.
     The receipt does, with a first line like `Name: Ann Lee (a_lee)`."""
-    text = b"".join(texts)[:500].decode(errors="replace")
-    match = re.match(r".+?: (.+) \((\S+)\)\s*$", text, re.M)
+    match = re.match(r".+?: (.+) \((\S+)\)\s*$", receipt[:500], re.M)
     if match and owner.name.endswith(f"_{match[2]}"):
         return Owner(match[1], match[2], BLACKBOARD)
     # With no receipt, it is the longest known username that ends the name.
     fits = [id for id in ids if owner.name.casefold().endswith(f"_{id}")]
-    length = max(len(id) for id in [owner.id or "", *fits])
-    username = owner.name[-length:]
+    username = owner.name[-max(map(len, [owner.id or "", *fits])) :]
     return Owner(username, username, BLACKBOARD)
 
 
@@ -126,11 +112,3 @@ def attachment_among(tags: Iterable[Tag | None]) -> int:
     uploads = {tag.upload: tag.file.lower() for tag in tags if tag}
     texts = [n for n, file in uploads.items() if file.endswith((".py", ".txt"))]
     return max(texts or uploads, default=0)
-
-
-def tags_in_paths(paths: Iterable[str]) -> list[Tag]:
-    """The first name in each path that a platform wrote."""
-    found = []
-    for path in paths:
-        found += [tag for name in path.split("/") if (tag := tag_of(name))][:1]
-    return found

@@ -1,236 +1,149 @@
-"""Say whose each file is. The layout is decided once for each PATH: it is one
-platform's download, one student, or a folder or loose files for each student.
-Whatever lies inside a student's folder or zip is theirs, under any name."""
+"""Say whose each file is.
 
+The layout is decided once for each PATH, from the names directly in it.
+Whatever lies inside a student's folder or zip is theirs, under any name.
+"""
+
+import os
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from .. import ENGINES, InputError
-from ..learner.folder import is_blank
+from .. import InputError
 from ..messages import say
-from ..running.statements import imported
-from . import download, platforms
-from .marks import Register, Student
+from . import download
+from .marks import Register, Student, paths_of
 from .platforms import BLACKBOARD, CANVAS, Owner, Tag, on_blackboard, tags_of
-from .work import HISTORY, NOT_WRITING, Entry
+from .work import Entry
 
-Folder = dict[str, list[Entry]]  # the entries under each name in it
-ARCHIVE = re.compile(r"(?i)\.(rar|7z|tar|t?gz)$")
-OWN_FOLDERS = {"src", "code", *ENGINES}  # a part of the work, and no student
-MAX_WRAPPERS = 10  # folders around the class, one inside another
-
-
-class Finder:
-    def __init__(self, register: Register) -> None:
-        self.register = register
-        self.found: dict[tuple[Owner, Path | None], Student] = {}
-        # Ids and folder names that are known to be students', in lower case.
-        self.known = {student.owner.key[1] for student in register.students}
-        if book := register.gradebook:
-            self.known |= {*book.by_id, *book.by_login}
-
-    def students_in(self, paths: list[Path]) -> list[Student]:
-        places: dict[Path, list[Entry]] = defaultdict(list)
-        home = shared_home(paths)
-        for where, path in {path.resolve(): path for path in paths}.items():
-            entries = download.read(path, path.as_posix() if paths[1:] else "")
-            is_file = [entry.parts for entry in entries] == [[path.name]]
-            places[home or (where.parent if is_file else where)] += entries
-        for where, entries in places.items():
-            self.add_path(where, entries)
-        if paths and not self.found:
-            raise InputError(say("grade.nobody", path=paths[0]))
-        for each in self.found.values():
-            if each.owner.platform == BLACKBOARD:
-                receipts = [e.content for e in each.entries if not e.name]
-                each.owner = on_blackboard(each.owner, receipts, self.known)
-        doubt_halves(self.found.values(), self.known)
-        return list(self.found.values())
-
-    def of(self, owner: Owner, place: Path | None = None) -> Student:
-        """`place` keeps apart two students who have one name and no id."""
-        new = Student(owner, self.register.rubric)
-        return self.found.setdefault((owner, place), new)
-
-    def add_path(self, where: Path, entries: list[Entry]) -> None:
-        folder, work = folder_of(entries)
-        tags = tags_of(folder, work, self.known)
-        own_tag = tags_of([where.name], [], self.known).get(where.name)
-        if own_tag and len({tag.owner for tag in tags.values()}) < 2:
-            self.add_upload(own_tag, entries)  # PATH is one student's upload
-        elif name := self.only_student(where, entries, bool(tags)):
-            self.of(Owner(name), where).entries += entries
-        else:
-            if not tags and len(work) == 1 and self.is_class(folder[work[0]]):
-                self.register.note("inside", work)
-                self.add_path(where / work[0], below(folder.pop(work[0])))
-            for name, tag in tags.items():
-                self.add_upload(tag, below(folder.pop(name)))
-            self.add_class(where, folder, set(work))
-
-    def only_student(
-        self, where: Path, entries: list[Entry], has_tags: bool
-    ) -> str | None:
-        """The student's name, if this PATH is the work of only one."""
-        title, work = without_zip(where.name), folder_of(entries)[1]
-        if any(without_zip(name).casefold() in self.known for name in work):
-            return None
-        if title.casefold() in self.known:
-            return title
-        author = None if has_tags else only_author(entries, work)
-        return None if author is None else author or title
-
-    def is_class(self, entries: list[Entry]) -> bool:
-        """Does this one child of a PATH hold several students?"""
-        for _ in range(MAX_WRAPPERS):
-            folder, work = folder_of(entries := below(entries))
-            if tags := tags_of(folder, work, self.known):
-                owner, *others = {tag.owner for tag in tags.values()}
-                is_sure = owner.platform != CANVAS or owner.id in self.known
-                return is_sure or bool(others)
-            if len(work) != 1:
-                return bool(work) and only_author(entries, work) is None
-            entries = folder[work[0]]
-        return False
-
-    def add_upload(self, tag: Tag, entries: list[Entry]) -> None:
-        first = [tag.file] if tag.file else []
-        own = [replace(e, parts=first + e.parts, tag=tag) for e in entries]
-        self.of(tag.owner).entries += own
-
-    def add_class(self, where: Path, folder: Folder, work: set[str]) -> None:
-        """Each folder or zip is a student's, and loose files go by name."""
-        files = {n: own[0] for n, own in folder.items() if own[0].parts == [n]}
-        answers = [files[n] for n in files if files[n].engine and n in work]
-        # These students have no folder, so even a loose ann.pdf is their work.
-        no_folder = self.known - {without_zip(n).casefold() for n in folder}
-        work |= {n for n in files if files[n].author.casefold() in no_folder}
-        # A loose helpers.py is no student of its own.
-        work -= {f"{name}.py" for e in answers for name in imported(e.code)}
-        students = set()
-        for name, own in folder.items():
-            author = author_of(own[0], answers) if name in files else ""
-            if name in files and (author or name in work):
-                author = author or own[0].author or without_zip(where.name)
-                students.add(student := self.of(Owner(author), where))
-                add_loose(own[0], student, answers)
-            elif name in work:
-                student = self.of(Owner(without_zip(name)), where / name)
-                student.entries += below(own)
-                students.add(student)
-            else:
-                self.register.note("not-used", [own[0].path])
-        doubt_namesakes(students)
+Share = tuple[Owner, list[Entry]]
+# A loose file of these kinds may be all that a student handed in.
+WHOLE_WORK = ".ipynb", ".zip", ".rar", ".7z", ".tar", ".gz", ".tgz"
 
 
-def shared_home(paths: list[Path]) -> Path | None:
-    """If the PATHs are just one student's two answers, the folder of both."""
-    files = [Entry([path.name]) for path in paths if path.is_file()]
-    if len(paths) != 2 or {file.engine for file in files} != {*ENGINES}:
-        return None
-    first, second = (path.resolve().parents for path in paths)
-    if platforms.tag_of(first[0].name):  # Moodle's folder names the owner
-        return None
-    return next((p for p in first if p in second), None)
+def students_in(paths: list[Path], register: Register) -> list[Student]:
+    found: dict[tuple[Owner, Path | None], list[Entry]] = defaultdict(list)
+    for place, entries in places_in(paths).items():
+        for owner, own in shares_in(place.name, entries, register):
+            # Two students who have one name and no id stay apart.
+            found[owner, None if owner.platform else place] += own
+    if paths and not found:
+        raise InputError(say("grade.nobody", path=paths[0]))
+    students, known = [], register.known_ids()
+    for (owner, _), own in found.items():
+        if owner.platform == BLACKBOARD:
+            receipt = "".join(e.code.text for e in own if not e.name)
+            owner = on_blackboard(owner, receipt, known)
+        students.append(Student(owner, register.rubric, own))
+    return students
 
 
-def add_loose(file: Entry, student: Student, answers: list[Entry]) -> None:
-    student.entries.append(file)
-    name = student.owner.name
-    engines = {answer.engine for answer in answers if answer.author == name}
-    if file.engine and {*student.rubric.engines} - engines:
-        student.doubt("loose")
-    # Beside li_my_scalar.py, li_wei.rar may be all of a classmate's work.
-    if engines and file.author != name:
-        is_own_work = file.has_answers and not users_of(file, answers)
-        if is_own_work or ARCHIVE.search(file.name):
-            student.doubt("whose", path=file.path)
+def places_in(paths: list[Path]) -> dict[Path, list[Entry]]:
+    """Single files are read as one folder, unless two have the same name."""
+    given = {path.resolve(): path for path in paths}
+    files = [p for p in given if p.is_file() and p.suffix.lower() != ".zip"]
+    homes = {file: file.parent for file in files}
+    if len({file.name for file in files}) == len(files) > 1:
+        homes = dict.fromkeys(files, Path(os.path.commonpath(files)))
+    places: dict[Path, list[Entry]] = defaultdict(list)
+    for whole, path in given.items():
+        shown_as = path.as_posix() if len(paths) > 1 else ""
+        places[homes.get(whole, whole)] += download.read(path, shown_as)
+    return places
 
 
-def doubt_halves(students: Iterable[Student], known: Container[str]) -> None:
-    """part1/my_scalar.py and part2/my_vectorized.py may be one student's."""
-    plain = [student for student in students if not student.owner.platform]
-    unknown = [s for s in plain if s.owner.name.casefold() not in known]
-    engines = [sorted({e.engine for e in s.entries} - {""}) for s in unknown]
-    if sorted(filter(None, engines)) == [["scalar"], ["vectorized"]]:
-        for student in unknown:
-            student.doubt("halves")
-
-
-def doubt_namesakes(students: set[Student]) -> None:
-    """ann/ and ann.zip may be two versions of one student's work."""
-    versions = defaultdict(set)
-    for student in students:
-        texts = frozenset(e.content for e in student.entries if e.engine)
-        versions[student.owner.key].add(texts)
-    for student in students:
-        if len(versions[student.owner.key]) > 1:
-            student.doubt("same-person", names=student.title)
-
-
-def author_of(file: Entry, answers: list[Entry]) -> str:
-    """A loose ann_fixed.rar is ann's, if there is an ann_my_scalar.py. So is a
-    helpers.py that only her answers import."""
-    if file.engine:
-        return ""
-    starts = [file.name[: m.start()] for m in re.finditer("[_. -]", file.name)]
-    if named := {answer.author for answer in answers}.intersection(starts):
-        return max(named, key=len)
-    users = users_of(file, answers)
-    return users.pop() if len(users) == 1 else ""
-
-
-def users_of(file: Entry, answers: list[Entry]) -> set[str]:
-    """The authors of the answers that import this file."""
-    module = file.name.removesuffix(".py")
-    return {each.author for each in answers if module in imported(each.code)}
-
-
-def folder_of(entries: list[Entry]) -> tuple[Folder, list[str]]:
-    """The folder, and the names in it that could each be a student's work."""
-    folder: Folder = defaultdict(list)
+def shares_in(top: str, found: list[Entry], register: Register) -> list[Share]:
+    """A PATH is one student's work, or else each name in it is a share of a
+    class. Folders that wrap all of the work are looked through."""
+    wrappers = os.path.commonprefix([e.parts[:-1] for e in found if is_own(e)])
+    depth, known = len(wrappers), register.known_ids()
+    entries = below([e for e in found if e.parts[:depth] == wrappers], depth)
+    outside = [e for e in found if e.parts[:depth] != wrappers and e.name]
+    folder = defaultdict(list)
     for entry in entries:
-        if any(entry.parts[:1]):
+        if entry.parts[0]:
             folder[entry.parts[0]].append(entry)
-    return folder, [name for name, own in folder.items() if is_work(name, own)]
+    tags = tags_of(folder, {e.parts[0] for e in entries if e.is_answer}, known)
+    authors = {e.author for e in entries if e.is_answer and len(e.parts) == 1}
+
+    owners, whole = {tag.owner for tag in tags.values()}, entries + outside
+    if len(owners) < 2 and not any(is_known(name, known) for name in folder):
+        for name in top, *wrappers:
+            if tag := tags_of([name], [], known).get(name):
+                return [uploaded(tag, whole)]
+            if is_known(name, known):
+                return [(named(name), whole)]
+        # The numbers in ann/lab_3_101_my_scalar.py are ann's own.
+        is_sure = any(o.platform != CANVAS or o.id in known for o in owners)
+        if wrappers and tags and not is_sure:
+            return [(named(wrappers[0]), whole)]
+    if not tags and is_one_students(entries, authors):
+        name = wrappers[0] if wrappers else min(authors, default="") or top
+        return [(named(name), whole)]
+
+    shares, left_over = [], [paths_of(outside)]
+    for name, own in folder.items():
+        is_empty = not any(entry.name for entry in own)
+        if name in tags:
+            shares.append(uploaded(tags[name], below(own)))
+        elif own[0].parts != [name] and (is_empty or any(map(is_own, own))):
+            shares.append((named(name), below(own)))
+        elif names := authors_of(own[0], authors, known):
+            file = replace(own[0], is_loose=True)
+            shares += [(named(each or top), [file]) for each in names]
+        else:
+            left_over.append(own[0].path)
+    register.note("inside", ["/".join(wrappers)])
+    register.note("not-used", left_over)
+    return shares
 
 
-def below(entries: list[Entry]) -> list[Entry]:
-    return [replace(entry, parts=entry.parts[1:]) for entry in entries]
+def is_one_students(entries: list[Entry], authors: set[str]) -> bool:
+    """Do the answers lie side by side, under at most one name?"""
+    own = list(filter(is_own, entries))
+    inside = [entry for entry in own if len(entry.parts) > 1]
+    if len(authors - {""}) > 1 or any(entry.is_answer for entry in inside):
+        return False
+    # Beside ann_my_scalar.py, a folder or bo.rar would be a classmate's.
+    whole = [entry for entry in own if is_whole(entry) and not entry.is_answer]
+    return "" in authors or bool(own and not inside and not whole)
 
 
-def without_zip(name: str) -> str:
-    return re.sub(r"(?i)\.zip$", "", name)
+def authors_of(file: Entry, names: set[str], known: set[str]) -> list[str]:
+    """Whose a loose file may be. li_wei.rar may be li's, or a classmate's."""
+    if file.is_answer:  # a starter with no name is the instructor's
+        is_work = file.author or file.is_begun or file.problem
+        return [file.author] if is_work else []
+    starts = {file.name[: m.start()] for m in re.finditer("[_. -]", file.name)}
+    authors = starts & names - {""}
+    if is_whole(file) or is_known(file.author, known):
+        authors.add(file.author)
+    return sorted(authors)
 
 
-def is_work(name: str, entries: list[Entry]) -> bool:
-    """Could this name in a class's folder be what a student handed in?"""
-    first = entries[0]
-    if first.parts == [name] and first.engine:  # it may be the starter
-        return bool(first.author or not is_blank(first.code) or first.problem)
-    if first.parts == [name]:
-        is_code = name.lower().endswith((".py", ".ipynb"))
-        is_archive = bool(ARCHIVE.search(name))
-        return (is_code or is_archive) and not NOT_WRITING.search(name)
-    inside = {"/".join(entry.parts[1:]) for entry in entries}
-    is_marks = {"results.json", "grades.csv"} <= {e.name for e in entries}
-    is_environment = name in ("venv", "env") or "pyvenv.cfg" in inside
-    if is_marks or is_environment or name.startswith("."):
-        return any(e.engine and not HISTORY.search(e.path) for e in entries)
-    return True
+def is_own(entry: Entry) -> bool:
+    return entry.is_answer or not entry.is_routine
 
 
-def only_author(entries: list[Entry], work: list[str]) -> str | None:
-    """If its answers are in no classmates' folders, and have at most one name
-    in front, that name. It is "" for my_scalar.py, and None for a class."""
-    answers = [e for e in entries if e.engine and not HISTORY.search(e.path)]
-    authors = {answer.author for answer in answers}
-    folders = {e.parts[0].lower() for e in answers if len(e.parts) > 1}
-    if folders - OWN_FOLDERS or len(authors - {""}) > 1:
-        return None
-    # Beside ann_my_scalar.py, a folder or bo.py would be a classmate's.
-    is_alone = "" in authors or len(work) == len(answers)
-    return min(authors, default=None) if is_alone else None
+def is_whole(file: Entry) -> bool:
+    return bool(file.problem) or file.name.lower().endswith(WHOLE_WORK)
+
+
+def below(entries: list[Entry], depth: int = 1) -> list[Entry]:
+    return [replace(entry, parts=entry.parts[depth:]) for entry in entries]
+
+
+def uploaded(tag: Tag, entries: list[Entry]) -> Share:
+    """The entries get the names that the student gave them."""
+    top = [tag.file] if tag.file else []
+    own = [replace(e, parts=top + e.parts, tag=tag) for e in entries]
+    return tag.owner, own
+
+
+def named(name: str) -> Owner:
+    return Owner(re.sub(r"(?i)\.zip$", "", name))
+
+
+def is_known(name: str, known: set[str]) -> bool:
+    return named(name).name.casefold() in known

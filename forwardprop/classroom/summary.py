@@ -7,7 +7,6 @@ from ..console import table, wrap
 from ..messages import say, say_first
 from .feedback import set_by_hand
 from .marks import Register, Student
-from .platforms import CANVAS
 
 STATUSES = ["passed", "failed", "not-started", "unread"]
 MAX_FAULTS = 3  # steps, and mistakes, for each exercise
@@ -15,22 +14,27 @@ MAX_FAULTS = 3  # steps, and mistakes, for each exercise
 
 def text(register: Register, files: list[str]) -> str:
     students, most = register.students, register.rubric.max_score
-    names = register.rubric.points
-    tried = "passed", "failed"
-    begun = {n for s in students for n in names if s.status(n) in tried}
-    register.note("nobody-started", [n for n in names if n not in begun])
+    rows = [[say(f"summary.{word}") for word in ("exercise", *STATUSES)]]
+    faults, unstarted = [], []
+    for name in register.rubric.points:
+        count = Counter(student.status(name) for student in students)
+        rows.append([name, *(str(count[status]) for status in STATUSES)])
+        if lines := list(common_faults(students, name)):
+            faults += [f"  {name}", *lines]
+        if not count["passed"] + count["failed"]:
+            unstarted.append(name)
+    register.note("nobody-started", unstarted)
     given = [student.score for student in students if not student.review]
     figures = {"count": len(students), "given": len(given), "most": most}
     figures["mean"] = sum(given) / len(given) if given else 0
     notes = [f"{s.title}: {' '.join(s.notes)}" for s in students if s.notes]
-    hand = [f"{s.title}: {line}" for s in students for line in set_by_hand(s)]
     sections = {
-        "review": [line for s in students for line in reasons(s)],
-        "by-hand": indented(hand),
-        "absent": indented(["; ".join(s.title for s in register.absent)]),
+        "review": [line for s in students if s.review for line in reasons(s)],
+        "by-hand": indented([hand_marks(s) for s in students if s.by_hand]),
+        "absent": indented(["; ".join(s.title for s in register.absent())]),
         "scores": [f"{s.shown:>5}  {s.title}" for s in students],
-        "counts": [counts(register)],
-        "faults": list(common_faults(register)),
+        "counts": [table(rows, numbers=True)],
+        "faults": faults,
         "notes": indented(register.notes + notes),
         "steps": indented(steps(register, files)),
     }
@@ -46,18 +50,16 @@ def indented(paragraphs: list[str]) -> list[str]:
 
 
 def reasons(student: Student) -> Iterator[str]:
-    if student.review:
-        so_far = {"score": student.score, "most": student.rubric.max_score}
-        yield "  " + say("summary.so-far", name=student.title, **so_far)
-        yield from (wrap(why, "    ") for why in student.review)
+    so_far = {"score": student.score, "most": student.rubric.max_score}
+    yield "  " + say("summary.so-far", name=student.title, **so_far)
+    yield from (wrap(why, "    ") for why in student.review)
 
 
-def counts(register: Register) -> str:
-    rows = [[say(f"summary.{word}") for word in ("exercise", *STATUSES)]]
-    for name in register.rubric.points:
-        count = Counter(student.status(name) for student in register.students)
-        rows.append([name, *(str(count[status]) for status in STATUSES)])
-    return table(rows, numbers=True)
+def hand_marks(student: Student) -> str:
+    lines = set_by_hand(student)
+    if student.doubts and not student.review:
+        lines.append(say("summary.ended", why=" ".join(student.doubts)))
+    return f"{student.title}: {' '.join(lines)}"
 
 
 def tally(
@@ -71,27 +73,21 @@ def tally(
     return dict(sorted(count.items(), key=lambda item: (-item[1], item[0])))
 
 
-def common_faults(register: Register) -> Iterator[str]:
-    for name in register.rubric.points:
-        lines = []
-        for kind in "step", "mistake":
-            found = tally(register.students, kind, [name])
-            for id in list(found)[:MAX_FAULTS]:
-                title = say_first(f"{kind}-title.{id}")
-                fault = say(f"summary.{kind}", id=id, title=title)
-                lines.append(f"{found[id]:6}  {fault}")
-        yield from [f"  {name}", *lines] if lines else []
+def common_faults(students: list[Student], exercise: str) -> Iterator[str]:
+    for kind in "step", "mistake":
+        found = tally(students, kind, [exercise])
+        for id, count in list(found.items())[:MAX_FAULTS]:
+            title = say_first(f"{kind}-title.{id}")
+            yield f"{count:6}  " + say(f"summary.{kind}", id=id, title=title)
 
 
 def steps(register: Register, files: list[str]) -> list[str]:
     """What to do next, in the order that works. The file to import is first."""
     keys = ["review"] if "by-hand.csv" in files else []
+    platform = max(s.owner.platform or "" for s in register.students)
     if register.gradebook:
         keys.append(f"import-{register.gradebook.platform}")
-    elif "canvas.csv" in files:
-        keys.append(f"import-{CANVAS}")
     else:
-        platform = max(s.owner.platform or "" for s in register.students)
         keys.append(f"export-{platform}" if platform else "plain")
     keys += [name[:-4] for name in files if ".zip" in name] or ["feedback"]
     to_import = files[0] if files else ""

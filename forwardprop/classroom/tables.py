@@ -21,12 +21,13 @@ UNREADABLE = "\ufffd"  # what decoding leaves of a byte that is not UTF-8
 class Sheet(NamedTuple):
     header: list[str]
     rows: list[list[str]]
+    columns: dict[str, int]  # by the letters of their headers
     separator: str
     encoding: str
 
-    def column(self, name: str) -> int | None:
-        names = list(map(letters, self.header))
-        return names.index(letters(name)) if letters(name) in names else None
+    def cell(self, row: list[str], name: str) -> str:
+        number = self.columns.get(letters(name))
+        return "" if number is None else row[number]
 
 
 def readings_of(path: Path) -> Iterator[Sheet]:
@@ -45,13 +46,18 @@ def readings_of(path: Path) -> Iterator[Sheet]:
         size = max(map(len, rows), default=0)
         rows = [row + [""] * (size - len(row)) for row in rows if any(row)]
         for top, header in enumerate(rows[:MAX_TITLE], start=1):
-            yield Sheet(header, rows[top:], separator, encoding)
+            columns = {letters(header[n]): n for n in reversed(range(size))}
+            yield Sheet(header, rows[top:], columns, separator, encoding)
+
+
+def plain(text: str) -> str:
+    """In lower case, and without the wide digits of a Chinese keyboard."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def letters(text: str) -> str:
     """A name without the case and punctuation that a file's name may lose."""
-    text = text.replace("amp;", "")  # Moodle writes R&D as Ramp;D
-    text = unicodedata.normalize("NFKC", text).casefold()
+    text = plain(text).replace("amp;", "")  # Moodle writes R&D as Ramp;D
     return "".join(c for c in text if unicodedata.category(c)[0] in "LMN")
 
 

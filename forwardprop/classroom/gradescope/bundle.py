@@ -8,7 +8,7 @@ from pathlib import Path
 from ... import ENGINES, ROOT, InputError, console, options, saving
 from ...grading.rubric import Rubric
 from ...messages import language, say
-from .. import settings
+from .. import marking
 
 HERE = Path(__file__).parent
 KIT = ["forwardprop", *ENGINES]  # the folders that marking needs
@@ -21,7 +21,7 @@ def requirements(rubric: Rubric) -> list[str]:
     if (ROOT / "tests" / "answers").exists():  # a clone may be newer than that
         project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
         needed = project["project"]["dependencies"]
-    for module in settings.extra_modules(rubric):
+    for module in marking.extra_modules(rubric):
         # A name is never guessed, as PyPI may have a stranger's package there.
         if not (packages := metadata.packages_distributions().get(module)):
             raise InputError(say("grade.not-from-pip", module=module))
@@ -43,7 +43,7 @@ def main(argv: list[str]) -> int:
     options.add_out(parser, "autograder.zip")
     options.add_rubric(parser)
     args = parser.parse_args(argv)
-    rubric = settings.rubric_from(args)
+    rubric = marking.rubric_from(args)
     saving.check_free(args)
     with (
         saving.draft_of(args.out) as draft,
