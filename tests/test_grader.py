@@ -2,7 +2,6 @@
 
 import ast
 import copy
-import inspect
 import json
 import textwrap
 
@@ -10,8 +9,6 @@ import pytest
 from conftest import ENGINES, HERE, PLAIN, RIGHT, WRONG_SIGN
 from marking import edited, grader_here, lost, mark, mark_all
 
-import scalar
-import vectorized
 from forwardprop.grading import explaining
 from forwardprop.grading.exercises import STEPS
 from forwardprop.messages import render
@@ -401,17 +398,6 @@ def test_right_steps_pass_and_their_mutants_fail(engine):
             assert result.status == "failed" and render.message(result), mutant
 
 
-@pytest.mark.parametrize("engine", [scalar, vectorized], ids=ENGINES)
-def test_a_step_is_asked_with_the_engines_parameters(engine):
-    name = engine.__name__
-    for step in STEPS:
-        result = mark(f"{name}.{step}", f"def {step}(other): return 0")
-        parameters = ", ".join(
-            inspect.signature(getattr(engine, step)).parameters
-        )
-        assert f"{step}({parameters})" in result.why
-
-
 COST = """
 def cost(thetas, X, y, lam):
     H = hypothesis(thetas, X)
@@ -429,7 +415,7 @@ def test_own_helpers_with_the_steps_names_cost_nothing(points):
     code = PLAIN["vectorized"] + COST + WRONG_SIGN
     grader = grader_here("vectorized", code, points=points)
     assert grader.grade("vectorized.cost").status == "passed"
-    assert grader.grade("vectorized.loss").reason == "own-helper"
+    assert grader.grade("vectorized.loss").status == "failed"
 
 
 def test_a_fault_in_a_step_costs_once_and_never_nothing():

@@ -292,3 +292,12 @@ def sigmoid(z):
     result = mark("scalar.sigmoid", code)
     assert result.mistake == "syntax-error"
     assert result.findings[0].line == 7 + bool(decorator)
+
+
+def test_children_can_be_started_before_numpy_is_loaded():
+    script = (
+        "import sys, forwardprop.learner.check; print('numpy' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script]).split() == [
+        b"False"
+    ]

@@ -14,11 +14,11 @@ from conftest import ENGINES, PLAIN, WRONG_SIGN
 from marking import lost, mark_all, mark_guarded
 
 import scalar
-from forwardprop import ROOT
+from forwardprop import ROOT, InputError
 from forwardprop.grading import explaining, grader
 from forwardprop.grading.exercises import FUNCTIONS
 from forwardprop.messages import render
-from forwardprop.running.parent import reusing
+from forwardprop.running.parent import Sandbox, reusing
 from forwardprop.running.source import Source
 
 
@@ -279,3 +279,16 @@ def test_the_environment_is_cleared(monkeypatch):
     answers = {"scalar": Source("my_scalar.py", code)}
     with grader.Grader(answers, timing=True) as marks:  # a new process
         assert marks.grade("scalar.accuracy").status == "passed"
+
+
+def test_a_child_that_cannot_start_gives_no_mark():
+    with Sandbox("no_such_module:Worker", []) as sandbox:
+        with pytest.raises(InputError, match="could not start"):
+            sandbox.ask("anything")
+
+
+def test_a_fault_of_ours_in_the_child_is_seen():
+    args = "scalar", Source("a.py", "")
+    with Sandbox("forwardprop.running.runner:Runner", args) as sandbox:
+        with pytest.raises(RuntimeError, match="no_such_method.*child.py"):
+            sandbox.ask("no_such_method")

@@ -1,6 +1,7 @@
 """Try one function on its cases, and say which results are right."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,10 +44,10 @@ class Attempt:
         self.call_all, self.stand_ins = call_all, stand_ins
         engine, function = exercise.split(".")
         self.loop: Place | None = None  # one that `vectorized` may not have
-        first, *others = cases_of(function, engine)
-        self.runs = [self.run(first, turns=FIRST_TURNS, brief=True)]
-        if self.passed:
-            self.add([c for c in others if not c.recipe.large], turns=TURNS)
+        cases = cases_of(function, engine)
+        self.runs = [self.run(next(cases), turns=FIRST_TURNS, brief=True)]
+        others = list(cases) if self.passed else []
+        self.add([c for c in others if not c.recipe.large], turns=TURNS)
         if self.passed:
             self.add([c for c in others if c.recipe.large], turns=LARGE_TURNS)
         if self.passed:  # slow code must still show that it uses every example
@@ -76,11 +77,12 @@ class Attempt:
         huge = (run.outcome for run in self.runs if run.case.recipe.tolerance)
         return any(outcome.warned or not outcome.returned for outcome in huge)
 
+    def request(self, asked: Case, **how: Any) -> Request:
+        return Request(asked.function, asked.packed, self.stand_ins, **how)
+
     def run(self, asked: Case, **how: Any) -> CaseRun:
         """One call that does not count for the mark."""
-        request = Request(asked.function, asked.packed, self.stand_ins, **how)
-        [outcome] = self.call_all([request])
-        return CaseRun(asked, outcome, is_right(asked, outcome))
+        return judged(asked, *self.call_all([self.request(asked, **how)]))
 
     def add(self, batch: list[Case], **how: Any) -> None:
         """Cases are sent together, which is much quicker than one by one.
@@ -88,16 +90,15 @@ class Attempt:
         The reply ends at a stop. If that stop is forgiven, the rest go again.
         """
         while batch and not self.stopped:
-            first = Request(
-                batch[0].function, b"", self.stand_ins, brief=True, **how
-            )
-            requests = [
-                first._replace(args=c.packed, in_place=c.recipe.in_place)
-                for c in batch
-            ]
-            for outcome in self.call_all(requests):
-                asked = batch.pop(0)
-                self.runs += [CaseRun(asked, outcome, is_right(asked, outcome))]
+            ask = partial(self.request, brief=True, **how)
+            requests = [ask(c, in_place=c.recipe.in_place) for c in batch]
+            outcomes = self.call_all(requests)
+            self.runs += map(judged, batch, outcomes)
+            batch = batch[len(outcomes) :]
+
+
+def judged(asked: Case, outcome: Outcome) -> CaseRun:
+    return CaseRun(asked, outcome, is_right(asked, outcome))
 
 
 def ran_out(outcome: Outcome) -> bool:

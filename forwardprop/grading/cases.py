@@ -1,6 +1,7 @@
 """The calls that mark each exercise, with their right results."""
 
 import pickle
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
@@ -40,10 +41,7 @@ COMMON = [
     # Code that remembers a result, by value or by identity, fails on these.
     replace(AGAIN, lam=0.4, in_place=False),
     AGAIN,
-    replace(AGAIN, change=networks.other_labels),
-    replace(AGAIN, change=networks.other_inputs),
-    replace(AGAIN, change=networks.last_weights),
-    replace(AGAIN, change=networks.first_weights),
+    *(replace(AGAIN, change=change) for change in networks.RENEWALS),
     # More than a byte can count, and a few more than a batch of 1,000 or 1,024.
     Recipe((410, 1, 260), 1, large=True),
     Recipe((1, 2), 1031, seed=1, large=True, engine="scalar"),
@@ -53,10 +51,8 @@ MANY_CLASSES = Recipe((1, 300), 300, large=True)
 # A clip of z is too small to see, unless these make it matter.
 HIDDEN = Recipe((1, 2, 3), 9, lam=0, change=networks.steep_hidden, margin=0.05)
 CONFIDENT = Recipe((2, 3, 2), 3, lam=0, change=networks.confident, margin=1e-5)
-OUTPUTS = [
-    replace(SMALL, change=networks.near_zero),
-    replace(SMALL, change=networks.near_one),
-]
+NEAR_ZERO = replace(SMALL, change=networks.near_zero)
+FORWARD = [*COMMON, NEAR_ZERO, replace(SMALL, change=networks.near_one), HIDDEN]
 LARGE_INPUTS = replace(SMALL, change=networks.large_inputs)
 HUGE = replace(SMALL, change=networks.large_weights, tolerance=np.inf)
 USUAL_Z = 2.0, -1.5, 0.0, (-1, 0, 1, 3), 1, 0.123456789, 12.0, STEEP, -STEEP
@@ -66,13 +62,8 @@ RECIPES = {
     + [replace(recipe, engine="vectorized") for recipe in COMMON[1:]]
     + [replace(TINY, z=z, tolerance=1e-3) for z in HUGE_Z],
     "weighted_input": [*COMMON, LARGE_INPUTS, Recipe((1, 260), 1, large=True)],
-    "hypothesis": [
-        *COMMON,
-        *OUTPUTS,
-        HIDDEN,
-        replace(LARGE_INPUTS, tolerance=1e-3),
-    ],
-    "predict": [*COMMON, *OUTPUTS, HIDDEN, replace(SMALL, m=41)],
+    "hypothesis": [*FORWARD, replace(LARGE_INPUTS, tolerance=1e-3)],
+    "predict": [*FORWARD, replace(SMALL, m=41)],  # a few could match by luck
     "accuracy": [*COMMON, MANY_CLASSES]
     + [Recipe((1, 2), 60_001, large=True, engine="vectorized")],  # past int16
     "target": [*COMMON, MANY_CLASSES],
@@ -90,44 +81,24 @@ class Case:
     engine: str
     recipe: Recipe
 
-    def argument(self, name: str) -> Any:
-        """The value that `vectorized` takes for the parameter of this name."""
-        recipe, net = self.recipe, network(self.recipe)
-        theta, digits = net.thetas[0], recipe.decimals + 1
-        match name:
-            case "z" if recipe.z is not None:
-                return np.atleast_1d(recipe.z)
-            case "z":
-                return net.z.round(digits)
-            case "a" if self.function == "hidden_errors":
-                return vectorized.sigmoid(net.X.T).round(digits)
-            case "next_delta":
-                return np.sin(theta[:, 1:] @ net.X.T + 2).round(digits)
-            case "t":
-                return vectorized.target(net.y, recipe.layers[-1])
-            case "p":
-                return guesses(
-                    net.y, none_right=recipe.change is networks.few_classes
-                )
-            case "y" if (
-                self.function == "accuracy" and self.engine == "vectorized"
-            ):
-                return net.y[:, None] if recipe.column else net.y
-        others = {"theta": theta, "a": net.X.T, "K": recipe.layers[-1]}
-        return (net._asdict() | others | {"lam": recipe.lam})[name]
-
     @cached_property
     def arrays(self) -> dict[str, Any]:
-        found = {
-            name: self.argument(name) for name in parameters(self.function)
-        }
-        if self.engine == "scalar" and self.function in ONE_EXAMPLE:
+        function, recipe = self.function, self.recipe
+        found = {name: argument(name, recipe) for name in parameters(function)}
+        if function == "hidden_errors":  # its `a` must be from 0 to 1
+            found["a"] = vectorized.sigmoid(found["a"]).round(3)
+        if self.has_one_example:
+            is_number = function in ("sigmoid", "target")
             for name in found.keys() - {"theta", "K"}:
-                is_number = self.function in ("sigmoid", "target")
-                found[name] = (
-                    found[name].flat[0] if is_number else found[name][:, 0]
-                )
+                value = found[name]
+                found[name] = value.flat[0] if is_number else value[:, 0]
+        if self.engine == "vectorized" and "p" in found and recipe.column:
+            found["y"] = found["y"][:, None]
         return found
+
+    @property
+    def has_one_example(self) -> bool:
+        return self.engine == "scalar" and self.function in ONE_EXAMPLE
 
     @cached_property
     def args(self) -> dict[str, Any]:
@@ -141,8 +112,10 @@ class Case:
     @cached_property
     def expected(self) -> Any:
         """The engine's result, or None if the arguments do not fit together."""
+        if self.engine == "scalar" and not self.has_one_example:
+            return case(self.function, "vectorized", self.recipe).expected
         try:
-            if self.engine == "scalar" and self.function in ONE_EXAMPLE:
+            if self.has_one_example:
                 return np.array(getattr(scalar, self.function)(**self.args))
             return getattr(vectorized, self.function)(**self.arrays)
         except ValueError:
@@ -153,7 +126,7 @@ class Case:
         """The middle of the results that are right, and how far they reach."""
         if self.function not in ("loss", "cost") or self.expected is None:
             return self.expected, self.recipe.margin
-        z, t = self.argument("z"), self.argument("t")
+        z, t = argument("z", self.recipe), argument("t", self.recipe)
         in_logs = vectorized.sigmoid(np.where(t, z, -z))  # h or 1 - h
         drops = np.log1p(MOST_ADDED / np.maximum(in_logs, MOST_ADDED)).sum(0)
         below = drops.mean() if self.function == "cost" else drops.max()
@@ -172,23 +145,41 @@ class Case:
 case = cache(Case)  # so that the values of a case are worked out only once
 
 
-@cache
-def cases_of(function: str, engine: str) -> list[Case]:
+def cases_of(function: str, engine: str) -> Iterator[Case]:
     """A recipe is left out if it gives the same arguments as an earlier one."""
-    found: dict[bytes, Case] = {}
+    seen = set()
     for recipe in RECIPES.get(function, COMMON):
-        if recipe.engine in ("", engine):
-            new = case(function, engine, recipe)
-            found.setdefault(new.packed, new)
-    return list(found.values())
+        new = case(function, engine, recipe)
+        if recipe.engine in ("", engine) and new.packed not in seen:
+            seen.add(new.packed)
+            yield new
+
+
+@cache
+def argument(name: str, recipe: Recipe) -> Any:
+    """The value that `vectorized` takes for the parameter of this name."""
+    if name == "z" and recipe.z is not None:
+        return np.atleast_1d(recipe.z)
+    net, K, digits = network(recipe), recipe.layers[-1], recipe.decimals + 1
+    theta, a = net.thetas[0], net.X.T
+    match name:
+        case "z":
+            return net.z.round(digits)
+        case "t":
+            return np.eye(K)[:, net.y - 1]
+        case "p":
+            return guesses(net.y, recipe.change is networks.few_classes)
+        case "next_delta":
+            return np.sin(theta[:, 1:] @ a + 2).round(digits)
+    return dict(net._asdict(), theta=theta, a=a, K=K, lam=recipe.lam)[name]
 
 
 def guesses(y: Any, none_right: bool) -> Any:
-    """The first and the last are right, and so are three in five others."""
+    """Three in five are right, and so is the last of a longer list."""
     i = np.arange(len(y))
     misses = np.where((y > 1) & (i % 2 == 0), y - 1, y + 1)
     misses = np.where(y > 10, y - 10, misses)  # 1 is not 11
-    hits = (i % 5 != 1) & (i % 5 != 2) | (i == max(len(y) - 1, 3))
+    hits = ((i + 2) % 5 < 3) | (i == max(len(y) - 1, 3))
     return misses if none_right else np.where(hits, y, misses)
 
 

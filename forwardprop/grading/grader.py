@@ -18,7 +18,6 @@ from ..running.runner import Request, Runner, until_stopped
 from ..running.source import Source
 from ..running.statements import definitions, imported
 from .exercises import IN_ORDER, STEPS
-from .unstarted import own_helper, why_unstarted
 
 if TYPE_CHECKING:
     from .attempts import Attempt
@@ -97,7 +96,9 @@ class Grader(ExitStack):
 
     def decide(self, engine: str, function: str) -> Result:
         """One mistake costs once, so our functions stand in for failed ones."""
-        from .attempts import Attempt  # numpy loads while the children start
+        # These load numpy, so they wait until the children have been started.
+        from .attempts import Attempt
+        from .unstarted import why_unstarted
 
         exercise, source = f"{engine}.{function}", self.answers[engine]
         attempt = partial(Attempt, partial(self.call_all, engine), exercise)
@@ -108,14 +109,12 @@ class Grader(ExitStack):
         result = Result(exercise, "not-started", file=source.name)
         result.printed = outcome.printed
         # Only the first exercise is sure to load the file with no stand-ins.
-        result.skipped = (
-            earlier["sigmoid"].skipped if earlier else noted(outcome)
-        )
+        notes = earlier["sigmoid"].skipped if earlier else outcome.skipped
+        result.skipped = worth_a_note(notes)
         if not outcome.written:
             with own_faults():
-                result.reason, result.why = why_unstarted(
-                    function, source, outcome
-                )
+                why = why_unstarted(function, source, outcome)
+                result.reason, result.why = why
             return result
         # A function may lean on a quirk of the learner's earlier ones. So retry
         # with their steps, then with all their functions, then only with ours.
@@ -127,11 +126,8 @@ class Grader(ExitStack):
                 return result
             if first.stopped in ("timeout", "memory"):
                 break  # each retry would be as slow
-        if own := own_helper(function, source):
-            result.reason, result.why = own
-        else:
-            result.status = "failed"
-            result.findings = self.findings(first, list(earlier))
+        result.status = "failed"
+        result.findings = self.findings(first, list(earlier))
         return result
 
     def earlier(self, engine: str, function: str) -> dict[str, Result]:
@@ -144,33 +140,30 @@ class Grader(ExitStack):
         for name in IN_ORDER[: IN_ORDER.index(function)]:
             if name not in STEPS or self.points.get(f"{engine}.{name}"):
                 found[name] = self.grade(f"{engine}.{name}")
-        return {f: r for f, r in found.items() if r.reason != "own-helper"}
+        return found
 
-    def findings(self, attempt: "Attempt", earlier: list[str]) -> list[Finding]:
+    def findings(self, attempt: "Attempt", trusted: list[str]) -> list[Finding]:
+        """No line is blamed in `trusted` functions, or in steps that pass."""
         asked, outcome, _ = min(attempt.runs, key=lambda run: run.right)
         engine, source = asked.engine, self.answers[asked.engine]
         with own_faults():
             from .explaining import explain  # a right answer never loads it
 
             begun = {each.name for each in definitions(source) if each.begun}
-            steps = [
-                s for s in STEPS if s in begun and asked.function in STEPS[s]
-            ]
-            steps = [
-                s
-                for s in steps
-                if self.grade(f"{engine}.{s}").status == "passed"
-            ]
-            return explain(attempt, earlier + steps, source.text)
+            for step in (s for s in STEPS if asked.function in STEPS[s]):
+                result = step in begun and self.grade(f"{engine}.{step}")
+                if result and result.status == "passed":
+                    trusted = [*trusted, step]
+            return explain(attempt, trusted, source.text)
         # Only a fault of ours leads here. The first wrong call is still shown.
         example = Example(asked.args, outcome, asked.expected)
         return [Finding(mistake=attempt.stopped or None, example=example)]
 
 
-def noted(first: Outcome) -> list[Outcome]:
+def worth_a_note(skipped: list[Outcome]) -> list[Outcome]:
     """The skipped lines that deserve a note, each once."""
     notes = {}
-    for skip in first.skipped:
+    for skip in skipped:
         place = skip.places[0]
         is_magic = place.code[:1] in "%!"  # pasted from a notebook
         is_expected = skip.error == "SystemExit" or not skip.written

@@ -126,17 +126,10 @@ def steep_hidden(net: Network) -> Network:
     return Network([hidden, last], net.X, y=np.where(net.X[:, 0] < 0, 1, 2))
 
 
-def other_labels(net: Network) -> Network:
-    return net._replace(y=np.roll(net.y, 1))
-
-
-def other_inputs(net: Network) -> Network:
-    return net._replace(X=net.X[::-1])
-
-
-def first_weights(net: Network) -> Network:
-    return net._replace(thetas=[net.thetas[0][::-1], *net.thetas[1:]])
-
-
-def last_weights(net: Network) -> Network:
-    return net._replace(thetas=[*net.thetas[:-1], net.thetas[-1][::-1] * 2])
+# Each changes one part, so that a remembered result is no longer right.
+RENEWALS: list[Callable[[Network], Network]] = [
+    lambda net: net._replace(y=np.roll(net.y, 1)),
+    lambda net: net._replace(X=net.X[::-1]),
+    lambda net: net._replace(thetas=[net.thetas[0], net.thetas[1][::-1] * 2]),
+    lambda net: net._replace(thetas=[net.thetas[0][::-1], net.thetas[1]]),
+]

@@ -8,21 +8,11 @@ from ..messages.excerpts import where
 from ..running.outcome import Outcome
 from ..running.source import Source
 from ..running.statements import definitions
-from .exercises import IN_ORDER, STEPS, parameters
+from .exercises import IN_ORDER
 
 
 def explained(reason: str, **values: object) -> tuple[str, str]:
     return reason, say(f"unstarted.{reason}", **values)
-
-
-def own_helper(function: str, source: Source) -> tuple[str, str] | None:
-    """The reason, if a step's name is used with other parameters."""
-    defined = definitions(source) if function in STEPS else []
-    theirs = {each.name: each.parameters for each in defined}.get(function)
-    if not theirs or theirs == parameters(function):
-        return None
-    wanted = ", ".join(parameters(function))
-    return explained("own-helper", function=function, parameters=wanted)
 
 
 def why_unstarted(

@@ -11,7 +11,7 @@ import signal
 import sys
 from contextlib import suppress
 from importlib import import_module
-from traceback import format_exc
+from traceback import walk_tb
 from typing import IO, NoReturn
 
 from .. import GARBAGE
@@ -44,7 +44,7 @@ def serve(
     prepare([module, *libraries])
     if copies:
         fork_copies()
-    write_message(replies, ("ready", os.getpid()))
+    write_message(replies, ("started", os.getpid()))
     args, fatal, seconds, readable, cwd = pickle.loads(read_message(requests))
 
     def announce(statement: object) -> None:
@@ -56,14 +56,15 @@ def serve(
     worker.fatal, worker.announce = fatal, announce
     Stop.listeners.append(lambda stop: None)  # here, all code is watched
     guard.install(installed + readable)
+    write_message(replies, ("ready", None))
     while request := read_message(requests):
         set_alarm(seconds)
         method, args = pickle.loads(request)
         try:
             write_message(replies, ("reply", getattr(worker, method)(*args)))
-        except Exception:
-            Stop.listeners.clear()  # a traceback reads the kit's files
-            write_message(replies, ("fault", format_exc()))
+        except Exception as error:  # a usual traceback would have to read files
+            calls = list(walk_tb(error.__traceback__))
+            write_message(replies, ("fault", f"{error!r} in {calls}"))
         set_alarm(0)
     os._exit(0)
 

@@ -153,15 +153,15 @@ class Sandbox:
         )
 
     def make_worker(self) -> None:
-        kind, pid = self.receive()
-        if kind != "ready":
+        readable = [os.path.abspath(path) for path in self.readable]
+        setup = self.args, self.fatal, self.seconds, readable, str(self.cwd)
+        _, pid = self.receive()  # so a copy that was killed cannot get `setup`
+        write_message(self.process.stdin, setup)
+        if self.receive()[0] != "ready":
             raise InputError(say("running.no-child", python=sys.executable))
         self.python = psutil.Process(pid)
         self.watcher = threading.Thread(target=self.watch, daemon=True)
         self.watcher.start()
-        readable = [os.path.abspath(path) for path in self.readable]
-        setup = self.args, self.fatal, self.seconds, readable, str(self.cwd)
-        write_message(self.process.stdin, setup)
 
     def ask(self, method: str, *args: Any) -> Any:
         """Call a method of the worker. It raises Lost if the child ends.

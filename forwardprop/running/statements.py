@@ -115,12 +115,8 @@ def damaged(lines: list[str], start: int, end: int) -> list[Statement]:
     found = [Statement(bad, ast.Pass(), error)]
     if header := DEFINES.match("\n".join(lines[start:end])):
         with suppress(SyntaxError):  # a function that has returned is whole
-            match parse(lines, start, bad - 1):
-                case [
-                    Statement(
-                        _, ast.FunctionDef(body=[*_, ast.Return()])
-                    ) as whole
-                ]:
+            for whole in parse(lines, start, bad - 1):
+                if isinstance(getattr(whole.tree, "body", [0])[-1], ast.Return):
                     return [whole, *found]
         return [Statement(bad, ast.Global([header[1]]), error)]
     for n in range(start, end)[:MAX_TRIES]:  # an import is always kept
@@ -153,7 +149,6 @@ def imported(source: Source) -> set[str]:
 class Definition(NamedTuple):
     name: str
     place: Place
-    parameters: tuple[str, ...] = ()
     begun: bool = True  # it holds more than a docstring, `pass` and `raise`
 
 
@@ -168,10 +163,9 @@ def definitions(source: Source) -> list[Definition]:
         place = source.place(statement.line)
         for node in in_scope(statement.tree):
             match node:
-                case ast.FunctionDef(name=name, args=args, body=body):
-                    names = tuple(each.arg for each in args.args)
+                case ast.FunctionDef(name=name, body=body):
                     begun = not all(map(is_filler, body))
-                    found.append(Definition(name, place, names, begun))
+                    found.append(Definition(name, place, begun))
                 case ast.Global([name]) | ast.Assign(
                     [ast.Name(name)],
                     ast.Lambda() | ast.Name() | ast.Attribute(),
