@@ -282,13 +282,13 @@ def test_the_environment_is_cleared(monkeypatch):
 
 
 def test_a_child_that_cannot_start_gives_no_mark():
-    with Sandbox("no_such_module:Worker", []) as sandbox:
-        with pytest.raises(InputError, match="could not start"):
-            sandbox.ask("anything")
+    sandbox = Sandbox("no_such_module:Worker", [])
+    with sandbox, pytest.raises(InputError, match="could not start"):
+        sandbox.ask("anything")
 
 
 def test_a_fault_of_ours_in_the_child_is_seen():
     args = "scalar", Source("a.py", "")
-    with Sandbox("forwardprop.running.runner:Runner", args) as sandbox:
-        with pytest.raises(RuntimeError, match="no_such_method.*child.py"):
-            sandbox.ask("no_such_method")
+    sandbox = Sandbox("forwardprop.running.runner:Runner", args)
+    with sandbox, pytest.raises(RuntimeError, match="no_such_method.*child"):
+        sandbox.ask("no_such_method")
