@@ -159,6 +159,14 @@ LAYOUTS = {
         {f"ann_3_1_{S}": RIGHT, f"bo_3_1_{S}": WRONG},
         "ann_3_1=10 bo_3_1=0",
     ),
+    "one late upload, in a wrapper": (
+        {f"late/wu_LATE_14_950_{S}": RIGHT},
+        "wu#14=10",
+    ),
+    "an answer in a README": (
+        {f"ann/{S}": RIGHT, "bo/README.md": RIGHT, "data/x.csv": ""},
+        "ann=10 bo?",
+    ),
     "Canvas, anonymous": ({f"LATE_anon_3xYz_70_{S}": RIGHT}, "anon#3xYz=10"),
     "Moodle": (
         {
@@ -284,7 +292,7 @@ def test_only_an_exercise_that_lost_marks_raises_a_doubt(grade):
 def test_several_paths(grade):
     a = as_folder({f"ann/{S}": RIGHT, f"bo/{S}": RIGHT}, "A")
     b = as_zip({f"ann/{S}": WRONG}, "B.zip")
-    assert grade(a, b, a).rows == "ann=10 ann=0 bo=10"
+    assert grade(a, "--jobs", 1, b, a).rows == "ann=10 ann=0 bo=10"
     path = as_folder(
         {f"lee_1_200_{S}": RIGHT, "lee_1_201_a.pdf": "", "wu_4_500_hw.zip": ZIP}
     )

@@ -26,7 +26,10 @@ def parse(argv: list[str]) -> Namespace:
     add("--earlier", type=options.path, metavar="DIR")
     add("--by-hand", type=options.path, metavar="FILE")
     add("--jobs", type=options.number(int, 1, 64), metavar="N")
-    args = parser.parse_args(argv)
+    # Or argparse cuts off seven letters for "usage: ", whatever the language.
+    usage = parser.format_usage()
+    parser.usage = usage[usage.index(parser.prog) :]
+    args = parser.parse_intermixed_args(argv)
     if args.column and not args.gradebook:
         parser.error(say("grade.column-alone"))
     if not (args.paths or args.earlier):

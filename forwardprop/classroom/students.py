@@ -67,6 +67,7 @@ def shares_in(top: str, found: list[Entry], register: Register) -> list[Share]:
     tags = tags_of(folder, {e.parts[0] for e in entries if e.is_answer}, known)
     authors = {e.author for e in entries if e.is_answer and len(e.parts) == 1}
 
+    # Does a folder around it, or the lack of any classmate, name one student?
     owners, whole = {tag.owner for tag in tags.values()}, entries + outside
     if len(owners) < 2 and not any(is_known(name, known) for name in folder):
         for name in top, *wrappers:
@@ -76,6 +77,7 @@ def shares_in(top: str, found: list[Entry], register: Register) -> list[Share]:
                 return [(named(name), whole)]
         # The numbers in ann/lab_3_101_my_scalar.py are ann's own.
         is_sure = any(o.platform != CANVAS or o.id in known for o in owners)
+        is_sure |= any(tag.late for tag in tags.values())
         if wrappers and tags and not is_sure:
             return [(named(wrappers[0]), whole)]
     if not tags and is_one_students(entries, authors):
@@ -123,7 +125,10 @@ def authors_of(file: Entry, names: set[str], known: set[str]) -> list[str]:
 
 
 def is_own(entry: Entry) -> bool:
-    return entry.is_answer or not entry.is_routine
+    """May it be a student's own writing?"""
+    if entry.is_backup:
+        return False
+    return entry.is_answer or not entry.is_routine or entry.has_exercises
 
 
 def is_whole(file: Entry) -> bool:
