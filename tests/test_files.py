@@ -18,7 +18,7 @@ from scipy.io import savemat
 import vectorized
 from forwardprop import InputError, options
 from forwardprop.advice import advice
-from forwardprop.files import from_options, load
+from forwardprop.files import formats, from_options, load
 from forwardprop.files.digits import IMAGES
 from forwardprop.files.formats import read
 
@@ -147,6 +147,8 @@ def test_the_real_samples(run, shared, monkeypatch):
         csv("Label,a,b,c", "{y},{x}", "\t"),
         csv(",0,1,2,target", "{i},{x},{y}"),
         csv(",0,1,2,3", "{i},{x},{y}"),
+        csv("id,a,b,c,y", '"row\n{i}",{x},{y}'),
+        csv(",1,2,3,4", "r{i},{x},{y}"),
         csv("row,a,b,c,class", "{i},{x},{y}"),
         csv(",,a,b,c,y", ",,{x},{y},,"),
         csv("a,b,c,y\ncm,cm,cm,none", "{x},{y}"),
@@ -176,9 +178,9 @@ def test_labels_in_their_own_file(labels):
 def test_a_column_of_ones_is_read_once_it_is_not_in_doubt():
     assert_read(write(csv("label,a,b,c", "1,{x}")), y=np.ones(6))
     files = write(csv("", "1,{x}")), write(made(np.save, Y), "labels")
-    assert_read(*files)
-    assert "left out: 1" in load(*files, "w.mat", ignore=1).notes[0]
-    assert_read(write(csv("", "{x},{y}")), "labels")
+    problem = load(*files, "w.mat", ignore=1)
+    assert "left out: 1" in problem.notes[0] and (problem.X == X).all()
+    assert_read(write(csv("a,b,c,label", "{x},{y}")), "labels")
 
 
 def test_numbered_columns_go_in_numeric_order():
@@ -266,7 +268,7 @@ def test_label_zero_goes_where_the_weights_put_it(digits, order, one_hot):
             load(file)
     found = load(file, zero=None if order == usual else order)
     assert np.mean(found.predictions() == found.y) > 0.9
-    assert f"0 is read as the {order}" in found.notes[0]
+    assert {"first": ": 0, 1", "last": "9, 0."}[order] in found.notes[0]
     forced = load(file, zero={"first": "last", "last": "first"}[order])
     assert np.mean(forced.predictions() == forced.y) < 0.1
 
@@ -280,7 +282,9 @@ def test_the_courses_weights_in_other_formats(shared):
     np.savetxt("1.txt", first, "%.6f")
     np.savetxt("2.txt", second, "%.6f")
     for weights in "same.npz", ["1.txt", "2.txt"]:
-        assert (load("data.npz", weights=weights).y == some.y).all()
+        with pytest.raises(InputError, match="zero='last'"):
+            load("data.npz", weights=weights)
+        assert (load("data.npz", None, weights, "last").y == some.y).all()
     np.savez("rolled", Theta1=first, Theta2=np.roll(second, 1, axis=0))
     assert (load("data.npz", weights="rolled.npz").y == some.y % 10 + 1).all()
 
@@ -340,8 +344,8 @@ OCTAVE = "# name: X\n# type: matrix\n# rows: {}\n# columns: 3\n 1 2 3\n"
         (idx(np.ones((6, 3)))[:-1], "cut short"),
         (OCTAVE.format(2), "cut short"),
         (OCTAVE.format(1)[:-1], "cut short"),
-        (HUGE, "the limit is"),
-        (b"\0\0\x08\x02" + b"\x7f" * 8, "the limit is"),
+        (HUGE, "cut short"),
+        (b"\0\0\x08\x02" + b"\x7f" * 8, "cut short"),
         (OCTAVE.format(10**9), "the limit is"),
         (
             made(savemat, {"X": scipy.sparse.csc_array((10**8, 3))}),
@@ -349,26 +353,26 @@ OCTAVE = "# name: X\n# type: matrix\n# rows: {}\n# columns: 3\n 1 2 3\n"
         ),
         (made(savemat, {"data": X}), "found data"),
         (made(savemat, W), "swapped"),
-        (made(savemat, {"X": "text"}), "not real numbers"),
+        (made(savemat, {"X": "text"}), "of real numbers"),
         (made(savemat, {"X": X.T}), "transposed"),
         (made(savemat, {"X": X, "y": Y[:5]}), "6 examples, but y has 5"),
         (made(savemat, {"X": X, "y": Y / 2}), "fractional"),
         (made(savemat, {"X": X, "y": [1, 5, 2, 3, 4, 6]}), "5 at row 2"),
         (
             made(savemat, {"X": X, "y": [0, 1, 2, 3, 4, 1]}),
-            "classes are 1, 2, 3, 4",
+            "4 at row 5 is out of range",
         ),
         (made(savemat, {"X": X, "y": np.ones((6, 4))}), "not one-hot"),
         (with_value(np.nan), "row 5, column 2 (counting from 1) is missing"),
-        (with_value(np.inf), "row 5, column 2 (counting from 1) is infinite"),
-        (with_value(1j), "not real numbers"),
+        (with_value(np.inf), "row 5, column 2 (counting from 1)"),
+        (with_value(1j), "of real numbers"),
         ("1,2,3,4\n2,3,4,1\n", "--label-column 1"),
-        (csv("", "1,{x}"), "--ignore 1"),
-        (csv("a,b,c,bias", "{x},1"), "--ignore bias"),
+        (csv("", "1,{x}"), "a column too many"),
+        (csv("a,b,c,bias", "{x},1"), "--ignore or --label-column"),
         ("0,1,2,0\n0.5,3,4,1\n", "pandas"),
         (made(np.save, np.c_[np.ones(6), X]), "a column too many"),
-        ("a,b,c,y\n,0,1,2\n1,2,3,4\n", "line 2, column 1 (a) is empty"),
-        ("a,b,c,y\n?,?,?,2\n1,2,3,4\n", "line 2, column 1 (a) holds '?'"),
+        ("a,b,c,y\n,0,1,2\n1,2,3,4\n", "line 2, column 1 (a) has no value"),
+        ("a,b,c,y\n?,?,?,2\n1,2,3,4\n", "line 2, column 1 (a) has no value"),
         ("0.5,x,3,4\n0.5,2,3,4\n", "line 1, column 2"),
         ("a,b,c,y\n1,2,3,4\n1,2\n", "line 3 has 2 values"),
         ("a,b,c,y\n1,2,3,cat\n", "'cat'"),
@@ -398,12 +402,12 @@ def test_bad_data_is_refused_by_name(run, content, words):
 @pytest.mark.parametrize(
     "variables, words",
     [
-        ({"Theta1": THETAS[0], "Theta3": THETAS[1]}, "wanted Theta2"),
-        ({"Theta2": THETAS[1]}, "wanted Theta1"),
+        ({"Theta1": THETAS[0], "Theta3": THETAS[1]}, "wanted one Theta2"),
+        ({"Theta2": THETAS[1]}, "wanted one Theta1"),
         ({"W1": X, "b1": Y}, "column_stack.*must be sigmoid"),
         ({"W1": X, "b1": Y, "X": X}, "column_stack"),
         ({**W, "output_classes": [1, 1, 2, 3]}, "4 different labels"),
-        ({"theta1": THETAS[0], "theta_1": THETAS[0]}, "could each be Theta1"),
+        ({"theta1": THETAS[0], "theta_1": THETAS[0]}, "found theta1, theta_1"),
         ({"Theta1": THETAS[0][:, 1:]}, "bias column is missing"),
         ({"Theta1": THETAS[0], "Theta2": THETAS[1].T}, "transposed"),
         ({"Theta1": THETAS[0], "Theta2": np.ones((2, 9))}, "needs 6 columns"),
@@ -421,6 +425,17 @@ def test_bad_weights_are_refused(variables, words):
 @pytest.mark.parametrize("sparse", [False, True], ids=["dense", "sparse"])
 def test_version_7_3(sparse, version):
     assert_read(write(made(mat73, sparse, version)))
+
+
+def test_the_limit_on_bytes_holds_once_a_file_is_unzipped(monkeypatch):
+    monkeypatch.setattr(formats, "MAX_BYTES", 5000)
+    big = np.zeros((1000, 3))
+    for content in (
+        gzip.compress(made(np.save, big)),
+        made(np.savez_compressed, X=big),
+    ):
+        with pytest.raises(InputError, match="the limit is"):
+            load(write(content), weights="w.mat")
 
 
 def test_version_7_3_without_h5py(monkeypatch):

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 import vectorized
 from forwardprop import InputError
 from forwardprop.files import load
-from forwardprop.files.shell import quoted
+from forwardprop.files.questions import quoted
 from forwardprop.training.training_set import training_set
 
 TREES = np.array(["oak", "red elm", "ash"])
@@ -87,7 +87,8 @@ def cost(p):
         ("a b sign", "", "a b", [-1, 1]),
         ("a b truth", None, "a b", ["False", "True"]),
         ("count a k", "idx a k", "a", [1, 2, 0]),
-        ("sex tree a", None, "sex a", ["ash", "oak", "red elm"]),
+        ("noise tree a", None, "noise a", ["ash", "oak", "red elm"]),
+        ("sex a tree", None, "sex a", ["ash", "oak", "red elm"]),
         ("a truth odd", None, "a truth", [3, 5, 8]),
         ("count count a k", "level_0 index a label", "a", [1, 2, 0]),
         ("a b odd", "a b class_id", "a b", [3, 5, 8]),
@@ -112,43 +113,45 @@ HOT = "is_p is_q is_r"
 @pytest.mark.parametrize(
     "names, header, answers",
     [
-        ("sex a sign", None, "--label-column sign|--label-column sex"),
-        ("a sex noise", "", "--label-column 2"),
+        ("sex a sign", None, "sign|sex"),
+        ("a sex noise", "", "2"),
         (
             "k a sex",
             "class a Target",
-            "--label-column class|--label-column Target",
+            "class|Target",
         ),
-        (f"a b {HOT}", None, "--label-column 3-5"),
-        (f"{HOT} a b", "", "--label-column 1-3"),
-        (f"sex a {HOT}", "", "--label-column 3-5|--label-column 1"),
-        (f"a sex {HOT}", None, "--label-column 3-5|--label-column sex"),
-        ("a sex is_q is_r", None, "--label-column sex"),
-        ("count a k", "", "--ignore 1|--layers 2-25-3"),
-        ("a gaps k", None, "--ignore gaps|--layers 2-25-3"),
-        ("a shuffled k", "", "--ignore 2|--layers 2-25-3"),
-        ("price a k", "", "--ignore 1|--layers 2-25-3"),
-        ("a price k", "a CarId k", "--ignore CarId|--layers 2-25-3"),
-        ("name a tree", "", "--ignore 1"),
-        ("a odd k", "a odd label", "--ignore odd"),
+        (f"a b {HOT}", None, "3-5"),
+        (f"{HOT} a b", "", "1-3"),
+        (f"sex a {HOT}", "", "3-5|1"),
+        (f"a sex {HOT}", None, "3-5|sex"),
+        ("a sex is_q is_r", None, "is_r --ignore is_q|sex|is_q --ignore is_r"),
+        ("count a k", "", "3 --ignore 1|3 --layers 2-25-3"),
+        ("a gaps k", None, "k --ignore gaps|k --layers 2-25-3"),
+        ("a shuffled k", "", "3 --ignore 2|3 --layers 2-25-3"),
+        ("price a k", "", "3 --ignore 1|3 --layers 2-25-3"),
+        ("a price k", "a CarId k", "k --ignore CarId|k --layers 2-25-3"),
+        ("name a tree", "", "3 --ignore 1"),
+        ("a odd k", "a odd label", "label --ignore odd"),
+        ("a tree b sex", "Age Sex Chol Disease", "Disease --ignore Sex|Sex"),
+        ("a tree sex", "a target class", "target|class --ignore target"),
         (
             f"a {HOT} k",
             "",
-            "--label-column 5 --ignore 2 3 4|--label-column 2-4 --ignore 5",
+            "5 --ignore 2 3 4|2-4 --ignore 5",
         ),
-        ("a is_q is_r", None, "--ignore is_q"),
-        ("is_p a is_q b is_r", "p a q b label", "--ignore p q"),
-        ("a holes two", None, "--ignore holes"),
+        ("a is_q is_r", None, "is_r --ignore is_q|is_q --ignore is_r"),
+        ("is_p a is_q b is_r", "p a q b label", "label --ignore p q"),
+        ("a holes two", None, "two --ignore holes"),
         (
             "count two name holes a",
             "PassengerId Survived Name Age Fare",
-            "--ignore PassengerId Name Age|--ignore Name Age --layers 2-25-1",
+            "Survived --ignore PassengerId Name Age"
+            "|Survived --ignore Name Age --layers 2-25-1",
         ),
         (
             f"price name a {HOT}",
             "",
-            "--label-column 4-6 --ignore 1 2"
-            "|--label-column 4-6 --ignore 2 --layers 2-25-3",
+            "4-6 --ignore 1 2|4-6 --ignore 2 --layers 2-25-3",
         ),
     ],
     ids=str,
@@ -157,7 +160,9 @@ def test_one_question_settles_a_table(run, names, header, answers):
     typed = ["train", "--data", write(names, header), "--out", "w.mat"]
     typed += ["--force", "--iterations", "1"]
     commands = offered(run(*typed))
-    assert commands == [typed + a.split() for a in answers.split("|")]
+    assert commands == [
+        [*typed, "--label-column", *a.split()] for a in answers.split("|")
+    ]
     for command in commands:
         result = run(*command)
         assert result.status == 0, result.err
@@ -201,7 +206,7 @@ def test_an_offered_command_works_in_the_shell():
     [
         ("$P$G", r"C:\my data\a&b.csv", r'"C:\my data\a&b.csv"'),
         ("$P$G", "%TEMP%$.csv", '""^%"TEMP"^%"$.csv"'),
-        (None, "a,b (1).csv", '"a,b (1).csv"'),
+        (None, "a,b (1).csv", "'a,b (1).csv'"),
         (None, "Ann's $1.csv", "'Ann''s $1.csv'"),
     ],
 )
@@ -220,7 +225,8 @@ def test_other_commands_and_load_ask_too(run):
     np.savez("bare.npz", Theta1=thetas[0], Theta2=thetas[1][[2, 0, 1]])
     write("name a b k", "")
     typed = ["compare", "--data", "t.csv", "--weights", "bare.npz"]
-    assert offered(run(*typed)) == [[*typed, "--ignore", "1"]]
+    answer = ["--label-column", "4", "--ignore", "1"]
+    assert offered(run(*typed)) == [typed + answer]
     assert "100.00%" in run(*typed, "--ignore", 1).out
     with pytest.raises(InputError, match=r"ignore=\[1\]"):
         load("t.csv", weights="bare.npz")
@@ -251,7 +257,7 @@ def test_ignored_columns_are_recorded(run):
 def test_tables_in_the_shape_of_public_ones(run, name, options, n, K):
     path = HERE / "files" / "more-tables" / name
     commands = offered(run("train", "--data", path, "--out", "w.mat"))
-    assert options.split() in [command[5:] for command in commands]
+    assert options.split() in [command[-2:] for command in commands]
     problem = trained(run, path, *options.split(), "--iterations", 1)
     assert problem.layers == [n, 25, K]
 
@@ -274,7 +280,8 @@ def test_a_refusal_gives_the_real_cause(run, option, name, words):
 @pytest.mark.parametrize(
     "names, header, words",
     [
-        ("a b price", None, "30 different values"),
+        ("a b price", None, "not amounts such as prices"),
+        ("a b price", "a b y", "30 different values"),
         ("a b noise", "a b y", "line 2 is fractional"),
         ("a b zero", "a b y", "every label is 0"),
         ("count k", "id y", "no column is left"),
@@ -337,7 +344,7 @@ def test_labels_in_another_letter_case():
     Path("t.csv").write_text("a,y\n.1,No\n.2,no\n.3,Yes\n.4,YES\n")
     assert meaning().record.output_classes == ["No", "Yes"]
     Path("t.csv").write_text("a,y\n.1,AA\n.2,AA\n.3,Aa\n.4,aa\n")
-    with pytest.raises(InputError, match="'Aa' at line 4 differs from 'AA'"):
+    with pytest.raises(InputError, match="'Aa' and 'AA' differ"):
         meaning()
 
 
@@ -358,8 +365,10 @@ def test_options_settle_a_doubt():
 def test_a_tables_own_labels_are_no_input_beside_a_file_of_labels(run, labels):
     file = write(labels, "kind", path="y.csv")
     typed = ["train", "--data", "t.csv", "--labels", file, "--out", "w.mat"]
-    write(f"a {labels} b", "")
+    write(f"a {labels} b", "a class b")
     assert "Wrote a 2-25-3" in run(*typed, "--iterations", 1).out
+    write(f"a {labels} b", "")
+    assert offered(run(*typed, "--force"))[0][-2:] == ["--ignore", "2"]
     write("a b odd", "")  # the same classes under other numbers
     assert offered(run(*typed, "--force"))[0][-2:] == ["--ignore", "3"]
 
@@ -372,7 +381,7 @@ def test_a_good_input_of_0_and_1_is_no_one_hot_group():
 
 
 def test_text_as_labels_names_the_other_likely_column():
-    write("a tree sex")
+    write("tree a sex")
     assert "could also be in column 3 (sex)" in meaning().notes[-2]
 
 
@@ -479,7 +488,7 @@ def test_the_kits_weights_know_their_classes(digits):
     assert accuracy(load("shifted.npz")) < 0.1
     assert accuracy(load("shifted.npz", zero="first")) > 0.9
     np.savez("hot", X=some.X, y=np.eye(10)[some.y % 10])
-    with pytest.raises(InputError, match="--zero last if it is the digit 0"):
+    with pytest.raises(InputError, match=r"--zero last\sif it is the digit 0"):
         load("hot.npz")
     assert accuracy(load("hot.npz", zero="last")) > 0.9
 

@@ -1,8 +1,8 @@
 """Read users' data and weights. docs/files.md gives the formats and rules.
 
-`loading` runs the steps. `formats` reads a file. `weights` and `examples` take
-the Thetas, X and y from it, with `columns` for a table. `classes` matches the
-labels to the output units. Any step may raise a question from `questions`.
+Read: `formats` turns a file into arrays or a table.
+Select: `weights` takes the Thetas, and `examples` and `columns` take X and y.
+Validate: `labels` and `loading` check that they fit one another.
 """
 
 from .loading import from_options, load

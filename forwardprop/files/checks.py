@@ -15,6 +15,7 @@ from ..messages import say
 MAX_NUMBERS = 250_000_000  # full MNIST is 55 million
 MAX_VALUE = np.float64(1e140)  # so that no product of two of them overflows
 Variables = dict[str, Array | None]  # None: it is neither numbers nor text
+Label = int | str  # a class, or a column's number or name
 
 
 def error(cause: str, /, **values: object) -> InputError:
@@ -27,8 +28,7 @@ def about(name: object) -> Iterator[None]:
     try:
         yield
     except InputError as cause:
-        cause.args = (say("files.about", name=name, cause=cause),)
-        raise
+        raise error("about", name=name, cause=cause) from cause
 
 
 def key(name: object) -> str:
@@ -45,32 +45,21 @@ def size(array: Array) -> str:
     return " x ".join(map(str, array.shape))
 
 
-def check_size(shapes: Iterable[Iterable[int]]) -> None:
-    """Readers call this with the shapes in a header, before they allocate."""
-    counts = (prod(max(int(n), 1) for n in shape) for shape in shapes)
-    if sum(counts) > MAX_NUMBERS:
+def check_size(*shapes: Iterable[int]) -> None:
+    if sum(prod(map(int, shape)) for shape in shapes) > MAX_NUMBERS:
         raise error("limit")
 
 
-def check_utf8(texts: Iterable[object]) -> None:
-    if any("\ufffd" in str(text) for text in texts):
-        raise error("not-utf-8")
-
-
-def real(name: str, array: Array | None) -> Array:
-    """The array, if it is all real, finite numbers."""
+def checked(name: str, array: Array | None, text: bool = False) -> Array:
+    """The array, if it is all real, finite numbers, or text where allowed."""
+    if text and array is not None and array.dtype.kind == "U":
+        return np.char.strip(array)
     if array is None or array.dtype.kind not in "biuf" or not array.size:
         raise error("not-numbers", name=name)
+    check_size(array.shape)
     array = np.atleast_1d(array)
     if not -MAX_VALUE <= array.min() <= array.max() <= MAX_VALUE:
         rows = array.reshape(len(array), -1)
         i, j = np.argwhere(~(abs(rows) <= MAX_VALUE))[0]
-        cause = "missing-value" if np.isnan(rows[i, j]) else "large-value"
-        raise error(cause, name=name, row=i + 1, column=j + 1)
+        raise error("bad-value", name=name, row=i + 1, column=j + 1)
     return array
-
-
-def text_or_real(name: str, array: Array | None) -> Array:
-    if array is not None and array.dtype.kind == "U":
-        return np.char.strip(array)
-    return real(name, array)

@@ -1,112 +1,167 @@
-"""Read CSV and TSV: find the separator and the decimal mark, then the rows."""
+"""Read CSV and TSV: find the separator and the header, and then the rows."""
 
 import csv
-from array import array
+import io
+import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from contextlib import suppress
+from functools import lru_cache, partial
+from itertools import islice
+from math import isfinite, nan
+from statistics import mode
+from typing import IO
 
 import numpy as np
 
-from vectorized.forward_propagation import Array
+from .checks import check_size, error, key
+from .table import LABEL_NAMES, THOUSANDS, Table
 
-from .checks import check_size, error
-from .header import Cells, find_header, numbers
-from .table import THOUSANDS, Table
+NUMBER = re.compile(r"(?i)[-+−]?[.,]?\d[\d.,]*(e[-+−]?\d+)?|true|false")
+MISSING = {"?", "na", "n/a", "#n/a", "nan", "null"}
+TOP = 100  # so many rows decide how the rest are read
+Cells = list[str]
 
-WIDE = 30  # columns; from here on, numpy reads a line faster than csv does
 
-
-def read_table(text: Iterator[str]) -> Table:
-    sample = list(islice(text, 100))
-    separator = max(";\t,| ", key=lambda s: fitness(sample[:40], s))
-    lines = enumerate(chain(sample, text), start=1)
-    top = list(islice(split(lines, separator), 100))
-    quoted = any(line.startswith('"') for line in sample)
-    start, names = find_header([cells for _, cells in top], quoted)
-    mark = decimal_mark([cells for _, cells in top[start:]], separator)
-    # float() must refuse 1_000, and a point that is not the decimal mark.
-    spelling = str.maketrans({"−": "-", "_": "?", ".": "?", mark: "."})
-
-    width, store, word_count = len(names), array("d"), 0
-    table = Table(names, np.empty(0), [{} for _ in names], [])
-
-    def add(line: int, values: Array) -> None:
-        store.frombytes(values.reshape(width).tobytes())
-        table.lines.append(line)
-        check_size([[len(store)], [word_count, 50]])  # text takes more memory
-
-    def other_rows() -> Iterator[tuple[int, Cells]]:
-        """Add the wide lines that hold only numbers, and split the rest."""
-        for line, code in lines:
-            if width >= WIDE:
-                values = plain_numbers(code.translate(spelling), separator)
-                if len(values) == width:
-                    add(line, values)
-                    continue
-            from_here = chain([(line, code)], lines)
-            yield from islice(split(from_here, separator), 1)
-
-    for line, cells in chain(top[start:], other_rows()):
+def read_table(file: IO[bytes]) -> Table:
+    try:
+        lines = list(io.TextIOWrapper(file, "utf-8-sig"))
+    except UnicodeDecodeError:
+        raise error("not-utf-8") from None
+    separator = max(";\t,| ", key=partial(fitness, lines[:40]))
+    top = dict(islice(split(lines, separator), TOP))
+    quoted = any(line.startswith('"') for line in lines[:TOP])
+    first, names = find_header(top, quoted)
+    mark = decimal_mark([top[n] for n in top if n >= first], separator)
+    lines[: first - 1] = [""] * (first - 1)
+    empty, width = f" \n{separator}", len(names)
+    filled = [n for n, line in enumerate(lines, 1) if line.strip(empty)]
+    check_size([len(filled), width])
+    with suppress(ValueError):  # numpy is much faster, if all are numbers
+        plain = (spelled(mark, lines[n - 1]) for n in filled)
+        between = None if separator == " " else separator
+        values = np.loadtxt(plain, comments=None, delimiter=between, ndmin=2)
+        if values.shape[1] == width and np.isfinite(values).all():
+            return Table(names, values, {}, filled)
+    check_size([len(filled), width, 4])  # text takes more memory
+    rows = dict(split(lines, separator))
+    for line, cells in rows.items():
         if separator == "\t" and any(cells[width:]):  # tabs that line it up
-            cells = [cell for cell in cells if cell]
+            cells[:] = filter(None, cells)
         if len(cells) < width or any(cells[width:]):
             raise error("uneven", line=line, count=len(cells), width=width)
-        # One call for the whole row is much faster than one for each cell.
-        spelled = "\0".join(cells[:width]).translate(spelling).split("\0")
-        try:
-            values = np.array(spelled, float)
-        except ValueError:
-            values = np.array([number(cell) for cell in spelled])
-            for j, cell in enumerate(cells[:width]):
-                if np.isnan(values[j]) or cell.isalpha():
-                    table.words[j][len(table.lines)] = cell
-                    word_count += 1
-        add(line, values)
-    return table._replace(values=np.frombuffer(store).reshape(-1, width))
+    return with_words(names, rows, mark)
 
 
-def plain_numbers(line: str, separator: str) -> Array:
-    """A line's numbers, or none if it holds anything else."""
-    try:
-        return np.loadtxt([line], delimiter=separator, comments=None, ndmin=1)
-    except ValueError:
-        return np.empty(0)
-
-
-def number(cell: str) -> float:
-    try:
-        return float(cell)
-    except ValueError:
-        return {"true": 1.0, "false": 0.0}.get(cell.lower(), np.nan)
-
-
-def split(
-    lines: Iterator[tuple[int, str]], separator: str
-) -> Iterator[tuple[int, Cells]]:
+def split(lines: list[str], separator: str) -> Iterator[tuple[int, Cells]]:
     """The number and the cells of each line that holds something."""
-    for line, code in lines:
-        first = code.removeprefix("# ")  # np.savetxt's header
-        text = chain([first], (more for _, more in lines))  # for open quotes
-        row = next(csv.reader(text, delimiter=separator, skipinitialspace=True))
-        cells = [cell.strip() for cell in row]
-        if any(cells):
+    text = (line.removeprefix("# ") for line in lines)  # np.savetxt's header
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
+    line = 1
+    for row in reader:
+        if any(cells := list(map(str.strip, row))):
             yield line, cells
+        line = reader.line_num + 1  # a cell in quotes may have several lines
 
 
-def fitness(sample: list[str], separator: str) -> tuple[int, int]:
+def numbers(*rows: Cells) -> Cells:
+    return [cell for row in rows for cell in row if NUMBER.fullmatch(cell)]
+
+
+def fitness(lines: list[str], separator: str) -> tuple[int, int]:
     """The right separator leaves the most numbers, and then the most cells."""
     try:
-        rows = split(enumerate(sample), separator)
-        cells = [cell for _, row in rows for cell in row]
+        rows = [cells for _, cells in split(lines, separator)]
     except csv.Error:  # a whole line as one cell can be too long for csv
         return -1, -1
     # Spaces also stand inside names, so their cells prove nothing.
-    return len(numbers(cells)), 0 if separator == " " else len(cells)
+    return len(numbers(*rows)), 0 if separator == " " else sum(map(len, rows))
+
+
+def find_header(rows: dict[int, Cells], quoted: bool) -> tuple[int, Cells]:
+    """The line of the first example, and the columns' names."""
+    examples = list(filter(numbers, rows.values()))
+    if not examples and set(map(len, rows.values())) == {1}:
+        return min(rows), [""]  # a list of labels
+    width = mode([*map(length, examples)] or [0])
+    headers: list[Cells] = []
+    for line, row in rows.items():
+        if numbers(row) and (headers or len(row) >= width):
+            below = [rows[n] for n in rows if n > line]
+            if headers or not below or not is_names(row, below):
+                names = max(headers, key=lambda row: len(set(row)), default=[])
+                return line, (names + [""] * width)[: max(width, length(names))]
+        if quoted and len(row) == width - 1:
+            row = ["", *row]  # R quotes the rows' names, and gives them none
+        is_title = len(row) < width or sum(map(bool, row[1:])) < width // 2
+        is_sentence = length(row) > max(map(len, examples), default=0)
+        if not is_title and (not is_sentence or label_names(row)):
+            headers.append(row)  # a row of units has fewer different cells
+    raise error("no-rows")
+
+
+def label_names(*rows: Cells) -> set[str]:
+    return LABEL_NAMES.intersection(key(cell) for row in rows for cell in row)
+
+
+def length(cells: Cells) -> int:
+    """Without the empty cells at the end."""
+    return max((j for j, cell in enumerate(cells, 1) if cell), default=0)
+
+
+def is_names(row: Cells, below: list[Cells]) -> bool:
+    """Is this row a header, although it holds a number?"""
+    found = numbers(row)
+    missing = [cell for cell in row if key(cell) in MISSING]
+    is_mostly_words = len(found + missing) < len(numbers(below[0])) / 2
+    if is_mostly_words or label_names(row) - label_names(*below):
+        return True
+    # pandas and R number the columns. A few such numbers may be an example.
+    start, has_fractions = ",".join(found[:4]), "." in "".join(numbers(*below))
+    if start == "0,1,2,3" or (start == "1,2,3,4" and has_fractions):
+        return True
+    if (
+        not row[0]
+        and below[0][0]
+        and (found[0] == "0" or found[:2] == ["1", "2"])
+    ):
+        return True  # they leave the index without a name
+    if found[:3] == ["0", "1", "2"] or (start == "0,1" and has_fractions):
+        raise error("numbered-header")
+    return False
 
 
 def decimal_mark(rows: list[Cells], separator: str) -> str:
     """The mark of sure decimals, such as 0,5, or else the usual one."""
-    found = [cell for row in rows for cell in numbers(row)]
-    sure = " ".join(cell for cell in found if not THOUSANDS.fullmatch(cell))
+    sure = " ".join(n for n in numbers(*rows) if not THOUSANDS.fullmatch(n))
     usual, other = (",", ".") if separator == ";" else (".", ",")
     return other if sure.count(other) > sure.count(usual) else usual
+
+
+def with_words(names: Cells, rows: dict[int, Cells], mark: str) -> Table:
+    table = Table(names, np.empty((len(rows), len(names))), {}, list(rows))
+    value_of = lru_cache(1000)(partial(number, mark))
+    for j, column in zip(range(len(names)), zip(*rows.values())):
+        table.values[:, j] = values = list(map(value_of, column))
+        if not isfinite(sum(values)) or column[0].isalpha():
+            table.words[j] = np.array(list(map(word, column, values)))
+    return table
+
+
+def spelled(mark: str, text: str) -> str:
+    """Python's spelling. 1_000, and a mark that is not decimal, must fail."""
+    if mark == ",":
+        text = text.replace(".", "?").replace(",", ".")
+    return text.replace("−", "-").replace("_", "?")
+
+
+def number(mark: str, cell: str) -> float:
+    try:
+        value = float(spelled(mark, cell))
+    except ValueError:
+        return {"true": 1.0, "false": 0.0}.get(cell.lower(), nan)
+    return value if isfinite(value) else nan
+
+
+def word(cell: str, value: float) -> str:
+    is_word = cell.isalpha() or not isfinite(value)
+    return cell[:200] if is_word and cell.lower() not in MISSING else ""

@@ -10,11 +10,12 @@ from vectorized.forward_propagation import Array
 
 from ..messages import say
 from . import digits
-from .checks import Variables, about, error, listed, real, text_or_real
-from .columns import select
+from .checks import Label, Variables, about, checked, error, listed
+from .columns import named_labels, select
 from .formats import File, read
-from .known import Known, Label, Record
-from .labels import Labels, checked_labels, from_columns, from_own_table
+from .kinds import doubt
+from .known import Known, Record
+from .labels import Labels, from_array, from_columns
 from .problem import KIT
 from .table import Table
 from .weights import has_thetas
@@ -31,52 +32,56 @@ class Examples(NamedTuple):
     pixel_order: str | None = None
 
 
-def read_examples(data: Name, labels: Name) -> tuple[File, File | None]:
-    if data:
-        file = read(Path(data))
-        labels = labels or labels_beside(Path(data))
+def read_data(name: Name) -> File:
+    if name:
+        return read(Path(name))
+    return File(KIT, dict(zip("Xy", digits.course_digits())))
+
+
+def examples_in(data: File, labels: Name, known: Known) -> Examples:
+    """A row of floats for each example. MNIST's images are shrunk."""
+    labels, contents = labels or labels_beside(Path(data.name)), data.contents
+    if isinstance(contents, Table):
+        given = labels_in(labels, len(contents.lines), known)
+        with about(data.name):
+            found = from_table(contents, known._replace(labels=given))
     else:
-        X, y = digits.course_digits()
-        file = File(KIT, {"X": X, "y": y})
-    return file, read(Path(labels)) if labels else None
+        with about(data.name):
+            found = from_variables(contents, known, labelled=not labels)
+        given = labels_in(labels, len(found.X), known)
+        found = found._replace(labels=given or found.labels)
+    if known.n in (400, None) and (white := digits.white_of(found.X)):
+        found.notes.append(say("files.note.recipe", white=white))
+        X = digits.shrink(found.X, white)
+        return found._replace(X=X, pixel_order="columns")
+    return found._replace(X=np.asarray(found.X, float))
 
 
 def labels_beside(path: Path) -> Path | None:
     """MNIST's labels, if this is its file of images."""
     match = re.match(r"(.*)images[-.]idx3", path.name)
-    if not match:
-        return None
     tails = [f"{mark}idx1-ubyte{end}" for mark in "-." for end in ("", ".gz")]
-    near = [path.with_name(f"{match[1]}labels{tail}") for tail in tails]
+    near = [path.with_name(f"{match[1]}labels{t}") for t in tails if match]
     return next(filter(Path.is_file, near), None)
 
 
-def examples_in(data: File, labels: File | None, known: Known) -> Examples:
-    if isinstance(data.contents, Table):
-        m = len(data.contents.lines)
-        given = labels_in(labels, m, known) if labels else None
-        with about(data.name):
-            return as_inputs(from_table(data.contents, known, given), known)
-    with about(data.name):
-        if known.ignore or (known.label_column is not None and not labels):
-            raise error("not-a-table")
-        found = from_arrays(data.contents, known, labelled=not labels)
-        found = as_inputs(found, known)
-    if labels:
-        return found._replace(labels=labels_in(labels, len(found.X), known))
-    return found
-
-
-def as_inputs(found: Examples, known: Known) -> Examples:
-    """A row of floats for each example. MNIST's images are shrunk."""
-    X = digits.as_rows(real("X", found.X), known.n)
-    is_stack = found.X.ndim == 3 and X.shape[1] == found.X.shape[1] ** 2
-    order = "rows" if is_stack else None
-    white = digits.white_of(X) if known.n in (400, None) else None
-    if white:
-        X, order = digits.shrink(X, white), "columns"
-        found.notes.append(say("files.note.recipe", white=white))
-    return found._replace(X=np.asarray(X, float), pixel_order=order)
+def labels_in(name: Name, m: int, known: Known) -> Labels | None:
+    """The labels of a file that holds them apart from the examples."""
+    if not name:
+        return None
+    found = read(Path(name)).contents
+    with about(name):
+        if not isinstance(found, Table):
+            found = found if isinstance(found, dict) else {"y": found}
+            y = parts(found, "y", "labels").get("")
+            if not y:
+                raise error("no-data", name="y", found=listed(found))
+            return from_array(checked(y, found[y], text=True), m)
+        run = found.without_index()
+        if len(run) == 2 and doubt(found, run[0]) == "counter":
+            del run[0]
+        named = named_labels(found, Known(known.label_column), run)
+        return from_columns(found, named[0] if len(named) == 1 else run, m)
 
 
 def parts(found: Variables, letter: str, word: str) -> dict[str, str]:
@@ -88,43 +93,41 @@ def parts(found: Variables, letter: str, word: str) -> dict[str, str]:
     return {re.sub(f"{stem}|_", "", name.lower()): name for name in names}
 
 
-def from_arrays(
-    contents: Variables | Array, known: Known, labelled: bool
+def from_variables(
+    found: Variables | Array, known: Known, labelled: bool
 ) -> Examples:
     """X and y. Or else the training pair for `train`, and the test pair."""
-    found: Variables = (
-        contents if isinstance(contents, dict) else {"X": contents}
-    )
+    if known.ignore or (known.label_column is not None and labelled):
+        raise error("not-a-table")
+    if not isinstance(found, dict):
+        found = {"X": found}
     inputs, outputs = parts(found, "x", "images"), parts(found, "y", "labels")
     if not inputs:
         cause = "weights-as-data" if has_thetas(found) else "no-data"
         raise error(cause, name="X", found=listed(found))
     use = "test" if known.classes else "train"
-    preferred = [part for part in inputs if part == "" or use in part]
-    part = min(preferred or inputs)
-    x = inputs[part]
-    X = real(x, found[x])
-    if not labelled or part not in outputs:
-        return Examples(X, None, [say("files.note.X", x=x)] if part else [])
-    y, m = outputs[part], len(digits.as_rows(X, known.n))
-    notes = [say("files.note.pair", x=x, y=y)] if part else []
-    return Examples(X, checked_labels(text_or_real(y, found[y]), m), notes)
+    part = min([part for part in inputs if not part or use in part] or inputs)
+    x, y = inputs[part], outputs.get(part) if labelled else None
+    stack = checked(x, found[x])
+    X = digits.as_rows(stack, known.n)
+    labels = from_array(checked(y, found[y], text=True), len(X)) if y else None
+    note = say("files.note.pair" if y else "files.note.X", x=x, y=y)
+    is_square = stack.ndim == 3 and X.shape[1] == stack.shape[1] ** 2
+    order = "rows" if is_square else None
+    return Examples(X, labels, [note] if part else [], pixel_order=order)
 
 
-def from_table(table: Table, known: Known, given: Labels | None) -> Examples:
-    y = np.array(given.values) if given else None
-    inputs, run, doubtful, rivals = select(table, known, y)
-    if given:
-        run = []  # the table's own labels are left out
-    table.check(inputs, run)
+def from_table(table: Table, known: Known) -> Examples:
+    run, labels, inputs, doubts, rivals = select(table, known)
     if not inputs:
         raise error("no-inputs")
-    unused = set(table.filled()).difference(inputs, run)
+    table.check(inputs)
+    unused = sorted(set(table.filled()).difference(inputs, run))
     shown = {
-        "one-hot" if len(run) > 1 else "labels": run,
-        "left-out": sorted(unused),
-        "inputs": inputs if table.has_header and len(inputs) <= 20 else [],
-        "doubtful": doubtful,
+        "labels": run,
+        "left-out": unused,
+        "inputs": inputs if any(table.names) and len(inputs) <= 20 else [],
+        "doubtful": list(doubts),
         "rivals": rivals,
     }
     notes = [
@@ -132,25 +135,11 @@ def from_table(table: Table, known: Known, given: Labels | None) -> Examples:
         for topic, columns in shown.items()
         if columns
     ]
-    if known.record.input_names and not table.has_header:
+    if known.record.input_names and not any(table.names):
         names = listed(known.record.input_names)
         notes.append(say("files.note.unnamed", names=names))
     ignored: list[Label] = [j + 1 for j in table.without_index() if j in unused]
     label_column = table.names_of(run) or [j + 1 for j in run]
     record = Record([], table.names_of(inputs), label_column, ignored)
-    labels = from_columns(table, run) if run else given
-    return Examples(table.values.take(inputs, axis=1), labels, notes, record)
-
-
-def labels_in(file: File, m: int, known: Known) -> Labels:
-    """The labels of a file that holds them apart from the examples."""
-    found = file.contents
-    with about(file.name):
-        if isinstance(found, Table):
-            return from_own_table(found, m, known.label_column)
-        if not isinstance(found, dict):
-            found = {"y": found}
-        name = parts(found, "y", "labels").get("")
-        if not name:
-            raise error("no-data", name="y", found=listed(found))
-        return checked_labels(text_or_real(name, found[name]), m)
+    X = checked("X", table.values.take(inputs, axis=1))
+    return Examples(digits.as_rows(X, known.n), labels, notes, record)

@@ -1,32 +1,49 @@
 """Tell a file's format from its first bytes, and call its reader."""
 
 import gzip
-import io
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any, NamedTuple
+
+import numpy as np
 
 from vectorized.forward_propagation import Array
 
 from .. import InputError
-from .arrays import read_idx, read_npy, read_npz
-from .checks import MAX_NUMBERS, Variables, about, check_size, error
+from .checks import Variables, about, error
 from .delimited import read_table
 from .matlab import read_mat, read_mat73
 from .octave import read_octave
 from .table import Table
 
-Contents = Variables | Array | Table
-MAX_LINE = 50_000_000  # characters
+MAX_BYTES = 2_000_000_000
+IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 START = rb"(\xef\xbb\xbf)?\s*"  # of a text file
+Contents = Variables | Array | Table
 
 
 class File(NamedTuple):
     name: str
     contents: Contents
     is_matlab: bool = False  # or Octave
+
+
+def read_npz(file: IO[bytes]) -> Variables:
+    archive = np.load(file)
+    parts = archive.zip.infolist()
+    if not all(part.filename.endswith(".npy") for part in parts):
+        raise error("zip")
+    if sum(part.file_size for part in parts) > MAX_BYTES:
+        raise error("limit")
+    return dict(archive)
+
+
+def read_idx(file: IO[bytes]) -> Array:
+    _, _, kind, axes = file.read(4)
+    shape = np.frombuffer(file.read(4 * axes), ">u4", count=axes)
+    return np.frombuffer(file.read(), IDX_TYPES[kind]).reshape(shape)
 
 
 # The first pattern that matches gives the reader, or the reason to refuse.
@@ -38,7 +55,7 @@ FORMATS: dict[bytes, Callable[[Any], Contents] | str] = {
     rb"Octave-1-[LB]": "octave-binary",
     rb"\x89HDF": "hdf5",
     rb"\xff\xfe|\xfe\xff": "utf-16",
-    rb"\x93NUMPY": read_npy,
+    rb"\x93NUMPY": np.load,
     rb"PK[\x03\x05]": read_npz,
     rb"MATLAB 7\.3|MATLAB.{506}\x89HDF": read_mat73,  # it may say 7.0
     rb"MATLAB 5|.{124}(\x00\x01IM|\x01\x00MI)": read_mat,
@@ -56,7 +73,6 @@ def read(path: Path) -> File:
     with about(path), warnings.catch_warnings(action="ignore"):
         if not path.is_file():
             raise error("folder" if path.is_dir() else "absent")
-        check_size([[path.stat().st_size // 8]])
         try:
             with path.open("rb") as raw:
                 zipped = raw.peek(2).startswith(b"\x1f\x8b")
@@ -67,26 +83,18 @@ def read(path: Path) -> File:
         except PermissionError as cause:
             raise error("locked") from cause
         except Exception as cause:  # each library raises many kinds
-            raise error("damaged") from cause
+            is_pickle = "allow_pickle" in str(cause)
+            raise error("pickle" if is_pickle else "damaged") from cause
 
 
 def read_open(name: str, file: Any) -> File:
     head = file.read(30_000)  # ARFF may have pages of comments
-    file.seek(0)
-    pattern = next(p for p in FORMATS if re.match(p, head, re.DOTALL))
-    reader = FORMATS[pattern]
+    reader = next(FORMATS[p] for p in FORMATS if re.match(p, head, re.DOTALL))
     if isinstance(reader, str):
         raise error(reader)
-    source = lines_of(file) if reader in (read_octave, read_table) else file
+    file.seek(MAX_BYTES)  # a gzipped file does not declare its size
+    if file.read(1):
+        raise error("limit")
+    file.seek(0)
     is_matlab = reader in (read_mat, read_mat73, read_octave)
-    return File(name, reader(source), is_matlab)
-
-
-def lines_of(file: IO[bytes]) -> Iterator[str]:
-    total = 0  # a gzipped file does not declare its size
-    with io.TextIOWrapper(file, "utf-8-sig", errors="replace") as text:
-        while line := text.readline(MAX_LINE + 1):
-            total += len(line)
-            if len(line) > MAX_LINE or total > 8 * MAX_NUMBERS:
-                raise error("limit")
-            yield line
+    return File(name, reader(file), is_matlab)

@@ -1,13 +1,13 @@
 """What a column looks like: labels, a counter, one of a one-hot group."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from .checks import key
-from .known import Label
+from .checks import Label, key
 from .table import Columns, Table
 
 NEARLY_ALL = 0.9  # so that one bad line does not change what a column is
@@ -30,7 +30,7 @@ def could_be_labels(table: Table, j: int, classes: list[Label]) -> bool:
         return False
     values, index = np.unique(cells, return_inverse=True)
     if not classes:
-        varies = len(values) > 1 and not is_id(table, j, len(values))
+        varies = len(values) > 1 and doubt(table, j) != "serial"
         return varies and repeats(len(values), len(cells))
     if len(table.names) > 400 and not any(values):
         return False  # the blank corner of an image
@@ -39,82 +39,58 @@ def could_be_labels(table: Table, j: int, classes: list[Label]) -> bool:
     return nearly_all(is_class) or len(values) == len(classes) < len(cells)
 
 
-def is_id(table: Table, j: int, different: int) -> bool:
-    """car_id is a serial number, but class_id has only a few values."""
-    has_many = different > len(table.lines) / 2
-    return has_many and ID.fullmatch(table.names[j]) is not None
-
-
 def doubt(table: Table, j: int) -> str | None:
     """Why a column may not be an input. Each reason is a key in ask.toml."""
-    values, m = table.values[:, j], len(table.lines)
-    if not np.isfinite(values).all():
-        return "text" if table.is_text(j) else "gaps"
-    different = np.unique(values)
-    if m < 3 or (different != different.round()).any():
+    different, m = np.unique(table.values[:, j]), len(table.lines)
+    if np.isnan(different).any():
+        return "text"
+    if m < 3 or (different % 1).any():
         return None
     if len(different) >= NEARLY_ALL * m:
         if np.median(np.diff(different)) == 1:
             return "counter"
-        has_index = table.has_header and table.names[0] in ("", "Unnamed: 0")
-        if j == 0 or (j == 1 and has_index):
+        if j == 0 or (j == 1 and 0 not in table.without_index()):
             return "serial"
-    return "serial" if is_id(table, j, len(different)) else None
-
-
-def is_binary(table: Table, j: int) -> bool:
-    return nearly_all(np.isin(table.values[:, j], [0, 1]))
+    is_id = ID.fullmatch(table.names[j]) and len(different) > m / 2
+    return "serial" if is_id else None
 
 
 def is_one_hot(table: Table, run: Columns) -> bool:
     """Two columns must agree more closely, or a good input would pass too."""
-    has_one = table.values[:, run].sum(axis=1) == 1
-    if len(run) == 2 and np.sum(~has_one) > max(1, len(has_one) / 100):
-        return False
-    return nearly_all(has_one) and all(is_binary(table, j) for j in run)
+    cells = table.values[:, run]
+    good = (cells.sum(axis=1) == 1) & np.isin(cells, [0, 1]).all(axis=1)
+    if len(run) == 2:
+        return bool(np.sum(~good) <= max(1, len(good) / 100))
+    return nearly_all(good)
 
 
-def one_hot_group(table: Table, j: int, others: Columns) -> Columns:
+def one_hot_group(table: Table, j: int, columns: Columns) -> Columns:
     """Column j, and any others that have one 1 in each row together with it."""
-    if not is_binary(table, j):
-        return [j]
-    run = neighbours(table, j, others)
-    if is_one_hot(table, run):
-        return run
-    rows = table.values[table.values[:, j] == 1]
-    apart = (rows == 0).all(axis=0) & (table.values == 1).any(axis=0)
-    scattered = sorted({j, *(k for k in others if apart[k])})
-    if is_one_hot(table, scattered):
-        return scattered
+    ones = table.values == 1
+    is_binary = (ones | (table.values == 0)).mean(axis=0) >= NEARLY_ALL
+    run, taken = [j], ones[:, j]
+    for step in 1, -1:  # add neighbours, until their 1s share rows
+        k = j + step
+        while k in columns and is_binary[[j, k]].all() and not taken.all():
+            if not nearly_all(~taken[ones[:, k]]):
+                break
+            run, taken, k = sorted([*run, k]), taken | ones[:, k], k + step
+    apart = is_binary & ones.any(axis=0) & ~ones[ones[:, j]].any(axis=0)
+    for group in run, [k for k in columns if k == j or apart[k]]:
+        if is_one_hot(table, group):
+            return group
     # pd.get_dummies may drop one of kind_ash, kind_elm and kind_oak.
     stems = [name.rpartition("_")[0] for name in table.names]
     return [k for k in run if stems[k] == stems[j]] if stems[j] else [j]
 
 
-def neighbours(table: Table, j: int, others: Columns) -> Columns:
-    """The columns of 0 and 1 around column j, until two 1s share rows."""
-    run, has_one = [j], table.values[:, j] == 1
-    for step in 1, -1:
-        k = j + step
-        while k in others and is_binary(table, k) and not has_one.all():
-            ones = table.values[:, k] == 1
-            if not nearly_all(~has_one[ones]):
-                break
-            run, has_one = sorted([*run, k]), has_one | ones
-            k += step
-    return run
-
-
-def copies(table: Table, inputs: Columns, y: Array) -> Columns:
+def copies(table: Table, inputs: Columns, y: Sequence[Label]) -> Columns:
     """The inputs that follow from the label, if together they also tell it."""
     X = table.values
-    _, firsts, classes = np.unique(
-        y, return_index=True, return_inverse=True, axis=0
-    )
-    if len(firsts) > len(X) / 2:  # so few examples can agree by chance
-        return []
+    _, firsts, classes = np.unique(y, return_index=True, return_inverse=True)
     samples = X[firsts]  # an example of each class
     follows = (samples[classes] == X).all(axis=0) & (X[0] != X).any(axis=0)
     found = [j for j in inputs if follows[j]]
-    tells = len({tuple(row) for row in samples[:, found]}) == len(samples)
-    return found if tells and found != inputs else []
+    tells = len(set(map(tuple, samples[:, found]))) == len(samples)
+    is_proof = len(samples) <= len(X) / 2  # a few rows can agree by chance
+    return found if tells and is_proof and found != inputs else []

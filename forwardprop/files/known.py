@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
-Label = int | str  # a class, or a column's number or name
+from .checks import Label
+from .labels import Labels
+
+HIDDEN = 25  # units in the network that `train` makes by default
 
 
 class Record(NamedTuple):
@@ -18,9 +21,11 @@ class Known(NamedTuple):
     label_column: Label | None = None
     ignore: list[Label] = []
     zero: str | None = None
+    typed: bool = False  # a question offers commands, in place of arguments
     n: int | None = None  # the number of inputs, from the weights or --layers
     classes: list[Label] = []  # none, if the network is still to be trained
     record: Record = Record()
+    labels: Labels | None = None  # if they have a file of their own
 
     def fits(self, width: int) -> bool:
         """Can the network take so many inputs? 28 x 28 images are shrunk."""

@@ -8,11 +8,8 @@ import numpy as np
 from vectorized.forward_propagation import Array
 
 from ..messages import say
-from .checks import check_utf8, error, key, listed
-from .columns import NUMBERED, label_cells, named_labels
-from .kinds import doubt
-from .known import Known, Label
-from .table import Columns, Table
+from .checks import Label, error, key, listed
+from .table import NUMBERED, Columns, Table
 
 Classes = Sequence[Label]
 
@@ -25,34 +22,26 @@ class Labels(NamedTuple):
     def classes(self) -> list[Label]:
         return list(self.one_hot or sorted(set(self.values)))
 
-    def place_of(self, label: Label) -> str:
-        return place(self.lines, self.values.index(label))
-
     def units(self, classes: Classes, K: int) -> Array:
         """The labels as the engines take them: 1..K, or 0 and 1 if K is 1."""
-        first = 1 if K > 1 else 0
-        by_name = {key(name): unit for unit, name in enumerate(classes, first)}
-        units = {}
+        unit = {key(name): k for k, name in enumerate(classes, int(K > 1))}
         for label in dict.fromkeys(self.values):
-            if key(label) not in by_name:
-                from_zero = label == 0 and set(classes) == set(range(1, K + 1))
-                cause = "unknown-zero" if from_zero else "unknown-label"
-                at, names = self.place_of(label), listed(classes)
-                raise error(cause, label=label, place=at, classes=names)
-            units[label] = by_name[key(label)]
-        return np.array([units[label] for label in self.values])
+            if key(label) not in unit:
+                at = place(self.lines, self.values.index(label))
+                names = {"label": label, "classes": listed(classes)}
+                raise error("unknown-label", place=at, **names)
+        return np.array([unit[key(label)] for label in self.values])
 
 
 def place(lines: Sequence[int], i: int) -> str:
     return say("files.line", n=lines[i]) if lines else say("files.row", n=i + 1)
 
 
-def checked_labels(
+def from_array(
     y: Array, m: int, lines: Sequence[int] = (), names: Classes = ()
 ) -> Labels:
     """A label for each of m examples, from a row, a column or one-hot rows."""
     is_text = y.dtype.kind == "U"
-    check_utf8(y.flat if is_text else names)
     if y.ndim == 2 and y.size > m and m in y.shape and not is_text:
         y = y if len(y) == m else y.T
         bad = (y.sum(axis=1) != 1) | (np.count_nonzero(y, axis=1) != 1)
@@ -67,42 +56,28 @@ def checked_labels(
         return Labels(y.tolist(), lines)
     bad = (y % 1 != 0) | (abs(y.astype(float)) > 1e15)
     if bad.any():
-        i = int(bad.argmax())
-        raise error("fractional", label=y[i], place=place(lines, i))
+        at = place(lines, int(bad.argmax()))
+        raise error("fractional", label=y[bad][0], place=at)
     return Labels(list(map(int, y)), lines)
 
 
-def from_columns(table: Table, run: Columns) -> Labels:
-    names = one_hot_classes(table, run) if len(run) > 1 else []
-    y = label_cells(table, run)
-    return checked_labels(y, len(y), table.lines, names)
+def from_columns(table: Table, run: Columns, m: int) -> Labels:
+    table.check(run, text=True)
+    y = table.cells(run[0]) if len(run) == 1 else table.values[:, run]
+    lines = table.lines
+    if y.dtype.kind == "U" and len(y) == m + 1 and y[0] not in y[1:]:
+        y, lines = y[1:], lines[1:]  # a list of words had a header
+    if len(y) != m:  # they may be in a row
+        return from_array(y, m)
+    return from_array(y, m, lines, class_names(table.names_of(run)))
 
 
-def one_hot_classes(table: Table, run: Columns) -> list[Label]:
-    """pd.get_dummies names their columns kind_oak, kind_elm or y_1, y_2."""
-    names = list(map(str, table.names_of(run)))
+def class_names(headers: Classes) -> Classes:
+    """pd.get_dummies names its columns kind_oak, kind_elm or y_1, y_2."""
+    names = ends = list(map(str, headers))
     numbers = [int(m[2]) for m in map(NUMBERED.fullmatch, names) if m]
-    if len(set(numbers)) == len(names):
-        return list(numbers)
-    ends = names
+    if len(names) < 2 or len(set(numbers)) == len(names):
+        return numbers
     while len({end.partition("_")[:2] for end in ends}) == 1:
         ends = [end.partition("_")[2] for end in ends]  # drop the shared word
     return [end or name for end, name in zip(ends, names)]
-
-
-def from_own_table(table: Table, m: int, column: Label | None) -> Labels:
-    """The labels in a table that holds them apart from the examples."""
-    run = table.without_index()
-    if column is not None:
-        run = table.find(column)
-    else:
-        run = named_labels(table, Known(), run) or run
-        if len(run) == 2 and doubt(table, run[0]) == "counter":
-            del run[0]
-    table.check([], run)
-    if len(table.lines) == m:
-        return from_columns(table, run)
-    y = label_cells(table, run)
-    if y.dtype.kind == "U" and len(y) == m + 1 and y[0] not in y[1:]:
-        return checked_labels(y[1:], m, table.lines[1:])  # y[0] is a header
-    return checked_labels(y, m)  # they may be in a row

@@ -2,22 +2,21 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from .. import InputError
 from ..messages import say
 from . import digits
-from .checks import about, error, listed, size
-from .classes import with_labels
-from .examples import Name, examples_in, read_examples
+from .checks import Label, about, error, listed, size
+from .classes import assumed_classes, recorded_classes
+from .examples import Name, examples_in, read_data
 from .formats import read
-from .known import Known, Label
+from .known import Known
 from .problem import KIT, Problem, units_of
-from .questions import settled
 from .weights import has_thetas, weights_in
 
 
@@ -37,7 +36,7 @@ def load(
     typed: bool = False,  # a question offers commands, in place of arguments
 ) -> Problem:
     """Read the files, or the kit's own for those left out."""
-    data_file, labels_file = read_examples(data, labels)
+    data_file = read_data(data)
     if weights:
         paths = [weights] if isinstance(weights, str | Path) else weights
         files = [read(Path(path)) for path in paths]
@@ -45,40 +44,40 @@ def load(
         files = [data_file]
     else:
         files = [read(digits.WEIGHTS)._replace(name=KIT)]
-    weights_name = listed(file.name for file in files)
-    sources = data_file.name, weights_name
-    with about(weights_name):
+    sources = data_file.name, listed(file.name for file in files)
+    with about(sources[1]):
         thetas, record = weights_in(files)
-    n = thetas[0].shape[1] - 1
-    classes = record.output_classes or list(units_of(len(thetas[-1])))
-
-    def attempt(known: Known) -> Problem:
-        X, y, notes, _, order = examples_in(data_file, labels_file, known)
-        if X.shape[1] != n:
-            with about(data or weights_name):
-                raise wrong_width(X, thetas[0], sources)
-        rows = np.arange(1, len(X) + 1)
-        problem = Problem(thetas, X, None, rows, classes, sources, notes, order)
-        if y is None:
-            notes.append(say("files.note.no-labels"))
-            return problem
-        with about(labels or data or weights_name):
-            return with_labels(problem, y, known, files[-1].is_matlab)
-
+    n, K = thetas[0].shape[1] - 1, len(thetas[-1])
+    own = record.output_classes or list(units_of(K))
     ignored = [ignore] if isinstance(ignore, int | str) else list(ignore)
-    known = Known(label_column, ignored, zero, n, classes, record)
-    return settled(attempt, known, typed)
+    known = Known(label_column, ignored, zero, typed, n, own, record)
+
+    X, y, notes, _, order = examples_in(data_file, labels, known)
+    if X.shape[1] != n:
+        cause = why_not(X, n, sources)
+        with about(data or sources[1]):
+            raise error(cause, X=size(X), n=n, weights=sources[1])
+    rows = np.arange(1, len(X) + 1)
+    problem = Problem(thetas, X, None, rows, own, sources, notes, order)
+    if y is None:
+        notes.append(say("files.note.no-labels"))
+        return problem
+    with about(labels or data or sources[1]):
+        classes = recorded_classes(y, known)
+        if not classes:
+            classes = assumed_classes(problem, y, known, files[-1].is_matlab)
+            if classes != list(range(1, K + 1)):
+                note = "files.note.units" if K > 1 else "files.note.one-unit"
+                notes.append(say(note, classes=listed(classes)))
+        return replace(problem, y=y.units(classes, K), classes=classes)
 
 
-def wrong_width(X: Array, theta: Array, sources: tuple[str, str]) -> InputError:
-    n = theta.shape[1] - 1
-    cause = "wrong-width"
+def why_not(X: Array, n: int, sources: tuple[str, str]) -> str:
+    """The likely reason why X does not have n columns."""
     if sources[0] == KIT:
-        cause = "no-own-data"
-    elif X.shape[1] == n + 1:
-        cause = "extra-column"
-    elif len(X) == n:
-        cause = "transposed"
-    elif sources[1] == KIT:
-        cause = "no-weights"
-    return error(cause, X=size(X), n=n, weights=sources[1])
+        return "no-own-data"
+    if X.shape[1] == n + 1:
+        return "extra-column"
+    if len(X) == n:
+        return "transposed"
+    return "no-weights" if sources[1] == KIT else "wrong-width"

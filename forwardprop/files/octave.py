@@ -1,7 +1,9 @@
 """Read Octave's default format: `# key: value` lines, then the values."""
 
+import io
 import re
 from collections.abc import Iterator
+from typing import IO
 
 import numpy as np
 
@@ -13,9 +15,8 @@ Header = dict[str, str]
 REAL = re.compile(r"(?!.*(complex|perm|null)).*(matrix|scalar|bool|range)")
 
 
-def read_octave(lines: Iterator[str]) -> Variables:
-    found = sections(lines)
-    check_size(shape_of(*section) for section in found.values())
+def read_octave(file: IO[bytes]) -> Variables:
+    found = sections(io.TextIOWrapper(file, "utf-8-sig", errors="replace"))
     return {name: value_of(*section) for name, section in found.items()}
 
 
@@ -50,34 +51,28 @@ def sections(lines: Iterator[str]) -> dict[str, tuple[Header, list[str]]]:
     return found
 
 
-def shape_of(header: Header, body: list[str]) -> list[int]:
-    if "range" in header["type"]:
-        first, last, step = map(float, body[0].split())
-        return [max(int((last - first) / step + 1e-10) + 1, 0)]
-    if "ndims" in header:
-        return list(map(int, body[0].split()))
-    return [int(header.get("rows", 1)), int(header.get("columns", 1))]
-
-
 def value_of(header: Header, body: list[str]) -> Array | None:
-    kind, shape = header["type"], shape_of(header, body)
+    kind = header["type"]
     if not REAL.fullmatch(kind):
         return np.array(body) if "string" in kind else None
     if body and not body[-1].endswith("\n"):
         raise ValueError("the last number may be cut short")
-    lines = [line.replace("NA", "nan") for line in body]
-    if "ndims" in header:  # the shape, and then the values column by column
-        return np.loadtxt(lines[1:]).reshape(shape, order="F")
-    numbers = np.loadtxt(lines)
+    numbers = np.fromstring("".join(body).replace("NA", "nan"), sep=" ")
     if "range" in kind:
-        first, _, step = numbers[:3]
-        return first + step * np.arange(shape[0])
-    matrix = np.zeros(shape)
+        first, last, step = numbers[:3]
+        count = int((last - first) / step + 1e-10) + 1
+        check_size([count])
+        return first + step * np.arange(count)
+    if "ndims" in header:  # the shape, and then the values column by column
+        sizes, values = np.split(numbers, [int(header["ndims"])])
+        return values.reshape(sizes.astype(int), order="F")
+    shape = int(header.get("rows", 1)), int(header.get("columns", 1))
+    check_size(shape)
     if "sparse" in kind:
         rows, columns, values = numbers.reshape(int(header["nnz"]), 3).T
+        matrix = np.zeros(shape)
         matrix[rows.astype(int) - 1, columns.astype(int) - 1] = values
-    elif "diagonal" in kind:
-        np.fill_diagonal(matrix, numbers.reshape(min(shape)))
-    else:
-        matrix = numbers.reshape(shape)
-    return matrix
+        return matrix
+    if "diagonal" in kind:
+        return np.eye(*shape) * np.resize(numbers, shape[1])
+    return numbers.reshape(shape)

@@ -1,93 +1,74 @@
-"""Ask once about all that is in doubt, and offer only answers that work."""
+"""A question, with a command for each answer that the user can paste."""
 
-from collections.abc import Callable, Iterator
-from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+import os
+import re
+import shlex
+import shutil
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
 
-from .. import InputError, console
+from .. import InputError, console, options
 from ..messages import say
-from .known import Known
-from .shell import command
-from .table import Table
 
-T = TypeVar("T")
+Answer = dict[str, Any]  # options and their values
 
 
-class Question(InputError):
-    def __init__(
-        self, why: str, answers: list[Known], table: Table | None = None
-    ):
-        super().__init__(why)
-        self.answers, self.table = answers, table  # the likeliest comes first
+def question(
+    why: list[str], answers: list[Answer], typed: bool, shown: str = ""
+) -> InputError:
+    lines = ["  " + (command if typed else arguments)(a) for a in answers]
+    parts = ["\n".join(map(console.wrap, dict.fromkeys(why))), shown]
+    if answers:
+        parts += [say("ask.run" if typed else "ask.call"), "\n".join(lines)]
+    return InputError("\n\n".join(filter(None, parts)))
 
 
-class Trial(NamedTuple):
-    reasons: list[str]  # the questions and errors that an answer met
-    options: dict[str, Any]  # none, if the answer does not work
+def arguments(answer: Answer) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in answer.items())
 
 
-def settled(attempt: Callable[[Known], T], known: Known, typed: bool) -> T:
-    """The attempt's result, or an error that lists the ways to get one."""
-    try:
-        return attempt(known)
-    except Question as question:
-        tried = list(islice(trials(attempt, question, [known]), 20))
-        table = question.table
-    working = [trial for trial in tried if trial.options][:6]
-    reasons = dict.fromkeys((working or tried)[0].reasons)
-    parts = ["\n".join(map(console.wrap, reasons))]
-    if table:
-        parts.append(columns_of(table))
-    if working:
-        spell = command if typed else keywords
-        parts.append(say("ask.run" if typed else "ask.call"))
-        parts.append("\n".join("  " + spell(way.options) for way in working))
-    raise InputError("\n\n".join(parts))
+def command(answer: Answer) -> str:
+    """The user's own command, with these options in place of the old ones."""
+    old = ArgumentParser(add_help=False, allow_abbrev=False)
+    new: list[str] = []
+    for name, value in answer.items():
+        flag = "--" + name.replace("_", "-")
+        old.add_argument(flag, nargs="+")
+        new += [flag, *map(str, value if name == "ignore" else [value])]
+    words = [*program(), *old.parse_known_args(options.typed)[1], *new]
+    line = " ".join(map(quoted, words))
+    return f"& {line}" if shell() == "PowerShell" and line[0] == "'" else line
 
 
-def trials(
-    attempt: Callable[[Known], Any], question: Question, seen: list[Known]
-) -> Iterator[Trial]:
-    """Try each answer, and the answers to any question that it leads to."""
-    reasons = str(question).splitlines()
-    for answer in question.answers:
-        if answer in seen:
-            continue
-        seen.append(answer)
-        try:
-            layers = attempt(answer).layers
-            yield Trial(reasons, changes(seen[0], answer, layers))
-        except Question as further:
-            for trial in trials(attempt, further, seen):
-                yield Trial(reasons + trial.reasons, trial.options)
-        except InputError as cause:
-            yield Trial([*reasons, str(cause)], {})
-    yield Trial(reasons, {})
+def program() -> list[str]:
+    """How the kit was started. A bare name is used if the shell can find it."""
+    script = Path(sys.argv[0])
+    start, rest = Path(sys.executable), ["-m", "forwardprop"]
+    if script.stem == "forwardprop":
+        start, rest = script, []
+    elif script.stem == "compare":
+        rest = [str(script)]
+    found = shutil.which(start.name)
+    hidden = "UV" in os.environ  # uv run changes PATH, but not the shell's
+    bare = found and Path(found).parent == start.parent and not hidden
+    return [start.name if bare else str(start.absolute()), *rest]
 
 
-def changes(known: Known, answer: Known, layers: list[int]) -> dict[str, Any]:
-    """The options that turn what was known into this answer."""
-    options = {}
-    for name in "label_column", "ignore", "zero":
-        if getattr(answer, name) != getattr(known, name):
-            options[name] = getattr(answer, name)
-    if answer.n != known.n:
-        options["layers"] = "-".join(map(str, layers))
-    return options
+def shell() -> str:
+    """Git Bash sets MSYSTEM, and cmd sets PROMPT."""
+    if sys.platform != "win32" or "MSYSTEM" in os.environ:
+        return "sh"
+    return "cmd" if "PROMPT" in os.environ else "PowerShell"
 
 
-def columns_of(table: Table) -> str:
-    """Each column's number, name and first values, or those near the ends."""
-    rows = [[say("ask.column"), say("ask.name"), say("ask.values")]]
-    for j, name in enumerate(table.names):
-        cells = [table.cell(i, j)[:13] for i in range(min(len(table.lines), 3))]
-        rows.append([str(j + 1), name[:24], " ".join(", ".join(cells).split())])
-    if len(rows) > 40:
-        rows[16:-15] = [["...", "", ""]]
-    if not table.has_header:
-        rows = [[number, values] for number, _, values in rows]
-    return console.table(rows)
-
-
-def keywords(options: dict[str, Any]) -> str:
-    return ", ".join(f"{name}={value!r}" for name, value in options.items())
+def quoted(word: str) -> str:
+    """The word, written so that the user's shell passes it on unchanged."""
+    if shell() == "sh":
+        return shlex.quote(word)
+    if re.fullmatch(r"[\w.\\/:=-]+", word):
+        return word
+    if shell() == "cmd":  # it expands %NAME% even inside quotes
+        return '"' + re.sub(r"(\\?)%", r'"\1^%"', word) + '"'
+    return "'" + re.sub("['‘’]", r"\g<0>\g<0>", word) + "'"

@@ -8,13 +8,12 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from .checks import Variables, error, key, listed, real, size, text_or_real
+from .checks import Variables, checked, error, key, listed, size
 from .formats import Contents, File
 from .known import Record
 from .table import LABEL_NAMES, Table
 
 THETA = re.compile(r"theta_?(\d+)", re.IGNORECASE)
-OTHER_TOOLS = re.compile(r"(?i)(^|[._])([wb]|weights?|bias|kernel)_?\d*$")
 
 
 def has_thetas(contents: Contents) -> bool:
@@ -25,7 +24,7 @@ def weights_in(files: list[File]) -> tuple[list[Array], Record]:
     variables: Variables = {}
     for place, file in enumerate(files, start=1):
         found = as_variables(file.contents, place)
-        if any(THETA.fullmatch(name) for name in found if name in variables):
+        if any(map(THETA.fullmatch, found.keys() & variables.keys())):
             raise error("repeated")
         variables |= found
     thetas = thetas_in(variables)
@@ -39,49 +38,43 @@ def as_variables(contents: Contents, place: int) -> Variables:
     if isinstance(contents, Table):
         if LABEL_NAMES.intersection(map(key, contents.names)):
             raise error("data-as-weights", found=listed(contents.names))
-        columns = contents.without_index()
-        contents.check(columns, [])
-        contents = contents.values[:, columns]
+        contents.check(contents.without_index())
+        contents = contents.values[:, contents.without_index()]
     is_column = contents.shape[1:] == (1,)  # as np.savetxt writes a vector
     return {f"Theta{place}": contents.T if is_column else contents}
 
 
 def thetas_in(variables: Variables) -> list[Array]:
-    spellings: dict[int, list[str]] = {}  # of each layer's name
-    for match in filter(None, map(THETA.fullmatch, variables)):
-        spellings.setdefault(int(match[1]), []).append(match[0])
-    if not spellings and any(map(OTHER_TOOLS.search, variables)):
-        raise error("export", found=listed(variables))
-    if not spellings and "x" in map(key, variables):
-        raise error("data-as-weights", found=listed(variables))
+    layer = {m[0]: int(m[1]) for m in map(THETA.fullmatch, variables) if m}
+    if not layer:
+        is_data = variables.keys() <= {"X", "x", "Y", "y"}
+        cause = "data-as-weights" if is_data else "export"
+        raise error(cause, found=listed(variables))
     thetas: list[Array] = []
-    for l in range(0 if 0 in spellings else 1, max(spellings, default=1) + 1):
-        if l not in spellings:
+    for l in range(min(1, *layer.values()), max(layer.values()) + 1):
+        names = [name for name in layer if layer[name] == l]
+        if f"Theta{l}" in names:
+            names = [f"Theta{l}"]  # it wins over other spellings
+        if len(names) != 1:
             raise error("no-theta", l=l, found=listed(variables))
-        names = [f"Theta{l}"] if f"Theta{l}" in variables else spellings[l]
-        if len(names) > 1:
-            raise error("same-theta", l=l, names=listed(names))
-        theta = np.atleast_2d(real(names[0], variables[names[0]]))
+        theta = np.atleast_2d(checked(names[0], variables[names[0]]))
         if theta.ndim > 2:
-            raise error("not-a-matrix", l=l, size=size(theta))
-        if thetas:
-            check_fit(thetas[-1], theta, l)
+            raise error("not-numbers", name=names[0])
+        needed = len(thetas[-1]) + 1 if thetas else theta.shape[1]
+        if theta.shape[1] != needed:
+            cause = "no-bias" if theta.shape[1] == needed - 1 else "misfit"
+            sizes = {"before": size(thetas[-1]), "size": size(theta)}
+            raise error(
+                cause, name=f"Theta{l - 1}", l=l, needed=needed, **sizes
+            )
         thetas.append(np.ascontiguousarray(theta, float))
     return thetas
-
-
-def check_fit(before: Array, theta: Array, l: int) -> None:
-    needed = len(before) + 1
-    if theta.shape[1] != needed:
-        cause = "no-bias" if theta.shape[1] == len(before) else "misfit"
-        sizes = {"before": size(before), "size": size(theta)}
-        raise error(cause, name=f"Theta{l - 1}", l=l, needed=needed, **sizes)
 
 
 def record_in(variables: Variables, class_count: int) -> Record:
     fields: dict[str, Any] = {}
     for name in variables.keys() & Record._fields:
-        values = text_or_real(name, variables[name])
+        values = checked(name, variables[name], text=True)
         convert = unquote if values.dtype.kind == "U" else int
         fields[name] = [convert(value) for value in values.ravel().tolist()]
     classes = fields.get("output_classes", range(class_count))

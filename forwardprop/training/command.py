@@ -30,15 +30,11 @@ def parse(argv: list[str]) -> Namespace:
     options.add_out(parser)
     options.add_files(parser, weights=False)
     options.add_lambda(parser, None)
-    text = say("train.help.layers")
-    parser.add_argument("--layers", type=layer_sizes, nargs="+", help=text)
-    for name, kind, default in [
-        ("iterations", options.number(int, 1), None),
-        ("seed", options.number(int, 0), 0),
-        ("holdout", options.number(float, 0, 0.9), 0),
-    ]:
-        text = say(f"train.help.{name}")
-        parser.add_argument(f"--{name}", type=kind, default=default, help=text)
+    add, number = parser.add_argument, options.number
+    add("--layers", type=layer_sizes, nargs="+")
+    add("--iterations", type=number(int, 1))
+    add("--seed", type=number(int, 0), default=0)
+    add("--holdout", type=number(float, 0, 0.9), default=0)
     return parser.parse_args(argv)
 
 
@@ -50,26 +46,15 @@ def save(path: Path, thetas: list[Array], record: Record) -> None:
     variables = {f"Theta{l}": theta for l, theta in enumerate(thetas, start=1)}
     kept = " " + punctuation.replace("%", "")  # Octave damages all but ASCII
     for name, values in record._asdict().items():
-        stored = [
-            quote(v, kept) if isinstance(v, str) else float(v) for v in values
-        ]
-        if stored:
-            variables[name] = np.array(stored)
+        if values and isinstance(values[0], str):
+            variables[name] = np.array([quote(text, kept) for text in values])
+        elif values:
+            variables[name] = np.array(values, float)
     with saving.draft_of(path) as draft, draft.open("wb") as file:
         if path.suffix.lower() == ".npz":
             np.savez(file, **variables)  # type: ignore[arg-type]
         else:
             savemat(file, variables)
-
-
-def held_out(m: int, share: float, rng: np.random.Generator) -> Array:
-    """Which of the m examples are kept out of training."""
-    if not share:
-        return np.zeros(m, bool)
-    count = round(share * m)
-    if not 1 <= count <= m - 2:
-        raise InputError(say("train.no-split", share=share, m=m))
-    return rng.permutation(m) < count
 
 
 def report(topic: str, thetas: list[Array], X: Array, y: Array) -> None:
@@ -84,7 +69,10 @@ def main(argv: list[str]) -> int:
     saving.check_free(args)
     layers, X, y, record, notes = training_set(args)
     rng = np.random.default_rng(args.seed)
-    held = held_out(len(X), args.holdout, rng)
+    m, count = len(X), round(args.holdout * len(X))
+    if args.holdout and not 1 <= count <= m - 2:
+        raise InputError(say("train.no-split", share=args.holdout, m=m))
+    held = rng.permutation(m) < count if count else np.zeros(m, bool)
     print("\n".join(map(console.wrap, notes)))
     seen = ~held if args.holdout else slice(None)  # a slice makes no copy
     thetas, lam = fitted(layers, X[seen], y[seen], args, rng)

@@ -21,7 +21,6 @@ def train(
     lam: float,
     steps: int,
     rng: np.random.Generator,
-    spread: float = 1,
 ) -> list[Array]:
     """Train on scaled inputs, and return weights for the inputs as they are."""
     centre, scale = scaling(X)
@@ -46,7 +45,7 @@ def train(
     with bar, threadpool_limits(1):
         result = minimize(
             cost_and_slope,
-            spread * np.concatenate(start),
+            np.concatenate(start),
             method="L-BFGS-B",
             jac=True,
             options={"maxiter": steps, "maxfun": 100 * steps},

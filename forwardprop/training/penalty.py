@@ -1,6 +1,7 @@
 """Train with the usual λ, and with a weaker one if that fits badly."""
 
 from argparse import Namespace
+from itertools import product
 
 import numpy as np
 from numpy.random import Generator
@@ -12,10 +13,9 @@ from ..messages import say
 from .fitting import accuracy, train
 
 STEPS = 400
-WIDE = 4  # first weights this much larger find a winding boundary sooner
-FITS = 0.95  # below this accuracy, the default λ may be too strong
+FITS = 0.95  # below this accuracy, the usual λ may be too strong
 AS_GOOD = 0.02  # two trials' accuracies differ this much by chance
-WORK = 20_000_000  # steps times input values: a few seconds
+SMALL = 10_000  # input values; so few can afford more steps and new starts
 
 
 def fitted(
@@ -27,31 +27,24 @@ def fitted(
     thetas = train(layers, X, y, usual, steps, rng)
     if args.lam is not None or steps < STEPS or accuracy(thetas, X, y) >= FITS:
         return thetas, usual
-    # A weaker penalty fits noise too, so unseen examples must be the judges.
-    tried = usual, usual / 30, usual / 1000
-    scores = {lam: cross_validated(layers, X, y, lam) for lam in tried}
-    best = max(scores.values())
-    weak = min(lam for lam in tried if scores[lam] > best - AS_GOOD)
-    print(console.wrap(say("train.search", lam=weak, score=scores[weak])))
-    if weak == usual:
-        return thetas, usual
-    # It needs more steps, and perhaps a new start. A small set can afford both.
-    affordable = WORK // X.size
-    steps = args.iterations or int(np.clip(affordable, STEPS, 10 * STEPS))
-    found = []
-    for _ in range(np.clip(affordable // steps, 1, 5)):
-        found.append(train(layers, X, y, weak, steps, rng, WIDE))
-        if accuracy(found[-1], X, y) >= FITS:
+    print(console.wrap(say("train.search")))
+    lam = best_lambda(layers, X, y, usual)
+    steps, starts = (10 * STEPS, 5) if X.size <= SMALL else (STEPS, 1)
+    for _ in range(starts if lam < usual else 0):
+        thetas = train(layers, X, y, lam, args.iterations or steps, rng)
+        if accuracy(thetas, X, y) >= FITS:
             break
-    return max(found, key=lambda thetas: accuracy(thetas, X, y)), weak
+    return thetas, lam
 
 
-def cross_validated(layers: list[int], X: Array, y: Array, lam: float) -> float:
-    """The accuracy on each quarter of a sample, after training on the rest."""
-    rng, scores = np.random.default_rng(0), []
+def best_lambda(layers: list[int], X: Array, y: Array, usual: float) -> float:
+    """A weaker penalty fits noise too, so unseen examples are the judges."""
+    rng = np.random.default_rng(0)
     sample = rng.permutation(len(X))[:2000]
-    for held in np.array_split(sample, min(4, len(X))):
+    quarters = np.array_split(sample, min(4, len(X)))
+    scores = dict.fromkeys([usual, usual / 30, usual / 1000], 0.0)
+    for lam, held in product(scores, quarters):
         seen = np.setdiff1d(sample, held)
-        thetas = train(layers, X[seen], y[seen], lam, STEPS, rng, WIDE)
-        scores.append(accuracy(thetas, X[held], y[held]))
-    return float(np.mean(scores))
+        thetas = train(layers, X[seen], y[seen], lam, STEPS, rng)
+        scores[lam] += accuracy(thetas, X[held], y[held]) / len(quarters)
+    return min(l for l in scores if scores[l] > max(scores.values()) - AS_GOOD)
