@@ -406,6 +406,7 @@ def test_bad_data_is_refused_by_name(run, content, words):
         ({"Theta2": THETAS[1]}, "wanted one Theta1"),
         ({"W1": X, "b1": Y}, "column_stack.*must be sigmoid"),
         ({"W1": X, "b1": Y, "X": X}, "column_stack"),
+        ({"x_train": X, "y_train": Y}, "swapped"),
         ({**W, "output_classes": [1, 1, 2, 3]}, "4 different labels"),
         ({"theta1": THETAS[0], "theta_1": THETAS[0]}, "found theta1, theta_1"),
         ({"Theta1": THETAS[0][:, 1:]}, "bias column is missing"),

@@ -28,7 +28,7 @@ def about(name: object) -> Iterator[None]:
     try:
         yield
     except InputError as cause:
-        raise error("about", name=name, cause=cause) from cause
+        raise error("about", name=name, cause=cause) from cause.__cause__
 
 
 def key(name: object) -> str:

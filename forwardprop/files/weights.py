@@ -47,7 +47,8 @@ def as_variables(contents: Contents, place: int) -> Variables:
 def thetas_in(variables: Variables) -> list[Array]:
     layer = {m[0]: int(m[1]) for m in map(THETA.fullmatch, variables) if m}
     if not layer:
-        is_data = variables.keys() <= {"X", "x", "Y", "y"}
+        initials = {key(name)[:1] for name in variables}  # x_train, W1
+        is_data = "x" in initials and "w" not in initials
         cause = "data-as-weights" if is_data else "export"
         raise error(cause, found=listed(variables))
     thetas: list[Array] = []
