@@ -424,3 +424,18 @@ def test_a_fault_in_a_step_costs_once_and_never_nothing():
     points = {"vectorized.penalty": 1}
     assert mark("vectorized.cost", code, points=points).status == "passed"
     assert mark("vectorized.penalty", code, points=points).status == "failed"
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "np.clip(1 / (1 + np.exp(-z)), 1e-7, 1 - 1e-7)",
+        "1 / (1 + np.exp(-np.clip(z, -20, 20)))",
+        "1 / (1 + np.exp(-z) + 1e-9)",
+        "(1 + np.tanh(z / 2)) / 2",
+    ],
+)
+def test_a_harmless_guard_inside_each_function_costs_nothing(formula):
+    code = edited(PLAIN["vectorized"], "1 / (1 + np.exp(-z))", formula)
+    code = code.replace("sigmoid(", "g(") + "sigmoid = g"  # so none stands in
+    assert lost(mark_all("vectorized", code)) == {}

@@ -48,6 +48,7 @@ COMMON = [
     Recipe((2, 3, 2), 2053, large=True, engine="vectorized"),
 ]
 MANY_CLASSES = Recipe((1, 300), 300, large=True)
+PAST_INT16 = Recipe((1, 2), 60_001, large=True, engine="vectorized")
 # A clip of z is too small to see, unless these make it matter.
 HIDDEN = Recipe((1, 2, 3), 9, lam=0, change=networks.steep_hidden, margin=0.05)
 CONFIDENT = Recipe((2, 3, 2), 3, lam=0, change=networks.confident, margin=1e-5)
@@ -57,15 +58,14 @@ LARGE_INPUTS = replace(SMALL, change=networks.large_inputs)
 HUGE = replace(SMALL, change=networks.large_weights, tolerance=np.inf)
 USUAL_Z = 2.0, -1.5, 0.0, (-1, 0, 1, 3), 1, 0.123456789, 12.0, STEEP, -STEEP
 HUGE_Z = 40.0, -40.0, 1e3, -1e3
-RECIPES = {
+RECIPES = {  # the exercises that need more than COMMON
     "sigmoid": [replace(TINY, z=z) for z in USUAL_Z]
     + [replace(recipe, engine="vectorized") for recipe in COMMON[1:]]
     + [replace(TINY, z=z, tolerance=1e-3) for z in HUGE_Z],
     "weighted_input": [*COMMON, LARGE_INPUTS, Recipe((1, 260), 1, large=True)],
     "hypothesis": [*FORWARD, replace(LARGE_INPUTS, tolerance=1e-3)],
     "predict": [*FORWARD, replace(SMALL, m=41)],  # a few could match by luck
-    "accuracy": [*COMMON, MANY_CLASSES]
-    + [Recipe((1, 2), 60_001, large=True, engine="vectorized")],  # past int16
+    "accuracy": [*COMMON, MANY_CLASSES, PAST_INT16],
     "target": [*COMMON, MANY_CLASSES],
     "loss": [*COMMON, CONFIDENT],
     "cost": [*COMMON, CONFIDENT, HIDDEN, HUGE],

@@ -3,13 +3,14 @@
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any, Self
 
-from .. import InputError
+from .. import ENGINES, InputError
 from ..faults.findings import Result
 from ..messages import say
-from .exercises import FUNCTIONS, STEPS, exercises
+from .exercises import IN_ORDER, STEPS, exercises
 
 MAX_POINTS = 1_000_000
 
@@ -58,13 +59,11 @@ class Rubric:
     @property
     def offered(self) -> list[str]:
         """The exercises that are set, and the steps that lead to them."""
-
-        def is_offered(name: str) -> bool:
-            engine, function = name.split(".")
-            goals = function, *STEPS.get(function, ())
-            return any(f"{engine}.{goal}" in self.points for goal in goals)
-
-        return list(filter(is_offered, exercises(steps=True)))
+        wanted = set(self.points)
+        for engine, step in product(ENGINES, STEPS):
+            if any(f"{engine}.{goal}" in self.points for goal in STEPS[step]):
+                wanted.add(f"{engine}.{step}")
+        return [name for name in exercises(steps=True) if name in wanted]
 
     @property
     def engines(self) -> list[str]:
@@ -77,11 +76,8 @@ class Rubric:
 
     def score(self, results: Mapping[str, Result]) -> float:
         """The points for the exercises that passed."""
-        total = sum(
-            self.points.get(name, 0)
-            for name, result in results.items()
-            if result.status == "passed"
-        )
+        passed = [name for name in results if results[name].status == "passed"]
+        total = sum(self.points.get(name, 0) for name in passed)
         return round(total) if self.percent else tidy(total)
 
 
@@ -120,7 +116,7 @@ def points_in(table: object) -> dict[str, float]:
         if name in ("title", "allow"):
             raise ValueError(say("rubric.too-late", name=key))
         if name not in known:
-            functions = ", ".join([*FUNCTIONS, *STEPS])
+            functions = ", ".join(IN_ORDER)
             raise ValueError(say("rubric.unknown", name=key, known=functions))
         if name in points:
             raise ValueError(say("rubric.twice", name=name))

@@ -56,14 +56,16 @@ def plain(value: Any) -> Any:
 
     def walk(item: Any) -> Any:
         nonlocal count
-        count += getattr(item, "size", 1)
+        is_row = type(item) is list and {*map(type, item)} <= {float, bool}
+        is_array = getattr(item, "dtype", "") in ("f8", "i8")
+        count += 1 + (len(item) if is_row else item.size if is_array else 0)
         if count > MAX_VALUES:
             raise OverflowError(f"the result has over {MAX_VALUES:,} values")
-        if item is None or type(item) in (float, bool):
+        if is_row or is_array:  # the usual cases, which must be quick
+            return item.tolist() if is_array else item.copy()
+        if item is None or type(item) is bool:
             return item
-        if hasattr(item, "dtype") and item.dtype.char in "dlq":
-            return item.tolist()  # the usual arrays, and much quicker
-        if getattr(item, "ndim", 0):
+        if getattr(item, "ndim", 0) and hasattr(item, "tolist"):
             return walk(item.tolist())
         if hasattr(item, "__float__"):
             small = isinstance(item, int) and abs(item) < 2**53

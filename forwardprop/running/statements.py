@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .source import Place, Source
 
@@ -115,9 +115,9 @@ def damaged(lines: list[str], start: int, end: int) -> list[Statement]:
     found = [Statement(bad, ast.Pass(), error)]
     if header := DEFINES.match("\n".join(lines[start:end])):
         with suppress(SyntaxError):  # a function that has returned is whole
-            for whole in parse(lines, start, bad - 1):
-                if isinstance(getattr(whole.tree, "body", [0])[-1], ast.Return):
-                    return [whole, *found]
+            above: Any = parse(lines, start, bad - 1)
+            if above and isinstance(above[0].tree.body[-1], ast.Return):
+                return [*above, *found]
         return [Statement(bad, ast.Global([header[1]]), error)]
     for n in range(start, end)[:MAX_TRIES]:  # an import is always kept
         for line, *_ in IMPORT.findall(lines[n]):
