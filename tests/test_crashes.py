@@ -6,7 +6,7 @@ import pytest
 
 from forwardprop.faults.crashes import RUNNING, SYNTAX, crash_finding
 from forwardprop.messages import render, sentences
-from forwardprop.running.failures import crash_of
+from forwardprop.running.failures import describe
 from forwardprop.running.source import Source
 
 START = """\
@@ -20,7 +20,9 @@ def explained(code):
     source = Source("net.py", START + code)
     with pytest.raises(Exception) as raised:
         exec(compile(source.text, source.name, "exec"), {})
-    finding = crash_finding(crash_of(raised.value, {source.name: source}))
+    finding = crash_finding(
+        describe(raised.value, {source.name: source}, {}).crash
+    )
     return finding, render.explanation([finding], "", "")
 
 

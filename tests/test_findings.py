@@ -9,6 +9,7 @@ from marking import edited, lost, mark, mark_all
 from forwardprop import ROOT
 from forwardprop.faults.mistakes import WRONG
 from forwardprop.grading.cases import TINY, case
+from forwardprop.grading.grader import Grader
 from forwardprop.messages import render, sentences
 from forwardprop.running.limits import STOPS
 from forwardprop.running.runner import Request, Runner
@@ -20,6 +21,7 @@ WRITTEN = {
     for answer in answers(f"wrong_{engine}")["answer"]
 }
 LOCATED, SLIPS = answers("located"), answers("slips")
+VARIED = answers("varied_scalar") | answers("varied_vectorized")
 
 
 def words(result):
@@ -195,12 +197,6 @@ LOOKALIKES = {
         "    total = 0\n    for i in m",
         [(None, "exception")],
     ),
-    "four-thetas": (
-        "vectorized.hypothesis",
-        "    for theta in thetas:\n        a = sig",
-        "    for theta in [thetas[l] for l in range(4)]:\n        a = sig",
-        [(None, "fixed-size")],
-    ),
 }
 
 
@@ -208,7 +204,9 @@ LOOKALIKES = {
 def test_a_fault_is_not_taken_for_another(name):
     exercise, old, new, expected = LOOKALIKES[name]
     result = mark(exercise, edited(PLAIN[exercise.split(".")[0]], old, new))
-    assert [finding.kind for finding in result.findings] == expected
+    assert [
+        (finding.step, finding.mistake) for finding in result.findings
+    ] == expected
 
 
 STEP_SLIPS = [
@@ -256,7 +254,7 @@ def test_a_smaller_step_has_its_mistake_and_its_line(call, value, mistake):
     assert (finding.mistake, finding.lines) == (mistake, [code.count("\n") + 1])
 
 
-def test_an_unknown_fault_has_what_is_right_its_line_and_both_values():
+def test_an_unknown_fault_has_what_is_right_its_place_and_both_values():
     code = edited(
         PLAIN["vectorized"], "* a[l] * (1 - a[l])", "* a[l] * (2 - a[l])"
     )
@@ -264,7 +262,7 @@ def test_an_unknown_fault_has_what_is_right_its_line_and_both_values():
     parts = [
         "Your code does make the right outputs and output errors (deltas).",
         "The right hidden errors (deltas) of layer 2 were not all found",
-        f"line {len(lines) - 1} | {lines[-2].strip()}",
+        f"line {len(lines) - 1}, use another number here",
         "Equation (14)",
         "X [[",
         "Entry [0][0][0] is",
@@ -272,12 +270,108 @@ def test_an_unknown_fault_has_what_is_right_its_line_and_both_values():
     result = mark("vectorized.gradients", code)
     text = words(result)
     assert re.search(".*".join(map(re.escape, parts)), text), text
-    assert result.findings[0].line == len(lines) - 1
-    # The right output errors clear the lines that came before them.
-    assert min(result.findings[0].lines) > lines.index(DELTA.rstrip()) + 1
+    assert result.findings[0].lines == [len(lines) - 1]
+    slip = lines[-2].strip()
+    underline = " " * slip.index("2") + "~"
+    assert f"    {slip}\n    {underline}\n" in render.message(result)
 
 
-VARIED = answers("varied_scalar") | answers("varied_vectorized")
+LOOPS = VARIED["classroom_loops"]
+MATRICES = PLAIN["vectorized"]
+# For each kind of edit, a slip that it mends: (exercise, old, new).
+MENDED = {
+    "indent": ("scalar.predict", "        p.append", "            p.append"),
+    "return": ("scalar.sigmoid", "return 1 / bottom", "print(1 / bottom)"),
+    "no-store": ("scalar.predict", "p.append", "p = p.append"),
+    "operator": ("scalar.accuracy", "!= label", "== label"),
+    "function": ("vectorized.predict", "argmax", "argmin"),
+    "number": ("scalar.cost", "extra = 0", "extra = 1"),
+    "name": ("scalar.predict", "best = k", "bets = k"),
+    "order": ("scalar.weighted_input", "theta[j][k] *", "theta[k][j] *"),
+    "brackets": ("scalar.cost", "/ (2 * m)", "/ 2 * m"),
+    "by-one": ("scalar.weighted_input", "a[k - 1]", "a[k]"),
+    "start": (
+        "scalar.weighted_input",
+        "range(1, len(theta[",
+        "range(len(theta[",
+    ),
+    "slice": ("scalar.cost", "row[1:]", "row[:1]"),
+    "part": ("vectorized.gradients", "thetas[l][:, 1:]\n", "thetas[l]\n"),
+    "sign": ("scalar.sigmoid", "exp(-z)", "exp(z)"),
+    "extra": ("scalar.sigmoid", "1 / bottom", "1 / bottom * z"),
+    "call": ("scalar.accuracy", "len(y)", "y"),
+    "index": ("scalar.weighted_input", "= z[j] +", "= z +"),
+    "transpose": ("vectorized.hypothesis", "return a.T", "return a"),
+    "axis": ("vectorized.predict", ", axis=1", ""),
+}
+
+
+@pytest.mark.parametrize("kind", MENDED)
+def test_an_edit_that_works_gives_the_line_and_its_kind(kind):
+    exercise, old, new = MENDED[kind]
+    code = LOOPS if exercise.startswith("scalar") else MATRICES
+    line = code[: code.index(old)].count("\n") + 1
+    result = mark(exercise, code.replace(old, new, 1))
+    mends = {mend.place.line: mend.kind for mend in result.findings[0].mends}
+    assert mends[line] == kind and len(result.findings[0].lines) <= 3
+    assert "tried small changes" in words(result)
+
+
+def test_every_kind_of_edit_has_a_sentence_and_a_test():
+    names = sentences("finding", "en")
+    assert {n[5:] for n in names if n.startswith("mend.")} == set(MENDED)
+
+
+def test_an_edit_that_works_on_one_input_only_is_no_mend():
+    # With one example, len(y) is 1, and so 1 / 1 is right for a good guess.
+    code = "def accuracy(p, y):\n    return int(p[0] == y[0]) / 1"
+    assert mark("scalar.accuracy", code).findings[0].mends == []
+
+
+def test_the_line_of_the_slip_is_kept_when_another_can_make_up_for_it():
+    code = edited(LOOPS, "a = [1] + layers[l]", "a = layers[l] + [1]")
+    line = code[: code.index("a = layers")].count("\n") + 1
+    assert line in mark("scalar.gradients", code).findings[0].lines
+
+
+def test_an_endless_loop_is_mended_and_endless_edits_are_stopped():
+    code = """def accuracy(p, y):
+    i, right, n = 0, 0, len(y)
+    while i < n:
+        if p[i] == y[i]:
+            right += 1
+            i += 1
+    return right / n"""
+    (finding,) = mark("scalar.accuracy", code).findings
+    assert (finding.mistake, finding.lines) == ("timeout", [6])
+
+
+def test_an_edit_is_tried_in_a_helper_file_and_in_the_sandbox():
+    helper = "def half(z):\n    z = 说明 = z\n    说明 = 0; return z / 3"
+    code = "import math, mine\ndef sigmoid(z):\n"
+    code += "    return (1 + math.tanh(mine.half(z))) / 2"
+    answers = {"scalar": Source("my_scalar.py", code)}
+    with Grader(answers, {"mine": Source("mine.py", helper)}) as grader:
+        result = grader.grade("scalar.sigmoid")
+    (finding,) = render.as_json(result)["findings"]
+    assert (finding["file"], finding["line"]) == ("mine.py", 3)
+    assert f"return z / 3\n{' ' * 25}~\n" in render.message(result)
+
+
+def test_with_no_mend_right_values_clear_the_lines_behind_them():
+    slope = "* a[l] * (1 - a[l])"
+    code = edited(MATRICES, slope, "* np.cos(a[l]) ** 3")
+    code = edited(
+        code,
+        "    T = np.eye(thetas[-1].shape[0])",
+        "    K = len(thetas[-1])\n    T = np.eye(K)",
+    )
+    lines = code.splitlines()
+    (finding,) = mark("vectorized.gradients", code).findings
+    assert not finding.mends and len(lines) - 1 in finding.lines
+    assert lines.index("    K = len(thetas[-1])") + 1 not in finding.lines
+
+
 # A slice that follows names from the first strange number misses these.
 HIDDEN = [
     ("linked_layers", "scalar.cost", "+= amount /", "+= amount *"),
@@ -297,19 +391,10 @@ def test_a_line_that_nothing_clears_is_kept(style, exercise, old, new):
     assert line in mark(exercise, edited(code, old, new)).findings[0].lines
 
 
-def test_a_name_that_is_never_read_is_shown_in_its_function():
-    code = edited(
-        VARIED["one_thing_per_line"], "a = sigmoid(z)", "A = sigmoid(z)"
-    )
-    text = words(mark("vectorized.hypothesis", code))
-    assert "> line 21 | A = sigmoid(z) line 22 | h = a.T" in text
-    assert "`A` gets a value on line 21, but that function never uses" in text
-
-
 def test_right_values_that_are_passed_over_are_not_called_wrong():
     code = edited(VARIED["one_thing_per_line"], "h = a.T", "h = z.T")
     text = words(mark("vectorized.hypothesis", code))
-    assert "make the right outputs. But what follows is not right" in text
+    assert "activations that your code uses for layer 3 are not right" in text
 
 
 def test_nothing_is_said_that_was_not_seen():

@@ -356,7 +356,7 @@ def mutants(function):
 
 @both
 def test_no_mutant_of_a_right_answer_passes(engine, monkeypatch):
-    monkeypatch.setattr(explaining, "explain", lambda *args: [])  # it is slow
+    monkeypatch.setattr(explaining.Explainer, "findings", lambda _: [])  # slow
     imports, *functions = ast.parse(PLAIN[engine]).body
     tried = [(f.name, mutant) for f in functions for mutant in mutants(f)]
     for name, mutant in tried:

@@ -131,7 +131,7 @@ def test_the_child_gives_the_same_results_as_this_process(engine):
 
 
 def test_a_fault_of_ours_stops_no_mark_but_tests_see_it(monkeypatch):
-    monkeypatch.setattr(explaining, "explain", lambda *args: {}["ours"])
+    monkeypatch.setattr(explaining.Explainer, "findings", lambda _: {}["ours"])
     code = starting_with("return 2")
     with pytest.raises(KeyError):
         mark_all("scalar", code)

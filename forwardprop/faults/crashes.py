@@ -74,7 +74,7 @@ RUNNING = {
     "typing": r"^EOFError",
 }
 # These are in how the line is written, whatever its values are.
-LOCAL = "caret", "ln", "shape-brackets", "join-brackets"
+ONE_LINE = "caret", "ln", "library", "call-e", "shape-brackets", "join-brackets"
 # Characters that editors and input methods type, which NFKC does not mend.
 PLAIN = str.maketrans("“”‘’−–—×·÷。、【】", "\"\"''---**/.,[]")
 
@@ -129,7 +129,7 @@ def crash_finding(crash: Crash) -> Finding:
     *callers, last = crash.frames
     made = [place for seen in last.values for place in seen.made]
     own = [place for place in made if not place.code.startswith("def ")]
-    given = [frame.place for frame in callers[-1:] if own != made]
+    given = [frame.place for frame in callers if own != made]
     places = [*dict.fromkeys([last.place, *crash.related, *own, *given])]
     mistake = "syntax-error" if crash.error == "SyntaxError" else "exception"
     return Finding(mistake=mistake, places=places, crash=crash)

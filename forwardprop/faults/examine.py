@@ -6,243 +6,207 @@ it cannot.
 """
 
 import re
-from collections.abc import Callable, Collection
-from dataclasses import replace
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from ..grading import cases, method, networks
 from ..grading.cases import Case
-from ..grading.cases import case as new_case
-from ..grading.exercises import STEPS
-from ..grading.matching import flattened, same, well_shaped
+from ..grading.matching import as_array, same, well_shaped
+from ..grading.networks import Network, few_classes
 from ..running.outcome import Outcome
-from .findings import Example, Finding
-from .locate import Fault, Locator
-from .paths import mistakes_in
-from .suspects import Suspects
+from . import method
+from .method import Stage
+from .paths import RouteSearch, mistakes_in
 
-# Mistakes that raise an error, or give a wrong shape, on most inputs.
+# These mistakes raise an error, or give a wrong shape, on most inputs. With 4
+# examples and one of the SQUARE networks, they give numbers that show them.
 BREAKING = "transpose", "elementwise-product", "bias-missing", "label-offset"
+SQUARE = (4, 4, 4), (3, 3, 3), (3, 4, 5), (3, 4), (4, 4), (1, 1, 2)
 # Any fault in the data part can make the penalty seem to have one of these.
 FACTORS = "cost-sign", "mean-factor"
+COURSE = 400, 25, 10, 5000  # its layers, and its examples
+
+
+class Fault(NamedTuple):
+    """A finding without its lines, which take longer to work out."""
+
+    case: Case
+    stage: Stage | None = None
+    mistake: str | None = None
+    remark: str = ""  # the name of a sentence on how it showed
+
+    @property
+    def kind(self) -> tuple[str | None, str | None]:
+        """Two faults of one kind are the same fault, seen twice."""
+        return self.stage.rule.step if self.stage else None, self.mistake
 
 
 class Examiner:
-    def __init__(
-        self, call: Callable[..., Outcome], trusted: Collection[str]
-    ) -> None:
-        """`call` traces the answer. `trusted` functions have already passed."""
-        self.trusted = trusted
-        # These three are functions of a case, and remember their results.
+    def __init__(self, call: Callable[..., Outcome]) -> None:
+        """`call` runs the answer on a case, and traces it unless `brief`."""
+        # These are functions of a case, and remember their results.
         self.call = cache(call)
-        self.locator = cache(lambda case: Locator(case, self.call(case)))
-        self.faults = cache(self.search)
+        self.result = cache(lambda case: call(case, brief=True).value)
+        self.search = cache(lambda case: RouteSearch(case, self.call(case)))
 
-    def result(self, case: Case) -> Any:
-        """This is much quicker than a call that keeps its trace."""
-        return self.call(case, brief=True).value
-
-    def suspects(self, case: Case) -> Suspects:
-        return Suspects(self.call(case), self.trusted)
+    def wrong(self, case: Case) -> bool:
+        return not is_right(self.result(case), case)
 
     def broken(self, case: Case) -> bool:
         """Does the answer raise an error, or give the wrong shape?"""
         return not well_shaped(self.result(case), case.expected)
 
-    def wrong(self, case: Case) -> bool:
-        got, right = self.result(case), case.expected
-        if right is None or case.recipe.tolerance:
-            return right is None or not same(got, right, case.recipe.tolerance)
-        return not case.accepts(got)
-
-    @np.errstate(all="ignore")
-    def findings(self, typical: Case, failed: Case, code: str) -> list[Finding]:
+    def all_faults(self, typical: Case, failed: Case, code: str) -> list[Fault]:
         """`failed` is the first case that cost the mark."""
-        sizes = written_sizes(typical, code) if self.broken(typical) else []
-        # The typical case, or one with the sizes that the code was written for.
-        base = next(filter(self.needs_its_size, sizes), typical)
-        found = self.confirmed(base)
-        if self.broken(base):
-            return self.with_lines(self.named_by_probes(base, found))
-        if "lam" in base.args:
-            found = self.with_fewer_classes(base.but(lam=0.0)) + found
+        base = typical
+        if self.broken(typical):
+            base = with_sizes_from(code, typical)
+            if self.broken(base):
+                *found, last = self.confirmed(typical)
+                return [*found, self.named_by_probes(last)]
+        found = self.with_fewer_classes(base) + self.confirmed(base)
         if base is not typical:
-            layers = "-".join(map(str, base.recipe.layers))
-            remarks = {"works-on": {"layers": layers, "m": base.recipe.m}}
-            found.append(
-                Fault(typical, None, "fixed-size", remarks, raised=True)
-            )
+            found.append(Fault(typical, None, "fixed-size", "other-sizes"))
         elif "X" in base.args:
-            found += self.at_other_depths(base)
-        return self.with_lines(found or self.on_special_numbers(failed))
-
-    def search(self, case: Case) -> list[Fault]:
-        """The faults with λ = 0, and then those in what λ adds."""
-        if not case.args.get("lam"):
-            return self.locator(case).faults() if self.wrong(case) else []
-        plain = case.but(lam=0.0)
-        found = self.faults(plain)
-        is_cost = not isinstance(case.expected, list)
-        stage = method.PENALTIES if is_cost else method.DECAYS
-        if self.broken(plain):
-            return found
-        if not self.wrong(case):  # so only λ = 0 is handled badly, if anything
-            return [Fault(plain, stage)] if found else []
-        if self.broken(case):
-            return [*found, Fault(case, stage, "exception", raised=True)]
-        data = flattened(self.call(plain).value)
-        added = flattened(self.call(case).value) - data
-        share = (0.5 if is_cost else 1) / case.recipe.m
-
-        def mistakes(penalty: Array) -> list[str] | None:
-            return mistakes_in(penalty / share, stage, method.given(case), case)
-
-        ids = mistakes(added / case.recipe.lam)
-        if not added.any():
-            if found and mistakes(data - flattened(plain.expected)) is not None:
-                return [Fault(plain, stage, "lambda-ignored")]
-            large = case.but(lam=5.0 * case.recipe.m)  # lam // m is not 0 here
-            unused = self.call(large).value == self.call(plain).value
-            ids = ["penalty-missing" if unused else "mean-factor"]
-        if found:
-            named = [each for each in ids or [] if each not in FACTORS]
-            return found + [Fault(case, stage, each) for each in named]
-        unnamed = Fault(case, stage, None, {"reached-data-part": {}})
-        return [unnamed._replace(mistake=each) for each in ids or []] or [
-            unnamed
-        ]
+            n, s, K = base.recipe.layers
+            deep, flat = base.but(layers=(n, s, 5, K)), base.but(layers=(n, K))
+            if self.broken(flat) and self.wrong(deep):
+                found.append(Fault(flat, None, "fixed-size", "two-thetas"))
+        return found or self.on_other_inputs(failed) or [Fault(failed)]
 
     def confirmed(self, case: Case) -> list[Fault]:
         """A mistake is named only if other numbers show it too."""
         found = self.faults(case)
         if all(fault.mistake in (None, "exception") for fault in found):
-            return list(found)
-        again = self.faults(case.but(seed=case.recipe.seed + 1))
-        kinds = {fault.kind for fault in again}
-        return [
-            f if f.kind in kinds else f._replace(mistake=None) for f in found
-        ]
-
-    def is_worse(self, case: Case, base: Case) -> bool:
-        """Does `case` break the code, or show a fault that `base` does not?"""
-        known = {fault.kind[0] for fault in self.faults(base)}
-        return self.broken(case) or any(
-            fault.kind[0] not in known for fault in self.faults(case)
-        )
-
-    def needs_its_size(self, case: Case) -> bool:
-        """Does the code run on this case, and do worse on a larger one?"""
-        layers, m = case.recipe.layers, case.recipe.m
-        larger = case.but(layers=tuple(size + 1 for size in layers), m=m + 1)
-        if len(layers) > 3:
-            larger = case.but(layers=(*layers, layers[-1] + 1))
-        again = case.but(seed=case.recipe.seed + 1)  # once could be luck
-        runs = not (self.broken(case) or self.broken(again))
-        return runs and self.is_worse(larger, case)
-
-    def with_fewer_classes(self, plain: Case) -> list[Fault]:
-        lacking = plain.but(change=networks.few_classes)
-        only_there = self.wrong(lacking) and not self.wrong(plain)
-        fault = Fault(
-            lacking, method.TARGETS, "classes-from-labels", raised=True
-        )
-        return [fault] if only_there or self.broken(lacking) else []
-
-    def at_other_depths(self, base: Case) -> list[Fault]:
-        n, s, K = base.recipe.layers
-        deep, flat = base.but(layers=(n, s, s - 1, K)), base.but(layers=(n, K))
-        if self.broken(flat) and self.is_worse(deep, base):
-            fault = Fault(flat, None, "fixed-size", {"two-thetas": {}})
-            return [fault._replace(raised=True)]
-        if self.faults(base):
-            return []
-        found = self.confirmed(deep) or self.confirmed(flat)
-        return [fault._replace(remarks={"depth": {}}) for fault in found]
-
-    def named_by_probes(self, base: Case, found: list[Fault]) -> list[Fault]:
-        """Name the mistake behind an error or a wrong shape, if a probe can."""
-        *others, vague = found
-        if vague.mistake not in ("exception", "wrong-shape"):
             return found
-        for recipe in method.PROBES:
-            if recipe.change and base.function in [*STEPS, "sigmoid"]:
-                continue
-            probe = new_case(
-                base.function, base.engine, replace(recipe, lam=0.0)
-            )
-            has_shape = probe.expected is not None  # not without a bias column
-            if self.result(probe) is None or (has_shape and self.broken(probe)):
-                continue
-            for fault in self.confirmed(probe):
-                if fault.mistake in BREAKING:
-                    remarks = {"probe": dict[str, int]()}
-                    named = fault._replace(
-                        case=base, remarks=remarks, raised=True
-                    )
-                    return [*others, named]
-        return found
+        other = case.but(seed=case.recipe.seed + 1)
+        both = [fault.kind for fault in self.faults(other)]
+        unnamed = [fault._replace(mistake=None) for fault in found]
+        return [a if a.kind in both else b for a, b in zip(found, unnamed)]
 
-    def on_special_numbers(self, failed: Case) -> list[Fault]:
-        """For an answer that is right on typical numbers, but not on these."""
+    def faults(self, case: Case) -> list[Fault]:
+        """The faults with λ = 0, and then those in what λ adds."""
+        if not case.args.get("lam"):
+            return faults_in(self.search(case)) if self.wrong(case) else []
+        plain = case.but(lam=0.0)
+        found = self.faults(plain)
+        if self.broken(plain):
+            return found
+        stage = method.PENALTIES if case.function == "cost" else method.DECAYS
+        if not self.wrong(case):  # so only λ = 0 is handled badly, if anything
+            return [Fault(plain, stage)] if found else []
+        if self.broken(case):
+            return [*found, Fault(case, stage, "exception")]
+        data = flattened(self.result(plain))
+        added = flattened(self.result(case)) - data
+        share = (0.5 if case.function == "cost" else 1) / case.recipe.m
+
+        def mistakes(penalty: Array) -> list[str] | None:
+            return mistakes_in(penalty / share, stage, case.arrays, case)
+
+        if added.any():
+            ids = mistakes(added / case.recipe.lam) or []
+        elif found and mistakes(data - flattened(plain.expected)) is not None:
+            return [Fault(plain, stage, "lambda-ignored")]
+        else:
+            large = case.but(lam=5.0 * case.recipe.m)  # lam // m is not 0 here
+            unused = self.result(large) == self.result(plain)
+            ids = ["penalty-missing" if unused else "mean-factor"]
+        ids = [each for each in ids if not (found and each in FACTORS)]
+        named = [Fault(case, stage, each) for each in ids]
+        return found + named or [Fault(case, stage)]
+
+    def with_fewer_classes(self, case: Case) -> list[Fault]:
+        plain = case.but(lam=0.0)
+        lacking = plain.but(change=few_classes)
+        check = self.broken if self.wrong(plain) else self.wrong
+        if "lam" in case.args and check(lacking):
+            return [Fault(lacking, method.TARGETS, "classes-from-labels")]
+        return []
+
+    def named_by_probes(self, vague: Fault) -> Fault:
+        """Name the mistake behind an error or a wrong shape, if a probe can."""
+        if vague.mistake not in ("exception", "wrong-shape"):
+            return vague
+        plain = vague.case.but(lam=0.0)
+        probes = [plain.but(layers=layers, m=4) for layers in SQUARE]
+        probes.append(plain.but(change=few_classes))  # y fits as an index here
+        if "X" in plain.args or plain.function == "weighted_input":
+            probes.append(plain.but(layers=(3, 6, 4), change=no_bias_column))
+        for probe in probes:
+            runs = self.result(probe) is not None
+            if runs and (probe.expected is None or not self.broken(probe)):
+                for fault in self.confirmed(probe):
+                    if fault.mistake in BREAKING:
+                        return fault._replace(case=vague.case, remark="probe")
+        return vague
+
+    def on_other_inputs(self, failed: Case) -> list[Fault]:
+        """For an answer that is right on the typical case, but not on this."""
         found, change = self.confirmed(failed), failed.recipe.change
         if failed.recipe.tolerance:  # many mistakes look alike there
-            return [
-                Fault(failed, f.stage, None, {"large-z": {}}) for f in found[:1]
-            ]
-        name = change.__name__ if change else ""
-        return [f._replace(remarks=f.remarks | {name: {}}) for f in found]
+            return [Fault(failed, f.stage, None, "large-z") for f in found[:1]]
+        remark = change.__name__ if change else "other-inputs"
+        return [fault._replace(remark=remark) for fault in found]
 
-    def with_lines(self, faults: list[Fault]) -> list[Finding]:
-        """Each kind of fault once, with its lines and a call that shows it."""
-        found: list[Finding] = []
-        for fault in faults:
-            if fault.kind in [finding.kind for finding in found]:
-                continue
-            case, stage = fault.case, fault.stage
-            outcome, suspects = self.call(case), self.suspects(case)
-            plain = case.but(lam=0.0) if "lam" in case.args else case
-            locator = self.locator(plain)
-            new = Finding(fault.kind[0], None, fault.mistake)
-            new.places = locator.places(fault, suspects)
-            new.context = suspects.around(new.places)
-            new.unread = suspects.unread(new.places)
-            new.example, new.remarks = self.example(case), fault.remarks
-            new.crash = outcome.crash if fault.raised else None
-            if stage:
-                new.layer, new.equation = stage.layer, stage.rule.equation
-            if new.step == "penalty":  # this equation has its factor too
-                new.equation = case.function
-            elif outcome.returned and not found:
-                new.remarks = locator.reached(stage) | new.remarks
-            found.append(new)
+
+def faults_in(search: RouteSearch) -> list[Fault]:
+    """The mistakes on the route, and then whatever the route leaves open."""
+    case, route, value = search.case, search.best, search.outcome.value
+    kinds: dict[object, Fault] = {}
+    for stage, ids in route.mistakes.items():
+        for fault in (Fault(case, stage, each) for each in ids):
+            kinds.setdefault(fault.kind, fault)
+    found, right = [*kinds.values()], case.expected
+    ends = [end for end in search.ends if end not in route.results]
+    if not search.outcome.returned:
+        only_stage = None if search.chain else ends[0]
+        return [*found, Fault(case, only_stage, "exception")]
+    if value is None:
+        return [*found, Fault(case, None, "returns-none")]
+    if not ends:
         return found
+    mistake = None if well_shaped(value, right) else "wrong-shape"
+    if isinstance(right, list) and same(value, right[::-1]):
+        return [Fault(case, method.RESULT, "layers-reversed")]
+    if same(np.sort(flattened(value)), np.sort(flattened(right))):
+        return [Fault(case, method.RESULT, mistake, "rearranged")]
+    for stage in (s for s in search.chain[route.done :] if s.stored):
+        if not route.done and search.factor_of(route.values[stage.makes], 1):
+            return [Fault(case, ends[0], mistake, "some-examples")]
+        return [*found, Fault(case, stage, mistake, "never-made")]
+    return [*found, Fault(case, ends[0], mistake)]
 
-    def example(self, case: Case) -> Example:
-        """A call that is small enough to read, if it goes wrong alike."""
-        usual = case.recipe.layers == cases.SMALL.layers
-        if usual and self.call(case).returned and not case.recipe.change:
-            tiny = case.but(layers=cases.TINY.layers, m=3, decimals=1)
-            alike = self.broken(tiny) == self.broken(case)
-            if alike and self.call(tiny).returned and self.wrong(tiny):
-                case = tiny
-        return Example(case.args, self.call(case), case.expected)
+
+def with_sizes_from(code: str, typical: Case) -> Case:
+    """It gets each of the course's sizes that is written in the code."""
+    written, recipe = set(re.findall(r"\w+", code)), typical.recipe
+    *layers, m = (
+        size if {f"{size}", f"{size + 1}"} & written else usual  # with a bias
+        for size, usual in zip(COURSE, [*recipe.layers, recipe.m])
+    )
+    return typical.but(layers=tuple(layers), m=m)
 
 
-def written_sizes(typical: Case, code: str) -> list[Case]:
-    """Sizes that might be written into the code, starting with the course's."""
+def no_bias_column(net: Network) -> Network:
+    """Code that leaves out the bias runs on this, which has no right result."""
+    return net._replace(thetas=[theta[:, 1:] for theta in net.thetas])
 
-    def written(size: int, otherwise: int) -> int:
-        found = re.search(rf"\b({size}|{size + 1})\b", code)
-        return size if found else otherwise
 
-    n, s, K = typical.recipe.layers
-    course = written(400, n), written(25, s), written(10, K)
-    sizes = [(course, 13), (course, written(5000, 13)), ((3, 5, 7), 9)]
-    sizes += [((5, 3, 7), 9), ((7, 5, 3), 10), ((3, 3, 2), 5)]
-    deeper = [((n, s, 5, K), 9), ((n, s, 5, 3, K), 9)]
-    return [typical.but(layers=layers, m=m) for layers, m in [*sizes, *deeper]]
+def is_right(value: Any, case: Case) -> bool:
+    if value is None or case.expected is None:
+        return False
+    tolerance = case.recipe.tolerance
+    return case.accepts(value) or same(value, case.expected, tolerance)
+
+
+def flattened(value: Any) -> Array:
+    """Every number in a result, however it is nested."""
+    if (array := as_array(value)) is not None:
+        return array.ravel()
+    found = map(flattened, value) if isinstance(value, list) else []
+    return np.concatenate([np.empty(0), *found])

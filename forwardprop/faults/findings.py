@@ -1,20 +1,30 @@
 """What the grader found, as data. forwardprop.messages puts it into words."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..running.failures import Crash
 from ..running.outcome import Outcome
 from ..running.source import Place
 
+# These mistakes name no cause.
+UNNAMED = None, "exception", "syntax-error", "wrong-shape"
 
-@dataclass
-class Example:
+
+class Example(NamedTuple):
     """One call that shows a fault."""
 
     args: dict[str, Any]
     outcome: Outcome
     expected: Any
+
+
+class Mend(NamedTuple):
+    """A place where one small edit was enough to make the function right."""
+
+    place: Place
+    span: tuple[int, int]  # the part of place.code that was edited
+    kind: str
 
 
 @dataclass
@@ -23,13 +33,14 @@ class Finding:
     layer: int | None = None
     mistake: str | None = None
     places: list[Place] = field(default_factory=list)  # the likeliest first
-    context: list[Place] = field(default_factory=list)  # the code around them
-    unread: dict[str, Place] = field(default_factory=dict)  # names only set
+    mends: list[Mend] = field(default_factory=list)
     equation: str | None = None  # the engine function that states the rule
     example: Example | None = None
     crash: Crash | None = None
-    # Other facts: each is the name of a sentence, with the values for it.
-    remarks: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # The names of two sentences: on what is right, and on how the fault showed.
+    reached: str = ""
+    remark: str = ""
+    facts: dict[str, Any] = field(default_factory=dict)  # for their gaps
 
     @property
     def line(self) -> int | None:
@@ -40,11 +51,6 @@ class Finding:
         """Those in the same file and cell as the likeliest."""
         here = [p for p in self.places if p[:2] == self.places[0][:2]]
         return sorted({place.line for place in here})
-
-    @property
-    def kind(self) -> tuple[str | None, str | None]:
-        """Two findings of one kind are the same fault, seen twice."""
-        return self.step, self.mistake
 
 
 @dataclass

@@ -6,7 +6,6 @@ stages. Where two give the same numbers, the first is named.
 """
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,10 +13,9 @@ from numpy import exp, log, s_
 
 from vectorized.forward_propagation import Array
 
-from ..grading import method
-from ..grading.matching import RELATIVE
-from ..grading.method import g, log_loss, one_hot, ones_on, without_biases
-from ..grading.networks import Recipe
+from ..grading.cases import Case
+from . import method
+from .method import g, log_loss, one_hot, ones_on, without_biases
 
 Mistakes = list[tuple[str, Callable[..., Any]]]  # (id, wrong rule)
 
@@ -354,23 +352,15 @@ WRONG = {
 }
 
 
-@cache
-def known_factors(m: int, K: int) -> dict[float, list[str]]:
-    """Numbers that a whole result gets multiplied by, each with its id."""
+def known_factors(case: Case) -> dict[float, list[str]]:
+    """Numbers that a whole mean gets multiplied by, each with its ids."""
+    if case.function not in ("accuracy", "cost", "gradients"):
+        return {1: []}
+    m, K = case.recipe.m, case.recipe.layers[-1]
     missing_or_extra = [m, 1 / m, 2, 1 / 2, 4, 2 * m, m / 2, m * m, 2 / m]
     wrong_count = [1 / K, m / K, m / max(m - 1, 1), m / (m + 1)]
     factors = {size: ["mean-factor"] for size in missing_or_extra + wrong_count}
     factors[m / 5000] = ["fixed-size"]  # the course has 5,000 examples
     factors[100] = ["percent"]
     factors[1] = []
-    return factors
-
-
-def mistakes_in_factor(
-    factor: float | None, recipe: Recipe
-) -> list[str] | None:
-    """The mistakes that multiply a result by `factor`, or None if unknown."""
-    for size, ids in known_factors(recipe.m, recipe.layers[-1]).items():
-        if factor and abs(abs(factor) - size) <= RELATIVE * size:
-            return ["cost-sign", *ids] if factor < 0 else ids
-    return None
+    return factors | {-f: ["cost-sign", *ids] for f, ids in factors.items()}

@@ -1,226 +1,175 @@
-"""Find the path through the stages that the learner's code took.
+"""Find the route through the stages that one call of a learner's code took.
 
 The inputs are random, so each value on the way is like a fingerprint: if its
-numbers are in the trace, the code made it, whatever its name or layout. At each
-stage the path follows the right rule, or a wrong one whose value the code made.
-A mistake counts only if a later value was made from it.
+numbers are in the trace, the code made it, whatever its name or layout. Each
+stage keeps its right rule, unless a wrong one explains more of what came later.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from math import isfinite
-from typing import Any
+from contextlib import suppress
+from itertools import takewhile
+from math import isclose, isfinite
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from ..grading import method
 from ..grading.cases import Case
-from ..grading.matching import as_array, parts, ratio, same
-from ..grading.method import SIGMOID, TARGETS, Stage, Values
+from ..grading.matching import as_array, parts, same
 from ..running.outcome import Outcome
-from ..running.tracing import MAX_LENGTH, VALUES
-from .mistakes import WRONG, mistakes_in_factor
+from ..running.tracing import MAX_LENGTH
+from .method import SIGMOID, TARGETS, Stage, Values, first_values, stages
+from .mistakes import WRONG, known_factors
 
 TRACED_EXAMPLES = 12  # a trace holds at least this many of the first examples
 TOLERANCE, SMALLEST = 3e-7, 1e-12  # how far apart equal numbers may be
 
 
-def among(numbers: Any, pool: Array) -> Array:
-    """For each number, is it in `pool`?"""
-    numbers = np.asarray(numbers, float)
-    gap = TOLERANCE * abs(numbers) + SMALLEST
-    nearest = pool.take(pool.searchsorted(numbers - gap), mode="clip")
-    return abs(nearest - numbers) < gap
+class Route(NamedTuple):
+    values: Values = {}
+    mistakes: dict[Stage, list[str]] = {}
+    # For each stage, the factor with which its value was made, or else 0.
+    seen: dict[Stage, float] = {}
+    done: int = 0  # how many stages on the way are known to have been done
+    results: list[Stage] = []  # the parts of the result that it gives
+
+    @property
+    def merit(self) -> tuple[int, ...]:
+        """The best route explains the most, with the fewest mistakes."""
+        kinds = {(s.rule, *ids) for s, ids in self.mistakes.items()}
+        signs = sum(factor > 0 for factor in self.seen.values())
+        count = sum(len(kind) - 1 for kind in kinds)
+        return len(self.results), self.done, -count, signs
 
 
-def pool_of(*values: Any) -> Array:
-    """Sorted numbers, which are quick to search. It is never empty."""
-    return np.sort(np.concatenate([np.nan, *values], axis=None))
-
-
-@dataclass(frozen=True)
-class Route:
-    values: Values
-    mistakes: tuple[tuple[Stage, str], ...] = ()
-    reached: int = -1  # the last stage that is known to have been done
-    signs: int = 0  # how many of its values turned up with the same sign
-    # Its last mistake left no new numbers, so only right rules may follow it.
-    guessing: bool = False
-    # The parts of the result that it gives, with the mistakes in their stages.
-    results: dict[Stage, list[str]] = field(default_factory=dict)
-
-
-def options(
-    stage: Stage, values: Values, wrong: bool = True
-) -> Iterator[tuple[str | None, Array]]:
-    """The right value, then each wrong one. Rules that cannot run give none."""
+def made_by(rule: Any, stage: Stage, values: Values) -> Any:
+    """None, if the rule cannot run on these values."""
     given = [values[name] for name in stage.uses]
-    rules: list[tuple[str | None, Any]] = [(None, stage.rule.right)]
-    if wrong:
-        rules += WRONG[stage.rule]
-    for mistake, rule in rules:
-        try:
+    with suppress(ValueError, IndexError):
+        if not any(each is None for each in given):
             value = np.asarray(rule(*given), float)
-        except (ValueError, IndexError):
-            continue
-        if value.size and isfinite(value.sum()):
-            yield mistake, value
+            return value if value.size and isfinite(value.sum()) else None
+    return None
 
 
 def mistakes_in(
-    got: Array, end: Stage, values: Values, case: Case, wrong: bool = True
+    got: Array, end: Stage, values: Values, case: Case
 ) -> list[str] | None:
     """The fewest mistakes that make a stage give `got`, or None if none do."""
-    found = []
-    for mistake, value in options(end, values, wrong):
-        # A single 0 or 1 from the sigmoid could come from anything.
-        is_whole = end.rule is SIGMOID and got.size == 1 and got % 1 == 0
-        if value.size != got.size or (mistake and is_whole):
+    factors, found = known_factors(case), []
+    # A single 0 or 1 from the sigmoid could come from anything.
+    is_whole = end.rule is SIGMOID and got.size == 1 and got % 1 == 0
+    wrong = [] if is_whole else WRONG[end.rule]
+    for mistake, rule in [("", end.rule.right), *wrong]:
+        value = made_by(rule, end, values)
+        if value is None or value.size != got.size or not value.any():
             continue
         if got.ndim < value.ndim:  # the scalar engine has one example
             value = value.squeeze()
-        more: list[str] | None = [] if same(got, value) else None
-        if case.function in ("accuracy", "cost", "gradients"):
-            more = mistakes_in_factor(ratio(got, value), case.recipe)
-        if more == [] and not mistake:
-            return []
-        if more is not None:
-            found.append([mistake, *more] if mistake else more)
+        ratio = float(np.vdot(got, value) / np.vdot(value, value))
+        for factor in (f for f in factors if isclose(ratio, f, rel_tol=1e-3)):
+            if same(got / factor, value):
+                found.append([*filter(None, [mistake]), *factors[factor]])
     return min(found, key=len, default=None)
 
 
+def among(numbers: Any, pool: Array) -> Any:
+    """For each number, is it in the sorted `pool`?"""
+    gap = TOLERANCE * abs(numbers) + SMALLEST
+    return pool.searchsorted(numbers - gap) < pool.searchsorted(numbers + gap)
+
+
 class RouteSearch:
+    """It looks at the data part of a result. examine.py judges what λ adds."""
+
     def __init__(self, case: Case, outcome: Outcome) -> None:
         self.case, self.outcome = case, outcome
-        by_site: dict[int, list[float]] = defaultdict(list)
-        for site, numbers in outcome.trace:
-            if outcome.sites[site].kind in VALUES:
-                by_site[site] += numbers
-        self.pools = [pool_of(numbers) for numbers in by_site.values()]
-        # All the numbers in order, and which of those pools each one is in.
-        joined = np.concatenate([[np.nan], *self.pools])
-        sizes, order = [1, *map(len, self.pools)], joined.argsort(kind="stable")
-        self.pool = joined[order]
-        self.pool_of_each = np.repeat(np.arange(-1, len(self.pools)), sizes)[
-            order
-        ]
-        self.chain, self.ends = method.stages(
-            case.function, len(case.recipe.layers)
-        )
-        self.index = {stage.makes: n for n, stage in enumerate(self.chain)}
-        shape = list(self.ends) if isinstance(case.expected, list) else None
-        returned = [as_array(got) for got, _ in parts(outcome.value, shape)]
-        self.arrays = dict(zip(self.ends, returned))
-        self.right = self.continued(method.given(case))
+        self.chain, self.ends = stages(case.function, len(case.recipe.layers))
+        self.outputs = f"a{len(case.recipe.layers)}"
+        self.sites = [np.sort(each) for each in outcome.trace.given.values()]
+        self.everything = np.sort(list(outcome.trace.numbers))
+        shape = self.ends if isinstance(case.expected, list) else None
+        self.returned = [as_array(v) for v, _ in parts(outcome.value, shape)]
+        routes = [self.follow(Route(first_values(case)), self.chain)]
+        for number, stage in enumerate(self.chain, start=1):
+            is_right = routes[0].seen[stage] == 1 and routes[0].done > number
+            # After a crash, one example may be all there is, and one example's
+            # 0s and 1s fit too many wrong targets.
+            if not is_right and (outcome.returned or stage is not TARGETS):
+                detours = [d for r in routes for d in self.detours(r, stage)]
+                best = max([routes[-1], *detours], key=lambda r: r.merit)
+                routes += [] if best is routes[-1] else [best]
+        self.best = routes[-1]
 
-    def sign_of(self, value: Array) -> int:
-        """1 if one expression gave the value, -1 for its negative, else 0.
+    def detours(self, route: Route, stage: Stage) -> Iterator[Route]:
+        """The route with each mistake in this stage that the trace allows."""
+        later = self.chain[self.chain.index(stage) + 1 :]
+        # A wrong h must turn up, though the right one need not.
+        must_show = stage.stored or stage.rule is SIGMOID
+        for mistake, rule in WRONG[stage.rule]:
+            value = made_by(rule, stage, route.values)
+            if (factor := self.factor_of(value)) or not must_show:
+                values = route.values | {stage.makes: value}
+                mistakes = route.mistakes | {stage: [mistake]}
+                seen = route.seen | {stage: factor}
+                yield self.follow(Route(values, mistakes, seen), later)
+
+    def follow(self, route: Route, later: list[Stage]) -> Route:
+        """Go on through the `later` stages, with their right rules."""
+        values, seen, results = route.values.copy(), route.seen.copy(), []
+        for stage in later:
+            values[stage.makes] = made_by(stage.rule.right, stage, values)
+            seen[stage] = self.factor_of(values[stage.makes])
+        mistakes = {s: i for s, i in route.mistakes.items() if s in self.chain}
+        for end, got in reversed([*zip(self.ends, self.returned)]):
+            # Many mistakes give every example the same label.
+            if got is None or (mistakes and got.size > 2 and not np.ptp(got)):
+                continue
+            if (ids := mistakes_in(got, end, values, self.case)) is not None:
+                results.append(end)
+                mistakes |= {end: ids} if ids else {}
+        # A wrong value counts only through the later ones that are made of it.
+        proved = {s.makes for s in seen if seen[s] and s not in mistakes}
+        proved |= {name for end in results for name in end.uses}
+        done = [n for n, s in enumerate(self.chain, 1) if s.makes in proved]
+        return Route(values, mistakes, seen, max(done, default=0), results)
+
+    def factor_of(self, value: Any, examples: int = TRACED_EXAMPLES) -> float:
+        """The factor with which one site gave the whole value, or else 0.
 
         Code may carry a minus sign or the 1/m from an early stage onwards.
         Code that raised an error may have done only the first example.
         """
-        examples = TRACED_EXAMPLES if self.outcome.returned else 1
-        shown, m = value[:MAX_LENGTH, :examples], value.shape[1]
-        for scale in (1, -1, 1 / m, -1 / m) if shown.size else ():
-            # Most values are ruled out by one number, which is much quicker.
-            last = scale * shown.item(-1)
-            gap = TOLERANCE * abs(last) + SMALLEST
-            start, end = self.pool.searchsorted((last - gap, last + gap))
-            for number in set(self.pool_of_each[start:end].tolist()):
-                if among(scale * shown, self.pools[number]).all():
-                    return 1 if scale > 0 else -1
+        if value is None:
+            return 0
+        shown = value[:MAX_LENGTH, : examples if self.outcome.returned else 1]
+        m, is_telling = self.case.recipe.m, (shown % 1).any()
+        for factor in (1, -1, 1 / m, -1 / m) if is_telling else ():
+            last = factor * shown.item(-1)  # one number rules out most values
+            for site in self.sites if among(last, self.everything) else []:
+                if among(last, site) and among(factor * shown, site).all():
+                    return factor
         return 0
 
-    def continued(self, values: Values) -> Values:
-        """`values`, and what the right rules make of them from there on."""
-        values = dict(values)
-        for stage in self.chain + self.ends:
-            right = (value for _, value in options(stage, values, wrong=False))
-            if stage.makes not in values:  # empty, if the shapes do not fit
-                values[stage.makes] = next(right, np.empty((0, 1)))
-        return values
+    def time_of(self, stage: Stage) -> int:
+        """When the first example's value was complete."""
+        value = self.best.values[stage.makes][:MAX_LENGTH, 0]
+        made = np.array([*self.outcome.trace.numbers]) / self.best.seen[stage]
+        equal = np.isclose(made, value[:, None], TOLERANCE, SMALLEST)
+        return int(equal.argmax(axis=1).max())
 
-    def best(self) -> Route:
-        """It explains the most, with the fewest mistakes."""
+    def right_before(self, stage: Stage | None) -> list[Stage]:
+        """The stages whose right values were made, up to the first fault."""
+        wrong = [stage, *self.best.mistakes]
+        before = takewhile(lambda each: each not in wrong, self.chain)
+        whole = (s for s in before if s.stored or s.makes == self.outputs)
+        return [each for each in whole if self.best.seen[each]]
 
-        def merit(path: Route) -> tuple[int, int, int, int]:
-            on_the_way = {
-                (stage.rule, mistake) for stage, mistake in path.mistakes
-            }
-            count = len(on_the_way) + len(set().union(*path.results.values()))
-            return len(path.results), path.reached, -count, path.signs
-
-        start = Route(method.given(self.case))
-        return max(filter(self.proven, self.walk(start, 0)), key=merit)
-
-    def walk(self, path: Route, index: int) -> Iterator[Route]:
-        """Every path that starts with this one, which has `index` stages."""
-        path = self.with_results(path, index)
-        yield path
-        if index == len(self.chain):
-            return
-        stage = self.chain[index]
-        # After a crash, one example may be all there is, and one example's 0s
-        # and 1s fit too many wrong targets.
-        is_open = self.outcome.returned or stage is not TARGETS
-        wrong = is_open and not path.guessing
-        for mistake, value in options(stage, path.values, wrong):
-            if longer := self.extended(path, stage, mistake, value):
-                yield from self.walk(longer, index + 1)
-
-    def extended(
-        self, path: Route, stage: Stage, mistake: str | None, value: Array
-    ) -> Route | None:
-        """The path with one more stage, or None if the trace rules that out."""
-        sign = self.sign_of(value)
-        if mistake:  # a wrong h must turn up, though the right one need not
-            must_show = stage.stored or stage.rule is SIGMOID
-        else:  # a right function that stands in for theirs hides its values
-            must_show = stage.stored and bool(path.mistakes)
-        if must_show and not sign:
-            return None
-        older = [path.values[name] for name in stage.uses]
-        if mistake or path.mistakes:  # such as right numbers in another layout
-            older.append(self.right[stage.makes])
-        # Whole numbers, or numbers from older values, prove nothing.
-        old = among(value[:, 0], pool_of(*older)) | (value[:, 0] % 1 == 0)
-        new = bool(sign) and not old.all()
-        mistakes = (
-            (*path.mistakes, (stage, mistake)) if mistake else path.mistakes
-        )
-        return Route(
-            values=path.values | {stage.makes: value},
-            mistakes=mistakes,
-            reached=self.index[stage.makes] if new else path.reached,
-            signs=path.signs + 1 if new and sign > 0 else path.signs,
-            guessing=not new and (path.guessing or bool(mistake)),
-            results=path.results,
-        )
-
-    def with_results(self, path: Route, index: int) -> Route:
-        """A part of the result that matches proves the stages before it."""
-        for end in self.ends:
-            last = max(self.index.get(name, -1) for name in end.uses)
-            if last != index - 1 or (got := self.arrays[end]) is None:
-                continue
-            if path.mistakes and got.size > 2 and got.min() == got.max():
-                continue  # many mistakes give every example the same label
-            ids = mistakes_in(
-                got, end, path.values, self.case, not path.guessing
-            )
-            if ids is not None:
-                path = replace(
-                    path, results=path.results | {end: ids}, reached=last
-                )
-        return path
-
-    def proven(self, path: Route) -> bool:
-        """Was a later value made from each of its mistakes?"""
-        used = {name for end in path.results for name in end.uses}
-        return all(
-            self.index[stage.makes] < path.reached or stage.makes in used
-            for stage, _ in path.mistakes
-        )
+    def reached(self, stage: Stage | None) -> tuple[str, dict[str, Any]]:
+        """The sentence on the last right value before a fault, with facts."""
+        for last in reversed(self.right_before(stage)):
+            name = "outputs" if last.makes == self.outputs else last.rule.step
+            if self.best.seen[last] == 1:
+                return name, {"layer": last.layer}
+        return "", {}

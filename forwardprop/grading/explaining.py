@@ -1,76 +1,159 @@
 """The findings for an attempt that has failed. They never change its mark."""
 
 from dataclasses import replace
-from typing import Any
 
-from ..faults.crashes import crash_finding
-from ..faults.examine import Examiner
-from ..faults.findings import Example, Finding
+import numpy as np
+
+from ..faults.crashes import ONE_LINE, crash_finding, kind_of
+from ..faults.edits import Definition, mends_in
+from ..faults.examine import Examiner, Fault, is_right
+from ..faults.findings import UNNAMED, Example, Finding
+from ..faults.lines import Line, at, lines_used, suspects
 from ..running.outcome import Outcome
-from . import method
-from .attempts import FIRST_TURNS, TURNS, Attempt, CaseRun
-from .cases import Case
+from ..running.source import Source
+from .attempts import TURNS, Attempt, CaseRun
+from .cases import SMALL, Case, case
+
+RUNAWAY_TURNS = 2000  # are traced, of a loop that never ends
+STEPS = 2000  # lines that an edited function may run, for each example
+# Edits take time, so a mistake that says what to look for gets one batch.
+BATCHES = dict.fromkeys([*UNNAMED, "returns-none", "timeout"], 6)
+FEW = 3  # so few suspects are all kept, even if an edit mends one
 
 
-def finding(run: CaseRun, mistake: str | None, **more: Any) -> Finding:
-    example = Example(run.case.args, run.outcome, run.case.expected)
+class Explainer:
+    def __init__(
+        self, attempt: Attempt, trusted: list[str], sources: list[Source]
+    ) -> None:
+        """`sources` start with the answer. `trusted` functions have passed."""
+        self.attempt, self.trusted, self.sources = attempt, trusted, sources
+        self.examiner, first = Examiner(self.traced), attempt.runs[0].case
+        self.typical = case(first.function, first.engine, SMALL)
+        if first.function in ("predict", "accuracy"):  # a few could be luck
+            self.typical = self.typical.but(m=41, column=True)
+
+    def traced(self, asked: Case, brief: bool = False) -> Outcome:
+        turns = RUNAWAY_TURNS if self.attempt.stopped else TURNS
+        run = self.attempt.run(asked, traced=True, turns=turns, brief=brief)
+        return run.outcome
+
+    def lines(self, asked: Case) -> list[Line]:
+        trace = self.examiner.call(asked).trace
+        return lines_used(self.sources, trace, self.trusted)
+
+    @np.errstate(all="ignore")
+    def findings(self) -> list[Finding]:
+        runs, loop = self.attempt.runs, self.attempt.loop
+        if self.attempt.stopped:
+            return [self.of_stop(runs[-1])]
+        wrong = next((run for run in runs if not run.right), None)
+        found = self.of_result(wrong) if wrong else []
+        for asked, outcome, _ in runs:
+            if outcome.changed and (outcome.returned or not wrong):
+                # A fault with no name may only follow from this one.
+                vague = None, "state-kept"
+                found = [each for each in found if each.mistake not in vague]
+                found.append(self.of_change(asked))
+                break
+        if loop:
+            found.append(Finding(mistake="loop-in-vectorized", places=[loop]))
+        return found
+
+    def of_stop(self, run: CaseRun) -> Finding:
+        found = as_seen(run, self.attempt.stopped)
+        if run.outcome.stop == "lines":
+            lines = self.lines(run.case)
+            found.places += [line.place for line in lines]
+            self.narrow(found, lines, run.case)
+        return found
+
+    def of_change(self, asked: Case) -> Finding:
+        """The line that changes an argument, after those that set its name."""
+        watched = self.attempt.run(asked, fresh=True, by_line=True)
+        found, lines = as_seen(watched, "input-changed"), self.lines(asked)
+        for last in at(found.places, lines):
+            alike = [x for x in lines if x.changes & last.changes]
+            found.places = [x.place for x in alike if x.top is last.top]
+        return found
+
+    def of_result(self, wrong: CaseRun) -> list[Finding]:
+        """First rule out what a trace cannot show: earlier calls, and size."""
+        failed, recipe = wrong.case, wrong.case.recipe
+        is_first = wrong is self.attempt.runs[0]
+        if not is_first and self.attempt.run(failed, fresh=True).right:
+            plain = as_seen(wrong, "state-kept")
+        elif recipe.large:
+            plain, units = as_seen(wrong, None), max(recipe.layers)
+            plain.remark = "many-examples" if recipe.m > units else "many-units"
+            plain.facts = {"m": recipe.m, "units": units}
+        else:
+            return self.of_faults(wrong)
+        plain.places += [line.place for line in self.lines(self.typical)]
+        return [plain]
+
+    def of_faults(self, wrong: CaseRun) -> list[Finding]:
+        code, found = self.sources[0].text, list[Finding]()
+        for fault in self.examiner.all_faults(self.typical, wrong.case, code):
+            lines = self.lines(fault.case)
+            new = self.of_fault(fault, lines, is_first=not found)
+            is_typical = fault.case in (self.typical, self.typical.but(lam=0.0))
+            if is_typical and not new.crash and new.remark != "rearranged":
+                # The first wrong call is the smallest.
+                new.example = as_seen(wrong, None).example
+            if not found and self.narrow(new, lines, wrong.case):
+                return [new]  # any other fault follows from this one
+            found.append(new)
+        return found
+
+    def of_fault(
+        self, fault: Fault, lines: list[Line], is_first: bool
+    ) -> Finding:
+        (asked, stage, mistake, remark), step = fault, fault.kind[0]
+        search = self.examiner.search(asked)
+        places = [line.place for line in suspects(lines, search, stage)]
+        found = Finding(step, None, mistake, places, remark=remark)
+        found.example = Example(asked.args, search.outcome, asked.expected)
+        if stage:
+            found.layer, found.equation = stage.layer, stage.rule.equation
+        if step == "penalty":
+            found.equation = asked.function  # this equation has its factor too
+            found.reached = "data-part" if is_first and asked.recipe.lam else ""
+            found.places.sort(key=lambda place: "lam" not in place.code)
+        elif is_first and search.outcome.returned:
+            found.reached, found.facts = search.reached(stage)
+        if (
+            crash := search.outcome.crash
+        ) and stage not in search.best.mistakes:
+            found.crash = crash
+            if not places or kind_of(crash)[0] in ONE_LINE:
+                found.places = [crash.frames[-1].place]
+        return found
+
+    def narrow(self, found: Finding, lines: list[Line], failed: Case) -> bool:
+        """Keep only the lines where one edit is enough, if there are any."""
+        deep = self.typical.but(layers=(3, 4, 2, 5), seed=1)
+
+        def check(edits: list[Definition]) -> list[Definition]:
+            for asked in failed, self.typical, deep:
+                if edits:
+                    steps = STEPS * asked.recipe.m
+                    run = self.attempt.run(asked, edits=edits, turns=steps)
+                    results = zip(edits, run.outcome.value or [])
+                    edits = [e for e, got in results if is_right(got, asked)]
+            return edits
+
+        lines = at(found.places + [line.place for line in lines], lines)
+        found.mends = mends_in(lines, check, BATCHES.get(found.mistake, 1))
+        if found.mends and len(found.places) > FEW:
+            found.places = found.places[:1] if found.crash else []
+        found.places[:0] = [mend.place for mend in found.mends]
+        return bool(found.mends)
+
+
+def as_seen(run: CaseRun, mistake: str | None) -> Finding:
+    """A finding that says only what one call did."""
     found = Finding(places=run.outcome.places[-1:])
     if run.outcome.crash:
         found = crash_finding(run.outcome.crash)
-    return replace(found, mistake=mistake, example=example, **more)
-
-
-def explain(attempt: Attempt, trusted: list[str], code: str) -> list[Finding]:
-    """No line is blamed in the `trusted` functions, which have passed."""
-    last = attempt.runs[-1]
-    is_endless = attempt.stopped and last.outcome.stop == "lines"
-    turns = FIRST_TURNS // 50 if is_endless else TURNS  # tracing is slow
-
-    def traced(each: Case, brief: bool = False) -> Outcome:
-        return attempt.run(each, traced=True, turns=turns, brief=brief).outcome
-
-    examiner = Examiner(traced, trusted)
-    if attempt.stopped:
-        stop = finding(last, attempt.stopped)
-        if is_endless:
-            stop.places = examiner.suspects(last.case).of_everything()
-        return [stop]
-    wrong = [run for run in attempt.runs if not run.right]
-    found = faults_in(wrong[0], attempt, examiner, code) if wrong else []
-    for run in attempt.runs:
-        if run.outcome.changed and (run.outcome.returned or not wrong):
-            # A fault with no name may only follow from the changed arguments.
-            found = [f for f in found if f.mistake not in (None, "state-kept")]
-            found.append(input_changed(run.case, attempt, examiner))
-            break
-    if attempt.loop:
-        found += [Finding(mistake="loop-in-vectorized", places=[attempt.loop])]
-    return found
-
-
-def input_changed(asked: Case, attempt: Attempt, examiner: Examiner) -> Finding:
-    watched = attempt.run(asked, fresh=True, by_line=True)
-    found = finding(watched, "input-changed")
-    if found.places:
-        found.places = examiner.suspects(asked).of_change(found.places[0])
-    return found
-
-
-def faults_in(
-    wrong: CaseRun, attempt: Attempt, examiner: Examiner, code: str
-) -> list[Finding]:
-    """First rule out what a trace cannot show: earlier calls, and size."""
-    asked, m = wrong.case, wrong.case.recipe.m
-    typical = method.typical(asked)
-    is_first = wrong is attempt.runs[0]
-    alone = wrong if is_first else attempt.run(asked, fresh=True)
-    if alone.right:
-        found = finding(wrong, "state-kept")
-    elif asked.recipe.large:
-        units = max(asked.recipe.layers)
-        kind = "many-examples" if m > units else "many-units"
-        found = finding(alone, None, remarks={kind: {"m": m, "units": units}})
-    else:
-        return examiner.findings(typical, asked, code) or [finding(wrong, None)]
-    found.places += examiner.suspects(typical).of_everything()
-    return [found]
+    example = Example(run.case.args, run.outcome, run.case.expected)
+    return replace(found, mistake=mistake, example=example)

@@ -147,14 +147,15 @@ class Grader(ExitStack):
         asked, outcome, _ = min(attempt.runs, key=lambda run: run.right)
         engine, source = asked.engine, self.answers[asked.engine]
         with own_faults():
-            from .explaining import explain  # a right answer never loads it
+            from .explaining import Explainer  # a right answer never loads it
 
             begun = {each.name for each in definitions(source) if each.begun}
             for step in (s for s in STEPS if asked.function in STEPS[s]):
                 result = step in begun and self.grade(f"{engine}.{step}")
                 if result and result.status == "passed":
                     trusted = [*trusted, step]
-            return explain(attempt, trusted, source.text)
+            sources = [source, *self.helpers.values()]
+            return Explainer(attempt, trusted, sources).findings()
         # Only a fault of ours leads here. The first wrong call is still shown.
         example = Example(asked.args, outcome, asked.expected)
         return [Finding(mistake=attempt.stopped or None, example=example)]

@@ -1,6 +1,5 @@
 """When two results count as the same."""
 
-from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -57,42 +56,3 @@ def same(got: Any, expected: Any, tolerance: float = 0) -> bool:
         if array is None or not close(array, right, tolerance).all():
             return False
     return True
-
-
-def ratio(got: Any, expected: Array) -> float | None:
-    """The one number that turns `expected` into `got`, if there is one."""
-    array = shaped_like(got, expected)
-    if array is None or not (size := np.vdot(expected, expected)):
-        return None
-    factor = float(np.vdot(array, expected) / size)
-    if (
-        factor
-        and isfinite(factor)
-        and (array.size == 1 or close(array / factor, expected).all())
-    ):
-        return factor
-    return None
-
-
-def flattened(value: Any) -> Array:
-    """Every number in a result, however it is nested."""
-    if (array := as_array(value)) is not None:
-        return array.ravel()
-    found = map(flattened, value) if isinstance(value, list) else []
-    return np.concatenate([np.empty(0), *found])
-
-
-def remarks_on(got: Any, right: Any) -> dict[str, dict[str, Any]]:
-    """What can be seen in a wrong result, without knowing its cause."""
-    if isinstance(right, list):
-        got, right = flattened(got), flattened(right)
-    right = np.asarray(right)
-    nearly = same(got, right, 0.005 * np.max(abs(right), initial=0))
-    if nearly and np.any(right % 1):
-        return {"close": {}}
-    if right.size > 2 and (factor := ratio(got, right)):
-        return {"factor": {"factor": factor}}
-    rows = as_array(got)
-    if rows is None or rows.ndim != 2 or min(rows.shape) < 2:
-        return {}
-    return {"equal-rows": {}} if rows.any() and (rows == rows[0]).all() else {}

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..console import WIDTH, printable, width, wrap
+from ..faults.findings import Mend
 from ..grading.matching import as_array, close, parts, shaped_like
 from ..running.failures import Frame, Seen
 from ..running.limits import KEPT_PRINTS
@@ -22,34 +23,42 @@ def code(key: str, place: Place) -> list[str]:
     return [wrap(title), indented(place.code)]
 
 
-def listing(key: str, places: list[Place], context: list[Place]) -> list[str]:
-    """Lines of code in their order. Those in `places` are marked."""
+def listing(key: str, places: list[Place], first: list[Place]) -> list[str]:
+    """Lines of code in their order, by file. Those in `first` are marked."""
     lines: list[str] = []
     for file in dict.fromkeys(place.file for place in places):
-        here = sorted({p for p in places + context if p.file == file})
+        here = sorted({place for place in places if place.file == file})
         least = min(place.indent for place in here)
         widest = max(width(where(place)) for place in here)
-        title = "finding.lines.elsewhere" if lines else key
-        lines.append(wrap(say(title, file=file)))
+        lines.append(wrap(say(f"{key}-many" if here[1:] else key, file=file)))
         for place in here:
-            mark = ">" if place in places else " "
             label = where(place) + " " * (widest - width(where(place)))
             code = " " * (place.indent - least) + printable(place.code[:200])
+            mark = ">" if here[1:] and place in first else " "
             lines.append(f"{mark} {label} | {code}")
+    return lines
+
+
+def marked(key: str, place: Place, span: tuple[int, int]) -> list[str]:
+    """A title, and a line of code with one part of it underlined."""
+    text, (start, end) = printable(place.code).replace("\t", " "), span
+    mark = " " * width(text[:start]) + "~" * max(width(text[start:end]), 1)
+    title = wrap(say(key, file=place.file, place=where(place)))
+    return [title, f"    {text}", *([f"    {mark}"] if end > start else [])]
+
+
+def mends(found: list[Mend]) -> list[str]:
+    """Where a small edit was enough, and what kind of edit it was."""
+    lines = [wrap(say("finding.lines.mended"))] if found else []
+    for place, span, kind in found:
+        lines += marked(f"finding.mend.{kind}", place, span)
     return lines
 
 
 def scene(key: str, frame: Frame) -> list[str]:
     """A line with its failing part marked, and the values in that part."""
-    place, (start, end) = frame.place, frame.span
-    text = printable(place.code).replace("\t", " ")
-    lines = [wrap(say(key, file=place.file, place=where(place))), f"    {text}"]
-    if end > start:
-        mark = "~" * max(width(text[start:end]), 1)
-        lines.append(" " * (4 + width(text[:start])) + mark)
-    return lines + [
-        wrap(f"{s.code}: {described(s)}", "  ") for s in frame.values
-    ]
+    values = [wrap(f"{s.code}: {described(s)}", "  ") for s in frame.values]
+    return marked(key, frame.place, frame.span) + values
 
 
 def described(seen: Seen) -> str:
@@ -118,9 +127,8 @@ def difference(got: Any, expected: Any) -> str:
         if array.ndim and not (near := close(array, right)).all():
             at = np.unravel_index(near.argmin(), near.shape)
             index += "".join(f"[{i}]" for i in at)
-            return say(
-                "finding.entry", index=index, got=array[at], expected=right[at]
-            )
+            numbers = {"got": array[at], "expected": right[at]}
+            return say("finding.entry", index=index, **numbers)
     return ""
 
 

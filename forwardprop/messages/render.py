@@ -5,15 +5,15 @@ from typing import Any
 
 from ..console import ascii_formula, wrap
 from ..faults.crashes import kind_of
-from ..faults.findings import Example, Finding, Result
-from ..grading.matching import remarks_on, well_shaped
+from ..faults.findings import UNNAMED, Example, Finding, Result
+from ..grading.matching import well_shaped
 from ..running.failures import Crash
 from ..running.limits import MAX_MEMORY, MAX_SECONDS
 from ..running.outcome import Outcome, own_faults
 from . import excerpts, language, say, say_first, sentences
 from .excerpts import row, short, where
 
-PLAIN = None, "exception", "syntax-error", "wrong-shape"  # they name no cause
+NOT_BY_NUMBERS = *UNNAMED, "classes-from-labels", "penalty-missing"
 
 
 def message(result: Result) -> str:
@@ -27,58 +27,34 @@ def message(result: Result) -> str:
 
 def explanation(findings: list[Finding], engine: str, function: str) -> str:
     """Each finding in turn, and then what the code printed."""
-    blocks, shown = [], None
+    blocks, shown, printed = [], None, ""
     for finding in findings:
         lines = [wrap(summary(finding, engine))]
-        if finding.crash:
-            lines += crash_lines(finding.crash)
+        lines += crash_lines(finding.crash) if finding.crash else []
         lines += suspect_lines(finding)
         if finding.equation:
             lines.append(equation(engine, finding.equation))
         example = None if finding.mistake == "syntax-error" else finding.example
         if example and example.args != shown:
-            lines += call(function, example)
-            lines += comparison(finding, example, engine)
-            shown = example.args
+            lines += call(function, example) + comparison(finding, example)
+            shown, printed = example.args, printed or example.outcome.printed
         blocks.append("\n".join(filter(None, lines)))
-    outcomes = [f.example.outcome for f in findings if f.example]
-    if outcomes and (printed := excerpts.prints(outcomes[0].printed)):
-        blocks[-1] += "\n" + "\n".join(printed)
-    return "\n\n".join(blocks)
-
-
-def suspect_lines(finding: Finding) -> list[str]:
-    """The lines that are not cleared, and any name that they set in vain."""
-    places, context, title = finding.places, finding.context, "several"
-    if finding.crash:
-        pictured = {frame.place for frame in finding.crash.frames[-2:]}
-        hidden = pictured - set(context) if set(places) - pictured else pictured
-        places, title = [p for p in places if p not in hidden], "behind"
-    elif len(places) == 1:
-        context, title = [], "one"
-    lines = excerpts.listing(f"finding.lines.{title}", places, context)
-    for name, place in finding.unread.items():
-        lines.append(wrap(say("finding.unread", name=name, place=where(place))))
-    return lines
+    return "\n".join(["\n\n".join(blocks), *excerpts.prints(printed)])
 
 
 def summary(finding: Finding, engine: str) -> str:
     """What is right, which step is not, and why."""
-    step, mistake = finding.kind
-    remarks = {
-        name: say_first(f"finding.remark.{name}", **values)
-        for name, values in finding.remarks.items()
-    }
-    said = [remarks.pop(n) for n in [*remarks] if n.startswith("reached")]
-    explained = mistake not in PLAIN or not finding.crash
-    if explained:
-        said += [
-            remarks.pop("passed-over", "") or verdict(finding),
-            why(finding),
-        ]
-    said += remarks.values()
-    if explained and "some-examples" not in remarks:
-        if mistake in PLAIN and step != "result":
+    step, mistake, layer = finding.step, finding.mistake, finding.layer
+    facts = finding.facts
+    said = [say_first(f"finding.reached.{finding.reached}", **facts)]
+    if mistake not in UNNAMED or not finding.crash:
+        section = "never-made" if finding.remark == "never-made" else "wrong"
+        keys = [f"finding.{section}.{step}-in-layer"] if layer else []
+        if step or not mistake:
+            said.append(say_first(*keys, f"finding.wrong.{step}", layer=layer))
+        said.append(cause_named(finding))
+        said.append(say_first(f"finding.remark.{finding.remark}", **facts))
+        if mistake in UNNAMED:
             said.append(say_first(f"finding.check.{step}"))
         said.append(say_first(f"finding.{engine}.{mistake or step}"))
     if finding.example and mistake != "syntax-error":
@@ -86,29 +62,24 @@ def summary(finding: Finding, engine: str) -> str:
     return " ".join(filter(None, said))
 
 
-def verdict(finding: Finding) -> str:
-    """Which step is not right."""
-    step = finding.step
-    if finding.mistake and not step:
-        return ""
-    section = "never-made" if "never-made" in finding.remarks else "wrong"
-    name = f"{step}-in-layer" if finding.layer else step
-    keys = f"finding.{section}.{name}", f"finding.wrong.{step}"
-    return say_first(*keys, layer=finding.layer)
-
-
-def why(finding: Finding) -> str:
+def cause_named(finding: Finding) -> str:
     """The mistake, and how it is known if its numbers gave it away."""
-    step, mistake = finding.kind
+    step, mistake = finding.step, finding.mistake
     about = say_first(f"mistake.{mistake}.{step}", f"mistake.{mistake}")
-    if not step or mistake in (
-        *PLAIN,
-        "classes-from-labels",
-        "penalty-missing",
-    ):
+    if not step or mistake in NOT_BY_NUMBERS:
         return about
-    key = "probe" if "probe" in finding.remarks else "matches"
+    key = "probe" if finding.remark == "probe" else "matches"
     return say(f"finding.{key}", mistake=about)
+
+
+def suspect_lines(finding: Finding) -> list[str]:
+    """The edits that worked, and each suspect line that is not shown yet."""
+    frames = finding.crash.frames if finding.crash else []
+    shown = [f.place for f in frames] + [m.place for m in finding.mends]
+    others = [place for place in finding.places if place not in shown]
+    title = "finding.lines.behind" if shown else "finding.lines.suspects"
+    listed = excerpts.listing(title, others, [] if shown else others[:1])
+    return excerpts.mends(finding.mends) + listed
 
 
 def cause(outcome: Outcome) -> str:
@@ -123,7 +94,7 @@ def crash_lines(crash: Crash) -> list[str]:
     """The failing expression, its values, and what that kind of error means."""
     *callers, last = crash.frames
     key = "unreadable" if crash.error == "SyntaxError" else "stopped"
-    lines = [x for f in callers[-1:] for x in excerpts.scene("crash.calls", f)]
+    lines = [x for f in callers for x in excerpts.scene("crash.calls", f)]
     lines += excerpts.scene(f"crash.{key}", last)
     lines.append(wrap(say("crash.python", error=crash.error, text=crash.text)))
     kind, values = kind_of(crash)
@@ -150,40 +121,32 @@ def call(function: str, example: Example) -> list[str]:
     return [title, *(row(name, show(v)) for name, v in example.args.items())]
 
 
-def comparison(finding: Finding, example: Example, engine: str) -> list[str]:
+def comparison(finding: Finding, example: Example) -> list[str]:
     """The learner's value and the right one."""
-    outcome, lines = example.outcome, []
+    (_, outcome, right), got = example, example.outcome.value
     if outcome.error and not finding.crash:
         return [row(say("finding.raised"), f"{outcome.error}: {outcome.text}")]
-    if outcome.error and example.expected is not None:
-        return [row(say("finding.expected"), excerpts.shapes(example.expected))]
+    if outcome.error:
+        return [row(say("finding.expected"), excerpts.shapes(right))]
     if not outcome.returned or finding.mistake == "input-changed":
         return []
-    got, right = outcome.value, example.expected
+    lines = []
     if finding.step == "gradient" and finding.layer and well_shaped(got, right):
         got, right = got[finding.layer - 1], right[finding.layer - 1]
         lines.append(say("finding.one-gradient", layer=finding.layer))
     lines.append(row(say("finding.returned"), short(got)))
     lines.append(row(say("finding.expected"), short(right)))
-    seen = [excerpts.difference(got, right)] if got is not None else []
-    if finding.mistake in PLAIN:
-        for name, values in remarks_on(got, right).items():
-            keys = f"finding.{engine}.{name}", f"finding.remark.{name}"
-            seen.append(say_first(*keys, **values))
-    return [*lines, wrap(" ".join(seen).strip())]
+    return [*lines, wrap(excerpts.difference(got, right))]
 
 
 def notes(result: Result) -> list[str]:
     """Remarks that cost nothing."""
     found = [say("note.overflow")] if result.overflows else []
     for outcome in result.skipped[:3]:
-        place = outcome.places[0]
-        reason = cause(outcome) or say(
-            "note.raised", error=outcome.error, text=outcome.text
-        )
-        found.append(
-            say("note.skipped", file=place.file, place=where(place), why=reason)
-        )
+        place, error, text = outcome.places[0], outcome.error, outcome.text
+        why = cause(outcome) or say("note.raised", error=error, text=text)
+        facts = {"file": place.file, "place": where(place), "why": why}
+        found.append(say("note.skipped", **facts))
     return found
 
 

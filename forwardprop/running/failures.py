@@ -2,15 +2,12 @@
 
 import ast
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
-from functools import lru_cache
 from inspect import ismodule
 from itertools import islice
-from traceback import walk_tb
 from types import FrameType, TracebackType
 from typing import Any, NamedTuple
 from warnings import catch_warnings
@@ -19,15 +16,14 @@ from .limits import Stop
 from .outcome import Call, Outcome
 from .source import Place, Source
 from .statements import in_scope, split
-from .tracing import header, parameters, used
 
+MAX_CALLS = 20  # are kept, besides the innermost
 # An operand is worked out again only if it calls nothing else than these.
 HARMLESS = re.compile(
     "len|range|float|int|abs|sum|mean|(arg)?(max|min)|exp|log|sigmoid|dot"
     "|multiply|(as)?array|arange|eye|(ones|zeros)(_like)?|[hv]stack"
     "|concatenate|reshape|transpose|flatten|ravel|copy"
 )
-parsed = lru_cache(4)(split)  # one answer may crash on many cases
 
 
 class Seen(NamedTuple):
@@ -40,7 +36,6 @@ class Seen(NamedTuple):
 
 class Frame(NamedTuple):
     place: Place
-    function: str
     span: tuple[int, int]  # the part of place.code that was running
     values: list[Seen]  # its operands, and then its names
 
@@ -48,7 +43,7 @@ class Frame(NamedTuple):
 class Crash(NamedTuple):
     error: str
     text: str
-    frames: list[Frame]  # the innermost is last
+    frames: list[Frame]  # its caller, if there is one, and then itself
     near: list[str] = []  # names that exist, and look like one that does not
     related: list[Place] = []  # other lines that the error is about
 
@@ -67,47 +62,53 @@ def describe(
     cause = missing.get(name, missing.get("*")) if name else None
     if cause and (cause.stop == "syntax" or cause is missing.get("*")):
         return replace(cause)  # a copy
-    outcome = Outcome(text=text_of(error))
-    for frame, line in islice(walk_tb(error.__traceback__), 20):
-        if source := files.get(frame.f_code.co_filename):
-            place = source.place(line or 1)
-            outcome.calls.append(Call(place, frame.f_code.co_name))
-    if isinstance(error, Stop | MemoryError):
-        return replace(outcome, stop=getattr(error, "reason", "memory"))
     if isinstance(error, SyntaxError) and error.filename in files:
         crash = unreadable(error, files[str(error.filename)])
         calls = [Call(crash.frames[0].place)]
         return Outcome(stop="syntax", text=error.msg, calls=calls, crash=crash)
-    outcome.crash = None if brief else crash_of(error, files)
-    needed = name if cause else ""
-    return replace(outcome, error=type(error).__name__, needed=needed)
-
-
-def text_of(error: BaseException) -> str:
+    outcome, entry = Outcome(), error.__traceback__
+    running: dict[Place, tuple[TracebackType, Source]] = {}
     with suppress(Exception):  # its own __str__ can fail
-        return str(error)[:300]
-    return ""
-
-
-def crash_of(error: BaseException, files: Mapping[str, Source]) -> Crash | None:
-    """`files` are the user's own, by the names that they were compiled with."""
-    if isinstance(error, SyntaxError) and error.filename in files:
-        return unreadable(error, files[str(error.filename)])
-    running, entry = {}, error.__traceback__
+        outcome.text = str(error)[:300]
     while entry:
-        if source := files.get(entry.tb_frame.f_code.co_filename):
-            running[source.name, entry.tb_lineno] = entry, source
+        code, line = entry.tb_frame.f_code, entry.tb_lineno or 1
+        if source := files.get(code.co_filename):
+            place = source.place(line)
+            outcome.calls[MAX_CALLS:] = [Call(place, code.co_name)]
+            running.pop(place, None)  # a line counts once, where it is deepest
+            running[place] = entry, source
         entry = entry.tb_next
-    if not running:
-        return None
-    last = list(running.values())[-3:]
-    frames = [frame_of(*each) for each in last]
-    near = names_like(error, last[-1][0].tb_frame)
-    return Crash(type(error).__name__, text_of(error), frames, near)
+    if isinstance(error, Stop | MemoryError):
+        return replace(outcome, stop=getattr(error, "reason", "memory"))
+    outcome.error, outcome.needed = type(error).__name__, name if cause else ""
+    if running and not brief:
+        last = [*running.values()][-2:]
+        frames = [frame_of(*each) for each in last]
+        near = names_like(error, outcome.text, last[-1][0].tb_frame)
+        outcome.crash = Crash(outcome.error, outcome.text, frames, near)
+    return outcome
 
 
-def names_like(error: BaseException, frame: FrameType) -> list[str]:
-    quoted = re.findall(r"'(\w+)'", text_of(error))
+def unreadable(error: SyntaxError, source: Source) -> Crash:
+    line = min(error.lineno or 1, len(source.lines))
+    place, offset = source.place(line), error.offset or 1
+    start = max(offset - 1 - source.lines[line - 1].find(place.code), 0)
+    length = (error.end_offset or 0) - offset if error.end_lineno == line else 1
+    frame = Frame(place, (start, start + max(length, 1)), [])
+    # It can also be about a line that Python names, or about the line above.
+    named = map(int, re.findall(r"line (\d+)", error.msg))
+    related = [*map(source.place, named)]
+    above = map(source.place, range(line - 1, 0, -1))
+    before = next((p for p in above if p.code and p.code[0] != "#"), place)
+    goes_on = before.code.endswith((",", "(", "[", "\\"))
+    if goes_on or re.search("indent|tabs", error.msg):
+        related.append(before)
+    text = re.sub(r" on line \d+| \(detected at line \d+\)", "", error.msg)
+    return Crash("SyntaxError", text, [frame], [], related)
+
+
+def names_like(error: BaseException, text: str, frame: FrameType) -> list[str]:
+    quoted = re.findall(r"'(\w+)'", text)
     if not (quoted and isinstance(error, NameError | AttributeError)):
         return []
     known = [*frame.f_locals, *frame.f_globals, "len", "range", "enumerate"]
@@ -117,59 +118,37 @@ def names_like(error: BaseException, frame: FrameType) -> list[str]:
     return [by_lower[name] for name in alike]
 
 
-def unreadable(error: SyntaxError, source: Source) -> Crash:
-    line = min(error.lineno or 1, len(source.lines))
-    place, offset = source.place(line), error.offset or 1
-    start = max(offset - 1 - source.lines[line - 1].find(place.code), 0)
-    length = (error.end_offset or 0) - offset if error.end_lineno == line else 1
-    frame = Frame(place, "", (start, start + max(length, 1)), [])
-    text = re.sub(r" on line \d+| \(detected at line \d+\)", "", error.msg)
-    return Crash("SyntaxError", text, [frame], [], related(error, line, source))
-
-
-def related(error: SyntaxError, line: int, source: Source) -> list[Place]:
-    """The other lines that a syntax error can be about."""
-    place, below = source.place(line), source.place(line + 1)
-    named = re.findall(r"line (\d+)", error.msg)
-    found = [source.place(int(number)) for number in named]
-    goes_on = below.indent > place.indent + 4 and not place.code.endswith(":")
-    if goes_on and "never closed" in error.msg:
-        found.append(below)
-    brackets = re.findall(r"[][(){}]", source.place(line - 1).code)
-    if 2 * sum(each in "([{" for each in brackets) > len(brackets):
-        found.append(source.place(line - 1))  # the statement began above
-    if re.search("indent|tabs", error.msg):
-        above = map(source.place, range(1, line))
-        code = [each for each in above if each.code and each.code[0] != "#"]
-        found += code[-1:]
-        if "unindent" in error.msg:
-            found += [each for each in code if each.indent < place.indent][-1:]
-    return found
-
-
 def frame_of(entry: TracebackType, source: Source) -> Frame:
     """The expression that was running, and what its parts held."""
-    code, line = entry.tb_frame.f_code, entry.tb_lineno or 1
-    place, function = source.place(line), code.co_qualname.split(".<")[0]
-    file = ast.Module([statement.tree for statement in parsed(source)], [])
-    around = list(nodes_at(line, file))
-    at = next(islice(code.co_positions(), entry.tb_lasti // 2, None))
+    frame, line = entry.tb_frame, entry.tb_lineno or 1
+    file = ast.Module([statement.tree for statement in split(source)], [])
+    around = [file, *nodes_at(line, file)]
+    at = next(islice(frame.f_code.co_positions(), entry.tb_lasti // 2, None))
     node: Any = next((n for n in reversed(around) if position(n) == at), None)
-    node = header(node) or node  # Python 3.11 gives the whole loop
+    if isinstance(node, ast.For | ast.If | ast.While):  # before Python 3.12
+        node = node.iter if isinstance(node, ast.For) else node.test
     if not node or hasattr(node, "orelse") or node.lineno != line:
-        return Frame(place, function, (0, 0), [])
-    names = {**entry.tb_frame.f_globals, **entry.tb_frame.f_locals}
-    if code.co_name not in ("<genexpr>", "<listcomp>"):
-        # Since Python 3.12, a comprehension's own names are gone by now.
+        return Frame(source.place(line), (0, 0), [])
+    names = {**frame.f_globals, **frame.f_locals}
+    if frame.f_code.co_name not in ("<genexpr>", "<listcomp>"):
+        # A comprehension's own names are gone by now, or hide other ones.
         loops = [loop for n in around for loop in getattr(n, "generators", [])]
-        gone = {name for loop in loops for name in used(loop.target, ast.Store)}
+        gone = {name for loop in loops for name in names_of(loop.target)}
         names = {name: names[name] for name in names.keys() - gone}
-    parts, values = [*map(ast.unparse, operands(node)), *sorted(used(node))], []
+    values, parts = [], [*map(ast.unparse, operands(node)), *names_of(node)]
     for part in dict.fromkeys(parts):
         if seen := seen_again(part, names):
-            made = lines_that_set(part, line, [file, *around])
-            values.append(seen._replace(made=[*map(source.place, made)]))
-    return Frame(place, function, span(node, source.lines[line - 1]), values)
+            made = map(source.place, lines_that_set(part, line, around))
+            values.append(seen._replace(made=list(made)))
+    return Frame(source.place(line), span_of(node, source), values)
+
+
+def span_of(node: Any, source: Source) -> tuple[int, int]:
+    """Where a node is in its first line, once that is stripped."""
+    line = source.lines[node.lineno - 1].encode()  # Python counts in bytes
+    end = node.end_col_offset if node.end_lineno == node.lineno else None
+    before, through = line[: node.col_offset].decode(), line[:end].decode()
+    return len(before.lstrip()), len(through.lstrip())
 
 
 def nodes_at(line: int, node: ast.AST) -> Iterator[Any]:
@@ -186,20 +165,15 @@ def position(node: ast.AST) -> tuple[int, ...]:
     return tuple(getattr(node, part, 0) or 0 for part in parts)
 
 
-def span(node: ast.expr, line: str) -> tuple[int, int]:
-    """Where a node is in its stripped line. Python counts it in bytes."""
-    end = node.end_col_offset if node.end_lineno == node.lineno else None
-    before, through = line.encode()[: node.col_offset], line.encode()[:end]
-    return len(before.decode().lstrip()), len(through.decode().lstrip())
+def names_of(node: ast.AST) -> list[str]:
+    return sorted(n.id for n in ast.walk(node) if isinstance(n, ast.Name))
 
 
 def operands(node: ast.AST) -> list[Any]:
     """The values that the failing operation was given."""
     match node:
-        case ast.Call(joins, [ast.List(arrays) | ast.Tuple(arrays), *_]) if (
-            re.search("stack|concatenate", ast.unparse(joins))
-        ):
-            return arrays
+        case ast.Call(_, [ast.List(arrays) | ast.Tuple(arrays), *_]):
+            return arrays  # as in np.hstack([a, b])
         case ast.Call(ast.Attribute(first) | first, args):
             return [first, *args]
     parts = ast.iter_child_nodes(node)
@@ -209,27 +183,14 @@ def operands(node: ast.AST) -> list[Any]:
 def seen_again(code: str, names: dict[str, Any]) -> Seen | None:
     """None, if working it out again could give another value."""
     with suppress(Exception), catch_warnings(action="ignore"):
-        tree = ast.parse(code)
-        calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
-        called = [ast.unparse(call.func).split(".")[-1] for call in calls]
-        harmless = all(map(HARMLESS.fullmatch, called))
-        lazy = any(isinstance(names.get(n), Iterator) for n in used(tree))
-        if used(tree) and harmless and not (calls and lazy):
+        used, called = names_of(ast.parse(code)), re.findall(r"(\w+)\(", code)
+        is_lazy = any(isinstance(names.get(n), Iterator) for n in used)
+        is_harmless = all(map(HARMLESS.fullmatch, called))
+        if used and is_harmless and not (called and is_lazy):
             value = eval(code, names)
             if not (callable(value) or ismodule(value)):
                 return Seen(code, *outline(value), [])
     return None
-
-
-@lru_cache(16)
-def assignments(scope: ast.Module | ast.FunctionDef) -> dict[str, set[int]]:
-    """For each name of a file or a function, the lines that set it."""
-    found = defaultdict(set)
-    for statement in scope.body:
-        for node in in_scope(statement):
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                found[node.id].add(node.lineno)
-    return found
 
 
 def lines_that_set(name: str, line: int, around: list[Any]) -> list[int]:
@@ -238,14 +199,17 @@ def lines_that_set(name: str, line: int, around: list[Any]) -> list[int]:
     `around` has the file, and then each node that covers `line`.
     """
     *_, scope = (n for n in around if type(n) in (ast.Module, ast.FunctionDef))
-    setting = set(assignments(scope).get(name, []))
-    if isinstance(scope, ast.FunctionDef) and name in parameters(scope):
-        setting.add(scope.lineno)
+    setting = set()
+    for node in (n for statement in scope.body for n in in_scope(statement)):
+        match node:
+            case ast.Name(stored, ast.Store()) if stored == name:
+                setting.add(node.lineno)
+    given = scope.args.args if isinstance(scope, ast.FunctionDef) else []
+    setting |= {scope.lineno for each in given if each.arg == name}
     # The loops around the line have run, and so have the assignments above it.
     loops = [node for node in around if isinstance(node, ast.For | ast.While)]
     have_run = {loop.lineno for loop in loops}
-    for node in around:
-        block = getattr(node, "body", None)
+    for block in (getattr(node, "body", None) for node in around):
         if isinstance(block, list) and set(block) & set(around):
             have_run |= {s.lineno for s in block if isinstance(s, ast.Assign)}
     first = max((n for n in have_run & setting if n < line), default=0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .source import Place
-from .tracing import Site
+from .tracing import Trace
 
 MAX_VALUES = 100_000  # in one result
 STRICT = "FORWARDPROP_STRICT"
@@ -34,8 +34,7 @@ class Outcome:
     warned: bool = False  # numpy warned, for example of an overflow
     seconds: float = 0.0
     turns: dict[Place, int] = field(default_factory=dict)  # by each line
-    sites: list[Site] = field(default_factory=list)
-    trace: list[tuple[int, list[Any]]] = field(default_factory=list)
+    trace: Trace = field(default_factory=lambda: Trace({}, {}, {}))
 
     @property
     def returned(self) -> bool:

@@ -29,6 +29,7 @@ from .loops import each_line, visible_loops
 from .outcome import Call, Outcome, plain
 from .program import Program
 from .source import Source
+from .trying import compiled, result_with
 
 ANSWER = "__main__"  # it is run as a script, as its author runs it
 SHOWING = [*PLOTTING, "IPython", "forwardprop"]
@@ -47,6 +48,7 @@ class Request(NamedTuple):
     turns: int = MAX_TURNS
     by_line: bool = False  # count each line's work, and find any that changes
     brief: bool = False  # only the result is wanted, so a crash is not studied
+    edits: Sequence[tuple[str, str]] = ()  # a file, and a new definition
     repeat: int = 1  # the time is the median of this many calls
 
 
@@ -140,6 +142,8 @@ class Runner(Program):
         function = vars(self.modules[ANSWER]).get(request.function)
         if not callable(function):
             return replace(self.absent(request.function), skipped=skipped)
+        if request.edits:
+            return self.try_edits(request)
         # `given` stays as it is, to show whether the code changes `values`.
         given, values = pickle.loads(request.args), pickle.loads(request.args)
         if request.in_place and self.values:
@@ -168,8 +172,27 @@ class Runner(Program):
         if outcome.changed and outcome.returned and request.by_line:
             outcome.calls = self.line_that_changes(function, request.args)
         if self.traced and not request.brief:
-            outcome.sites = self.recorder.sites
             outcome.trace = self.recorder.trace
+        return outcome
+
+    def try_edits(self, request: Request) -> Outcome:
+        """The value is a list, with the result or None for each edit."""
+        files = {
+            vars(m).get("__file__"): vars(m) for m in self.modules.values()
+        }
+        names, given = vars(self.modules[ANSWER]), pickle.loads(request.args)
+
+        def call() -> Any:
+            values = pickle.loads(request.args)
+            result = plain(names[request.function](*values))
+            return result if equal(values, given) else None
+
+        edits = [(files[file], compiled(text)) for file, text in request.edits]
+        with self.watch(None) as outcome:
+            outcome.value = [
+                code and result_with(code, module, call, request.turns)
+                for module, code in edits
+            ]
         return outcome
 
     def absent(self, function: str) -> Outcome:

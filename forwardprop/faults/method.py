@@ -6,16 +6,14 @@ its mistakes need, such as the network's input x.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import vectorized
 from vectorized.forward_propagation import Array
 
-from .cases import SMALL, Case, case
-from .networks import Network, Recipe, few_classes
+from ..grading.cases import Case
 
 Values = dict[str, Any]  # by name, such as z2, a2 or theta1
 
@@ -50,8 +48,7 @@ def decay(thetas: list[Array]) -> Array:
     return np.concatenate(without_biases(thetas), axis=None)
 
 
-@dataclass(frozen=True, eq=False)
-class Rule:
+class Rule(NamedTuple):
     step: str  # its name in a finding
     equation: str  # the engine function whose docstring states it
     right: Callable[..., Any]
@@ -78,8 +75,7 @@ SLOPE = Rule(
 GRADIENT = Rule("gradient", "gradients", lambda d, a, m: d @ ones_on(a).T / m)
 
 
-@dataclass(frozen=True)
-class Stage:
+class Stage(NamedTuple):
     rule: Rule
     makes: str
     inputs: str  # the names of the values that the rule takes
@@ -97,111 +93,52 @@ DECAYS = Stage(DECAY, "decay", "thetas")
 RESULT = Stage(Rule("result", "", lambda: None), "result", "")
 
 
-def forward(L: int) -> list[Stage]:
-    stages = []
+def stages(function: str, L: int) -> tuple[list[Stage], list[Stage]]:
+    """The stages on the way, and then those whose values are returned."""
+    forward = []
     for l in range(2, L + 1):
-        stages.append(Stage(SUM, f"z{l}", f"theta{l - 1} a{l - 1} a1", l))
-        stages.append(Stage(SIGMOID, f"a{l}", f"z{l}", l))
-    return stages
-
-
-def forward_to_z(L: int) -> list[Stage]:
-    """The prediction and the loss can also be made from z, without h."""
-    *stages, last = forward(L)
-    return [*stages, replace(last, stored=False)]
-
-
-def losses(L: int) -> list[Stage]:
-    return [TARGETS, Stage(LOSS, "loss", f"a{L} t", stored=False)]
-
-
-def errors(L: int) -> list[Stage]:
-    """`back` is Θᵀδ, before the slope multiplies it."""
-    stages = [TARGETS, Stage(ERROR, f"delta{L}", f"a{L} t", L)]
+        forward.append(Stage(SUM, f"z{l}", f"theta{l - 1} a{l - 1} a1", l))
+        forward.append(Stage(SIGMOID, f"a{l}", f"z{l}", l))
+    # The prediction and the loss can also be made from z, without h.
+    to_z = [*forward[:-1], forward[-1]._replace(stored=False)]
+    h = f"a{L}"
+    loss = Stage(LOSS, "loss", f"{h} t", stored=False)
+    # `back` is Θᵀδ, before the slope multiplies it.
+    errors = [TARGETS, Stage(ERROR, f"delta{L}", f"{h} t", L)]
     for l in reversed(range(2, L)):
         raw = f"back{l + 1}" if l + 1 < L else f"delta{L}"
         inputs = f"theta{l} delta{l + 1} {raw}"
-        stages.append(Stage(SEND_BACK, f"back{l}", inputs, l, stored=False))
-        stages.append(Stage(SLOPE, f"delta{l}", f"back{l} z{l} a{l}", l))
-    return stages
-
-
-def gradients(L: int) -> list[Stage]:
-    return [
+        errors.append(Stage(SEND_BACK, f"back{l}", inputs, l, stored=False))
+        errors.append(Stage(SLOPE, f"delta{l}", f"back{l} z{l} a{l}", l))
+    gradients = [
         Stage(GRADIENT, f"grad{l}", f"delta{l + 1} a{l} m", l)
         for l in range(1, L)
     ]
-
-
-def loss_terms() -> list[Stage]:
-    return [
-        Stage(SIGMOID, "h", "z", stored=False),
-        Stage(LOSS, "loss", "h t", stored=False),
-    ]
-
-
-def one_back() -> tuple[list[Stage], list[Stage]]:
+    outputs = Stage(SIGMOID, h, "z", stored=False)
     back = Stage(SEND_BACK, "back", "theta next_delta next_delta", stored=False)
-    return [back], [Stage(SLOPE, "delta", "back a a")]
-
-
-def stages(function: str, L: int) -> tuple[list[Stage], list[Stage]]:
-    """The stages on the way, and then those whose values are returned."""
     return {
         "sigmoid": ([], [Stage(SIGMOID, "a", "z")]),
         "weighted_input": ([], [Stage(SUM, "z", "theta a a")]),
-        "hypothesis": (forward(L), [Stage(OUTPUTS, "H", f"a{L}")]),
-        "predict": (forward_to_z(L), [Stage(WINNER, "p", f"a{L}")]),
+        "hypothesis": (forward, [Stage(OUTPUTS, "H", h)]),
+        "predict": (to_z, [Stage(WINNER, "p", h)]),
         "accuracy": ([], [Stage(SHARE, "accuracy", "p y")]),
         "target": ([], [Stage(TARGET, "t", "y K")]),
-        "loss": (loss_terms(), [Stage(TOTAL, "sum", "loss")]),
-        "penalty": ([], [Stage(PENALTY, "penalty", "thetas")]),
-        "cost": (
-            forward_to_z(L) + losses(L),
-            [Stage(MEAN_LOSS, "J", "loss m")],
-        ),
-        "hidden_errors": one_back(),
-        "gradients": (forward(L) + errors(L), gradients(L)),
+        "loss": ([outputs, loss], [Stage(TOTAL, "total", "loss")]),
+        "penalty": ([], [PENALTIES]),
+        "cost": ([*to_z, TARGETS, loss], [Stage(MEAN_LOSS, "J", "loss m")]),
+        "hidden_errors": ([back], [Stage(SLOPE, "delta", "back a a")]),
+        "gradients": (forward + errors, gradients),
     }[function]
 
 
-def typical(like: Case) -> Case:
-    """The case on which a wrong answer is followed."""
-    recipe = SMALL
-    if like.function == "sigmoid":
-        recipe = replace(SMALL, z=(-1.5, 2.0, 0.25))
-    elif like.function in ("predict", "accuracy"):
-        recipe = replace(SMALL, m=41, column=True)
-    return case(like.function, like.engine, recipe)
-
-
-def given(asked: Case) -> Values:
+def first_values(case: Case) -> Values:
     """What the first stages start from."""
-    values: Values = {"m": asked.recipe.m, "K": asked.recipe.layers[-1]}
-    values |= asked.arrays
-    for l, theta in enumerate(asked.arrays.get("thetas", []), start=1):
+    values = {"m": case.recipe.m, "K": case.recipe.layers[-1], **case.arrays}
+    for l, theta in enumerate(values.get("thetas", []), start=1):
         values[f"theta{l}"] = theta
     if "X" in values:
         values["a1"] = values["X"].T
-    for name in "a", "t", "next_delta", *(["z"] if "t" in values else []):
-        if name in values:  # one example becomes a column
-            values[name] = values[name].reshape(len(values[name]), -1)
+    if case.function in ("weighted_input", "loss", "hidden_errors"):
+        for name, value in case.arrays.items():  # one example becomes a column
+            values[name] = value.reshape(len(value), -1)
     return values
-
-
-def no_bias_column(net: Network) -> Network:
-    return net._replace(thetas=[theta[:, 1:] for theta in net.thetas])
-
-
-# These cost no marks. Code that mixes up rows and columns raises an error on
-# most sizes. On these it returns numbers, which show what the mistake is.
-PROBES = [
-    Recipe((4, 4, 4), 4),
-    Recipe((3, 3, 3), 4),
-    Recipe((3, 4, 5), 6),
-    Recipe((3, 4), 4),
-    Recipe((4, 4), 4),
-    Recipe((1, 1, 2), 3),
-    Recipe((3, 6, 4), 9, change=no_bias_column),
-    replace(SMALL, change=few_classes),  # no label is K, so y fits as an index
-]

@@ -1,0 +1,177 @@
+"""Try small edits to the suspect lines, each of which undoes a kind of slip.
+
+If the function is right after one of them, that proves that it is enough to
+edit this line. The learner is told where the edit was and of what kind, but
+not the edit itself.
+"""
+
+import ast
+import re
+from ast import unparse as code
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from ..running.failures import span_of
+from .findings import Mend
+from .lines import Line
+
+BATCH = 50  # edits; a search ends with the first batch in which one works
+LINES_PER_BATCH = 5
+TOKEN = re.compile(r"[\w.]*\d|\w+|[-+*/<>=!]=|\*\*|//|\S")
+# Each of these is easily typed in place of another one in its group.
+OPERATORS = "+ - * / @", "// /", "^ ** *", "= += -= *= /=", "== != < <= > >="
+FUNCTIONS = "argmax argmin max min", "sum mean", "zeros ones", "hstack vstack"
+# What may have been left out around a value, which is $. By the kind of edit.
+ADDED = {"sign": ["-$"], "part": ["$[1:]"], "call": ["sigmoid($)", "len($)"]}
+FOR_ARRAYS = {"transpose": ["$.T"], "part": ["$[1:]", "$[:, 1:]"]}
+# How many times less often these kinds work than the others. They come later.
+ODDS = {"operator": 2, "sign": 4, "axis": 4, "part": 8, "extra": 10}
+ODDS |= {"transpose": 2, "by-one": 2, "name": 3, "call": 20, "index": 30}
+
+Definition = tuple[str, str]  # a file's name, and a whole function or class
+Check = Callable[[list[Definition]], list[Definition]]  # keeps the right ones
+
+
+class Edit(NamedTuple):
+    mend: Mend  # what the learner is told, if it works
+    line: Line
+    new: str  # it takes the place of mend.span
+
+    def definition(self) -> Definition:
+        place, (start, end), kind = self.mend
+        _, number, source, top, _ = self.line
+        lines = source.lines[: top.tree.end_lineno]
+        indent = "" if kind == "indent" else indent_of(lines[number - 1])
+        edited = place.code[:start] + self.new + place.code[end:]
+        lines[number - 1] = indent + edited
+        decorators = getattr(top.tree, "decorator_list", [])
+        first = min(node.lineno for node in [top.tree, *decorators])
+        return source.name, "\n".join(lines[first - 1 :])
+
+
+def mends_in(lines: list[Line], check: Check, batches: int) -> list[Mend]:
+    """One for each line where an edit works. `lines` are likeliest first."""
+    # An edit to a loop over itertools.count() may never end, and run no line.
+    lines = [line for line in lines if "itertools" not in line.source.text]
+    found = search(lines, check, batches)
+    # An edit can also make up for a slip on a line that it works with.
+    near = [x for x in lines if any(x.feeds(m) or m.feeds(x) for m in found)]
+    found |= search([x for x in near if x not in found], check, 2)
+    return [*found.values()]
+
+
+def search(lines: list[Line], check: Check, batches: int) -> dict[Line, Mend]:
+    ranked = []
+    for rank, line in enumerate(lines[: batches * LINES_PER_BATCH]):
+        delay = 3 + rank / 2 if rank else 1  # half the slips are on the first
+        ranked += [(delay * odds, edit) for odds, edit in edits_of(line)]
+    ranked.sort(key=lambda pair: pair[0])
+    for start in range(0, batches * BATCH, BATCH):
+        batch: dict[Definition, Edit] = {}
+        for _, edit in ranked[start : start + BATCH]:
+            batch.setdefault(edit.definition(), edit)
+        found: dict[Line, Mend] = {}
+        for definition in check([*batch]):
+            found.setdefault(batch[definition].line, batch[definition].mend)
+        if found:
+            return found
+    return {}
+
+
+def edits_of(line: Line) -> Iterator[tuple[float, Edit]]:
+    """Each edit, after its odds."""
+    place, number, source, top, _ = line
+    nodes: list[Any] = [n for n in ast.walk(top.tree) if hasattr(n, "lineno")]
+    nodes.sort(key=lambda node: abs(node.lineno - number))
+    names, arrays = variables(nodes), "numpy" in source.text
+    indents = dict.fromkeys(map(indent_of, source.lines[top.line : number + 1]))
+    moved = [indent + place.code for indent in indents if indent]
+    changes = [("indent", (0, len(place.code)), moved)]
+    for token in TOKEN.finditer(place.code.partition("#")[0]):
+        for kind, texts in other_words(token[0], names):
+            changes.append((kind, token.span(), texts))
+    for node in (n for n in nodes if n.lineno == n.end_lineno == number):
+        forms = [*other_forms(node), *additions(node, names, arrays)]
+        for kind, part, texts in forms:
+            changes.append((kind, span_of(part, source), texts))
+    for kind, span, texts in changes:
+        old = place.code[slice(*span)]
+        for n, text in enumerate(t for t in texts if t != old):
+            edit = Edit(Mend(place, span, kind), line, text.replace("$", old))
+            yield ODDS.get(kind, 1) * (1 + n / 4), edit
+
+
+def indent_of(text: str) -> str:
+    return text[: -len(text.lstrip())]
+
+
+def variables(nodes: list[Any]) -> list[str]:
+    """The names that are not called, and are no module."""
+    calls = (node.func for node in nodes if isinstance(node, ast.Call))
+    others = {"", "np", "math", *(getattr(each, "id", "") for each in calls)}
+    names = (getattr(n, "id", "") for n in nodes)
+    given = (node.arg for node in nodes if isinstance(node, ast.arg))
+    return [n for n in dict.fromkeys([*names, *given]) if n not in others]
+
+
+def other_words(word: str, names: list[str]) -> Iterator[tuple[str, list[str]]]:
+    """Each kind of edit for one word, with the words to put in its place."""
+    for kind, groups in ("operator", OPERATORS), ("function", FUNCTIONS):
+        yield from ((kind, g) for g in map(str.split, groups) if word in g)
+    if re.fullmatch(r"[0-9]{1,9}(\.0)?", word):
+        n = int(float(word))
+        yield "number", [f"{n + 1}", f"{n - 1}", f"{-n}", "0"]
+    if word in names:
+        yield "name", names
+
+
+def other_forms(node: ast.AST) -> Iterator[tuple[str, Any, list[str]]]:
+    """Each kind of edit, the node that it replaces, and the texts for it."""
+    by_one = ["$ + 1", "$ - 1"]
+    match node:
+        case ast.Expr(ast.Call(ast.Name("print"), [value])) | ast.Expr(value):
+            yield "return", node, [f"return {code(value)}"]
+        case ast.Assign(value=ast.Call(ast.Attribute()) as method):
+            yield "no-store", node, [code(method)]
+        case ast.Return(ast.expr() as last) | ast.Compare(_, _, [last]):
+            yield "by-one", last, by_one
+        case ast.BinOp(a, operator, b):
+            yield "extra", node, [f"({code(a)})", f"({code(b)})"]
+            yield "order", node, [code(ast.BinOp(b, operator, a))]
+            if isinstance(a, ast.BinOp):  # such as a * 1 - a
+                inner = ast.BinOp(a.right, operator, b)
+                yield "brackets", node, [code(ast.BinOp(a.left, a.op, inner))]
+        case ast.UnaryOp(ast.USub(), value):
+            yield "sign", node, [f"({code(value)})"]
+        case ast.Attribute(value, "T"):
+            yield "transpose", node, [f"({code(value)})"]
+        case ast.Subscript(_, index) if ":" in code(index):
+            yield "slice", index, ["1:", ":, 1:", ":, :1", ":, 0"]
+        case ast.Subscript(ast.Subscript(table, j), k):
+            yield "order", node, [f"{code(table)}[{code(k)}][{code(j)}]"]
+            yield "by-one", k, by_one
+        case ast.Subscript(_, k) | ast.Call(ast.Attribute(_, "append"), [k]):
+            yield "by-one", k, by_one
+        case ast.Call(ast.Name("range"), [first, *others]):
+            yield from (("by-one", each, by_one) for each in [first, *others])
+            yield "start", first, ["1, $"]
+        case ast.Call(function, [a, b, *others], options):
+            swapped = ast.Call(function, [b, a, *others], options)
+            yield "order", node, [code(swapped)]
+        case ast.Tuple([a, b]) | ast.List([a, b]):
+            yield "order", node, [f"({code(b)}, {code(a)})"]
+
+
+def additions(
+    node: Any, names: list[str], arrays: bool
+) -> Iterator[tuple[str, Any, list[str]]]:
+    """As `other_forms`, for what is left out. With `arrays`, numpy is used."""
+    if isinstance(node, ast.Call) and arrays:
+        start = code(node)[:-1] + (", " if node.args or node.keywords else "")
+        options = "axis=0", "axis=1", "keepdims=True"
+        yield "axis", node, [f"{start}{option})" for option in options]
+    is_variable = isinstance(node, ast.Name) and node.id in names
+    if is_variable or isinstance(node, ast.Call | ast.Subscript):
+        added = ADDED | {"index": [f"$[{name}]" for name in names[:6]]}
+        for kind, texts in (added | FOR_ARRAYS if arrays else added).items():
+            yield kind, node, texts

@@ -1,0 +1,111 @@
+"""Which lines of a learner's code can hold a fault.
+
+The suspects are the lines that started after the last right value was made,
+and the lines that feed those. Feeding is judged by names alone, and generously:
+one line too many costs the learner less than one too few.
+"""
+
+import ast
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ..running.source import Place, Source
+from ..running.statements import Statement, split
+from ..running.tracing import Trace
+from .method import Stage
+from .paths import RouteSearch
+
+WORD = re.compile(r"\.T\b|\w+")  # .T is no use of a variable T
+NO_WORK = re.compile(r"$|#|else:|try:|import |from |(def|class) [^=]*$")
+
+
+class Line(NamedTuple):
+    place: Place
+    number: int  # in the whole text of its source
+    source: Source
+    top: Statement  # the top-level statement that it is in
+    start: Place  # the first line of its own statement
+
+    @property
+    def changes(self) -> set[str]:
+        """The names before an `=`, an `in` or a bracket, as in a.append(x)."""
+        target = re.split(r"[=[(]| in ", self.start.code)[0]
+        return {*WORD.findall(target)} - {"for"}
+
+    def feeds(self, other: "Line") -> bool:
+        """Can its work reach `other`: by a call, as a block, or by a name?"""
+        mine, theirs = ({*WORD.findall(x.place.code)} for x in (self, other))
+        if self.top is not other.top:
+            return bool(self.top.binds & theirs or other.top.binds & mine)
+        is_block = self.place.code.partition("#")[0].rstrip().endswith(":")
+        if is_block and self.start.indent < other.start.indent:
+            return self.number < other.number
+        return self.start == other.start or bool(self.changes & theirs)
+
+
+def lines_of(top: Statement, source: Source) -> list[Line]:
+    """Without blank lines, comments and docstrings."""
+    lines = {}
+    for node in ast.walk(top.tree):  # inner statements come later
+        if isinstance(node, ast.stmt):
+            start = source.place(node.lineno)
+            for n in range(node.lineno, (node.end_lineno or 0) + 1):
+                lines[n] = Line(source.place(n), n, source, top, start)
+    code = [x for x in lines.values() if x.start.code[:1] not in "'\""]
+    return [line for line in code if not NO_WORK.match(line.place.code)]
+
+
+def lines_used(
+    sources: list[Source], trace: Trace, trusted: Collection[str]
+) -> list[Line]:
+    """The lines of each function that ran, and of the constants in them."""
+    ran: list[Line] = []
+    constants: list[Line] = []
+    for source, top in [(s, top) for s in sources for top in split(s)]:
+        if not (top.error or top.binds & {*trusted}):
+            lines = lines_of(top, source)
+            if any(line.start in trace.started for line in lines):
+                ran += lines
+            elif isinstance(top.tree, ast.Assign):
+                constants += lines
+    return ran + [x for x in constants if any(map(x.feeds, ran))]
+
+
+def at(places: list[Place], lines: list[Line]) -> list[Line]:
+    return [x for p in dict.fromkeys(places) for x in lines if x.place == p]
+
+
+def suspects(
+    lines: list[Line], search: RouteSearch, stage: Stage | None
+) -> list[Line]:
+    """The lines that can hold a fault in this stage, the likeliest first."""
+    route, crash = search.best, search.outcome.crash
+    numbers, started, _ = search.outcome.trace
+    makers = [*numbers.values()]  # by time
+    times = {s: search.time_of(s) for s in route.seen if route.seen[s]}
+    right = search.right_before(stage)
+    if not any(each.makes == search.outputs for each in right):
+        right = []  # the same lines had more layers to do
+    finished = {makers[times[each]] for each in right}
+    if crash and stage not in route.mistakes:
+        found = at(search.outcome.places[::-1], lines)
+        if crash.near:  # a name may be spelled in two ways
+            return found + [x for x in lines if x.changes & {*crash.near}]
+        lines = [x for x in lines if x.start in started or not x.top.defines]
+    else:
+        start, end = times[right[-1]] if right else -1, len(makers)
+        likeliest = [p for p in makers[start + 1 :] if p not in finished]
+        if stage in route.mistakes and stage in times:
+            # The mistake is over once the next value has been made from it.
+            end = min([end, *(t for t in times.values() if t > times[stage])])
+            likeliest = [makers[times[stage]]]
+        found = at(likeliest, lines)[:1]
+        during = (x for x in lines if start < started.get(x.start, end) <= end)
+        found += [line for line in during if line not in found]
+    finished -= {line.start for line in found}
+    for line in found:  # it grows
+        if line.start not in finished:
+            others = [x for x in reversed(lines) if x not in found]
+            found += [x for x in others if x.feeds(line)]
+    return found
