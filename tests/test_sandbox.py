@@ -292,3 +292,8 @@ def test_a_fault_of_ours_in_the_child_is_seen():
     sandbox = Sandbox("forwardprop.running.runner:Runner", args)
     with sandbox, pytest.raises(RuntimeError, match="no_such_method.*child"):
         sandbox.ask("no_such_method")
+
+
+def test_an_optional_import_may_be_tried_on_every_call():
+    code = starting_with("try: import numpy\n    except: pass", "sigmoid")
+    assert lost(mark_guarded("scalar", code)) == {}

@@ -1,7 +1,6 @@
 """Try one function on its cases, and say which results are right."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,8 +89,10 @@ class Attempt:
         The reply ends at a stop. If that stop is forgiven, the rest go again.
         """
         while batch and not self.stopped:
-            ask = partial(self.request, brief=True, **how)
-            requests = [ask(c, in_place=c.recipe.in_place) for c in batch]
+            requests = [
+                self.request(c, in_place=c.recipe.in_place, brief=True, **how)
+                for c in batch
+            ]
             outcomes = self.call_all(requests)
             self.runs += map(judged, batch, outcomes)
             batch = batch[len(outcomes) :]

@@ -85,19 +85,20 @@ def turn_counter(turns: int | None) -> Callable[[], bool]:
     return chain(allowed, iter(too_many, None)).__next__
 
 
-def add_turn(node: ast.AST) -> None:
-    """Make a loop or a function call __turn__, which is a turn_counter."""
+def add_turns(tree: ast.AST) -> None:
+    """Make each loop and function call __turn__, which is a turn_counter."""
 
     def turn(beside: ast.AST) -> ast.expr:
         name = ast.copy_location(ast.Name("__turn__", ast.Load()), beside)
         return ast.copy_location(ast.Call(name, [], []), beside)
 
-    if isinstance(node, ast.For | ast.While | ast.FunctionDef):
-        has_text = isinstance(node, ast.FunctionDef) and ast.get_docstring(node)
-        first = 1 if has_text else 0
-        node.body.insert(first, ast.copy_location(ast.Expr(turn(node)), node))
-    elif isinstance(node, ast.comprehension):
-        node.ifs.insert(0, turn(node.target))
-    elif isinstance(node, ast.Lambda):
-        both = ast.BoolOp(ast.And(), [turn(node), node.body])
-        node.body = ast.copy_location(both, node.body)
+    for node in list(ast.walk(tree)):
+        if isinstance(node, ast.For | ast.While | ast.FunctionDef):
+            text = isinstance(node, ast.FunctionDef) and ast.get_docstring(node)
+            line = ast.copy_location(ast.Expr(turn(node)), node)
+            node.body.insert(1 if text else 0, line)
+        elif isinstance(node, ast.comprehension):
+            node.ifs.insert(0, turn(node.target))
+        elif isinstance(node, ast.Lambda):
+            both = ast.BoolOp(ast.And(), [turn(node), node.body])
+            node.body = ast.copy_location(both, node.body)

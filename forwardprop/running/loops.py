@@ -1,10 +1,13 @@
 """See each turn of a loop, however the loop is written."""
 
 import sys
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from types import ModuleType
 from typing import Any
+
+from .source import Place, Source
 
 # These loop in compiled code, and call a function on each turn.
 LOOPS = {
@@ -35,12 +38,13 @@ def visible_loops(module: ModuleType) -> dict[str, Any]:
 
 @contextmanager
 def each_line(
-    files: Container[str], look: Callable[[str, int], None]
+    files: dict[str, Source], look: Callable[[Place], None]
 ) -> Iterator[None]:
-    """Give `look` the file and number of a line, whenever that line works.
+    """Give `look` each of the learner's lines, whenever that line works.
 
     What happens inside `eval` or LOOPS is the work of the line that uses them.
     """
+    place = cache(lambda file, line: files[file].place(line))
 
     def trace(frame: Any, event: str, arg: object) -> Any:
         is_learners = "__turn__" in frame.f_builtins
@@ -50,7 +54,7 @@ def each_line(
         while frame and frame.f_code.co_filename not in files:
             frame = frame.f_back
         if frame:
-            look(frame.f_code.co_filename, frame.f_lineno)
+            look(place(frame.f_code.co_filename, frame.f_lineno or 1))
         return trace
 
     before = sys.gettrace()

@@ -7,41 +7,22 @@ import __future__
 
 import ast
 import builtins
+import contextlib
 import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import (
-    contextmanager,
-    nullcontext,
-    redirect_stderr,
-    redirect_stdout,
-    suppress,
-)
+from contextlib import contextmanager, nullcontext, suppress
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
+from . import limits
 from .failures import describe
 from .imports import Fake, module_with
-from .limits import (
-    MAX_SECONDS,
-    MAX_TURNS,
-    Finished,
-    Prints,
-    Stop,
-    add_turn,
-    turn_counter,
-)
+from .limits import MAX_SECONDS, MAX_TURNS, Finished, Prints, Stop, turn_counter
 from .outcome import Call, Outcome, own_faults
 from .source import Source
-from .statements import (
-    IMPORTS,
-    Statement,
-    has_fallback,
-    in_scope,
-    names_set,
-    split,
-)
+from .statements import Statement, split
 from .tracing import Recorder
 
 # A type hint like np.ndarray is no use of np, so hints are never evaluated.
@@ -130,7 +111,7 @@ class Program:
         library = self.library(name, fromlist)
         if isinstance(library, Fake):
             statements = self.parsed.get((importer, self.traced), [])
-            if any(has_fallback(s.tree, caller.f_lineno) for s in statements):
+            if any(caller.f_lineno in s.with_fallback for s in statements):
                 raise ModuleNotFoundError(f"No module named {name!r}")
         return library
 
@@ -189,13 +170,10 @@ class Program:
                 names.pop(name, None)
         if not outcome.returned or isinstance(part.tree, ast.Try | ast.With):
             # An import is kept, even if a line before it in its block failed.
-            for node in list(in_scope(part.tree))[1:]:
-                if isinstance(node, IMPORTS) and set(names_set(node)) - {
-                    "*",
-                    *names,
-                }:
+            for inner in part.inner_imports():
+                if inner.binds - {"*", *names}:
                     with self.watch(self.turns):
-                        exec(ast.unparse(node), names)
+                        exec(ast.unparse(inner.tree), names)
         self.loading.pop()
 
     def code(self, statement: Statement, source: Source) -> CodeType:
@@ -203,8 +181,8 @@ class Program:
             raise statement.error
         if statement not in self.compiled:
             tree = ast.Module(self.transform(statement.tree, source), [])
-            for node in list(ast.walk(tree)) if self.turns else []:
-                add_turn(node)
+            if self.turns:
+                limits.add_turns(tree)
             code = compile(tree, source.name, "exec", LAZY_HINTS)
             self.compiled[statement] = code
         return self.compiled[statement]
@@ -225,8 +203,8 @@ class Program:
         Stop.listeners.append(stopped)
         np = sys.modules.get("numpy")
         with (
-            redirect_stdout(prints),
-            redirect_stderr(prints),
+            contextlib.redirect_stdout(prints),
+            contextlib.redirect_stderr(prints),
             warnings.catch_warnings(record=True, action="always") as warned,
             np.errstate(all="warn", under="ignore") if np else nullcontext(),
         ):

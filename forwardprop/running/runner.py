@@ -7,6 +7,7 @@ my_scalar.py, so that sandbox starts quickly.
 import builtins
 import pickle
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -15,20 +16,13 @@ from importlib.util import find_spec
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from .imports import (
-    EVERYDAY,
-    PLOTTING,
-    Fake,
-    module_with,
-    pylab,
-    small_scipy,
-    within,
-)
+from . import imports
+from .imports import EVERYDAY, PLOTTING, Fake, module_with, within
 from .limits import MAX_TURNS, Stop
 from .loops import each_line, visible_loops
 from .outcome import Call, Outcome, plain
 from .program import Program
-from .source import Source
+from .source import Place, Source
 from .trying import compiled, result_with
 
 ANSWER = "__main__"  # it is run as a script, as its author runs it
@@ -85,12 +79,10 @@ class Runner(Program):
         self.stand_ins = {f: getattr(self.reference, f) for f in stand_ins}
         self.builtins |= visible_loops(builtins) if self.shows_loops else {}
         # The last function that each name has held.
-        self.functions = {
-            n: f for n, f in self.builtins.items() if n in self.called
-        }
+        self.functions = dict(self.builtins)
         names = vars(self.module(ANSWER, main=True))
         # After `cost = cost(...)` or `sum = 0`, the function is still needed.
-        for name in self.functions.keys() & names.keys():
+        for name in self.called & self.functions.keys() & names.keys():
             if name in self.reference.__all__ or not callable(names[name]):
                 names[name] = self.functions[name]
 
@@ -112,15 +104,14 @@ class Runner(Program):
         # `import scipy` is the way in to scipy.special.
         way_in = not fromlist and any(within(m, [name]) for m in self.allowed)
         if name == "pylab" and "numpy" in self.allowed:
-            module = pylab(Fake("matplotlib", self.forbid))
+            module = imports.pylab(Fake("matplotlib", self.forbid))
         elif not (way_in or all(within(m, self.allowed) for m in wanted)):
-            if "*" in fromlist and (
-                name == "pylab" or not within(name, SHOWING)
-            ):
+            only_shows = within(name, SHOWING) and name != "pylab"
+            if "*" in fromlist and not only_shows:
                 raise Stop("import", name)  # which names it sets is not known
             return Fake(name, self.forbid, [*name.split("."), *fromlist])
         elif within(name, ["scipy"]) and not find_spec("scipy"):
-            module = small_scipy(name)
+            module = imports.small_scipy(name)
         else:
             module = super().library(name, fromlist)
         loops = visible_loops(module) if self.shows_loops else {}
@@ -148,16 +139,12 @@ class Runner(Program):
         given, values = pickle.loads(request.args), pickle.loads(request.args)
         if request.in_place and self.values:
             values = refill(self.values, values)
-
-        def look(file: str, line: int) -> None:
-            work[file, line] = work.get((file, line), 0) + 1
-
         self.recorder.clear(on=not request.brief)
-        work: dict[tuple[str, int], int] = {}
-        times = []
+        times, lines = [], list[Place]()
+        following = each_line(self.files, lines.append)
         with (
             self.watch(self.turns and request.turns) as outcome,
-            each_line(self.files, look) if request.by_line else nullcontext(),
+            following if request.by_line else nullcontext(),
         ):
             for _ in range(request.repeat):
                 start = perf_counter()
@@ -165,8 +152,7 @@ class Runner(Program):
                 times.append(perf_counter() - start)
             outcome.value = plain(result)  # a generator only runs here
             outcome.seconds = sorted(times)[request.repeat // 2]
-        for (file, line), count in work.items():
-            outcome.turns[self.files[file].place(line)] = count
+        outcome.turns = dict(Counter(lines))
         outcome.skipped, outcome.changed = skipped, not equal(values, given)
         self.values = [] if outcome.changed else values
         if outcome.changed and outcome.returned and request.by_line:
@@ -177,9 +163,8 @@ class Runner(Program):
 
     def try_edits(self, request: Request) -> Outcome:
         """The value is a list, with the result or None for each edit."""
-        files = {
-            vars(m).get("__file__"): vars(m) for m in self.modules.values()
-        }
+        loaded = map(vars, self.modules.values())
+        files = {names.get("__file__"): names for names in loaded}
         names, given = vars(self.modules[ANSWER]), pickle.loads(request.args)
 
         def call() -> Any:
@@ -207,9 +192,9 @@ class Runner(Program):
         given, values = pickle.loads(args), pickle.loads(args)
         last: list[Call] = []
 
-        def look(file: str, line: int) -> None:
+        def look(place: Place) -> None:
             if equal(values, given):
-                last[:] = [Call(self.files[file].place(line))]
+                last[:] = [Call(place)]
 
         with self.watch(), each_line(self.files, look):
             plain(function(*values))

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -19,7 +19,6 @@ CATCHES = re.compile(r"except:|.*\b(ImportError|ModuleNotFound|Exception)")
 IMPORT = re.compile(
     r"(?:^|[:;])[ \t]*((?:from +([\w.]+) +)?import +\(?([\w., *]+))", re.M
 )
-IMPORTS = ast.Import, ast.ImportFrom
 SCOPES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
 # After so much, as in a file with pasted data, only definitions are looked for.
 MAX_TRIES, MAX_STATEMENTS = 100, 2000
@@ -34,8 +33,26 @@ class Statement:
 
     def __post_init__(self) -> None:
         self.defines = isinstance(self.tree, (*SCOPES, ast.Global))
-        self.imports = isinstance(self.tree, IMPORTS)
+        self.imports = isinstance(self.tree, ast.Import | ast.ImportFrom)
         self.binds = set(names_set(self.tree))  # `import *` sets the name *
+
+    def inner_imports(self) -> list["Statement"]:
+        """The imports in its blocks, but not those in functions."""
+        _, *parts = in_scope(self.tree)
+        kinds = ast.Import, ast.ImportFrom
+        return [Statement(n.lineno, n) for n in parts if isinstance(n, kinds)]
+
+    @cached_property
+    def with_fallback(self) -> set[int]:
+        """The lines whose ImportError is caught, by `except` or by suppress."""
+        lines: set[int] = set()
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.Try | ast.With):
+                ways = getattr(node, "handlers", getattr(node, "items", []))
+                if any(CATCHES.match(ast.unparse(way)) for way in ways):
+                    last = node.body[-1].end_lineno or 0
+                    lines.update(range(node.lineno, last + 1))
+        return lines
 
 
 def in_scope(node: ast.AST) -> Iterator[ast.AST]:
@@ -124,17 +141,6 @@ def damaged(lines: list[str], start: int, end: int) -> list[Statement]:
             with suppress(SyntaxError):
                 found += parse([*lines[:n], line], n, n + 1)
     return found
-
-
-def has_fallback(tree: ast.stmt, line: int) -> bool:
-    """Would an ImportError on this line be caught, by `except` or suppress?"""
-    for block in ast.walk(tree):
-        if isinstance(block, ast.Try | ast.With):
-            ways = block.handlers if isinstance(block, ast.Try) else block.items
-            is_inside = block.lineno <= line <= (block.body[-1].end_lineno or 0)
-            if is_inside and any(CATCHES.match(ast.unparse(w)) for w in ways):
-                return True
-    return False
 
 
 def imported(source: Source) -> set[str]:
