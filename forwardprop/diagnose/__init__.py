@@ -1,8 +1,12 @@
 """Judge a learner's own network, by watching its first training steps.
 
-project.py collects the files, and command.py reports. The rest runs in the
-sandbox. watcher.py runs the program, which rewriting.py makes write every
-calculation on a tape. forward.py finds the network on that tape, and judge.py
-compares its values with those that we work out. No name or layout matters,
-because a value is known by its numbers.
+project.py collects the files, and report.py gives the verdict. Between them,
+in the sandbox, watcher.py leads the work through these steps:
+
+    run it     rewriting.py, tape.py, surroundings.py; stops.py if it crashes
+    read it    sums.py finds weighted sums, and network.py chains them
+    check it   judge.py calls forward.py, training.py and results.py
+    blame it   blame.py follows a wrong value back to its lines
+
+course.py and returned.py are for the 2011 course, whose functions we call.
 """

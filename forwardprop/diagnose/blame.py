@@ -1,330 +1,171 @@
-"""Name the mistake in a wrong training step, and find its lines."""
+"""Name the mistake in a wrong training step, and find its lines.
 
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import cached_property
-from itertools import takewhile
+The suspects are the events between the forward pass and the wrong result,
+less those that also went into a right one.
+"""
 
 import numpy as np
 
-from .activations import wrong_slopes
-from .backward import Part, Step
-from .gradients import errors, gradient, readings
-from .history import MOVES, SAMPLE, holds, is_multiple
-from .inquiry import is_inside
-from .tape import Array, Event
+from .curves import wrong_slopes
+from .events import MOVES, Array, Event, causes, effects, is_multiple, values
+from .evidence import Doubt, Fault
+from .gradients import Method, errors
+from .network import BESIDE_ONES, Pass
+from .steps import Part, Step
+from .training import Proof, Training
 
 # Code that uses one of these may be doing something unusual on purpose.
-UNUSUAL = "clip", "sign", "abs", "sqrt", "round", "norm", "min", "max", "std"
+UNUSUAL = "clip", "sign", "abs", "absolute", "sqrt", "round", "norm", "std"
+# With these mistakes, a slope function may be right and its argument wrong.
+OF_ARGUMENT = None, "derivative-of-z", "derivative-of-activation"
 
 
-class Blame:
-    """The first part of a step whose change is not right."""
+def wrong_errors(
+    step: Step, run: Pass, l: int, method: Method
+) -> list[tuple[str, Array]]:
+    """Each known mistake, with the error that it gives in layer l."""
+    layer, (backs, deltas) = run.layers[l], errors(run, method)
+    slopes = wrong_slopes(layer.z, layer.g, backs[l])
+    found = [(name, backs[l] * slope * layer.g.kept) for name, slope in slopes]
+    if layer is not run.layers[-1] and (new := step.update(Part(l + 1, False))):
+        sent = (backs if method.plain else deltas)[l + 1]
+        back = (sent @ new[0].T)[:, layer.units]
+        found.append(("weights-changed-early", back * layer.g.slope(layer.z)))
+    return found
 
-    def __init__(self, step: Step, part: Part) -> None:
-        self.step, self.part, self.inquiry = step, part, step.inquiry
-        self.l, self.run = part[0], step.last
-        self.layer = self.run.layers[self.l]
-        self.is_output = self.layer is self.run.layers[-1]
-        self.errors = errors(self.run, step.reading)
 
-    @cached_property
-    def right_values(self) -> list[Array]:
-        """All that a right program may work out, as far back as this layer."""
-        found = []
-        for reading in (
-            r for r in readings(self.run) if r.plain <= self.step.reading.plain
-        ):
-            backs, deltas = errors(self.run, reading)
-            for l, layer in list(enumerate(self.run.layers))[self.l :]:
-                found += [backs[l], deltas[l], deltas[l] @ layer.W.T]
-                found += [layer.a.T @ deltas[l], deltas[l].sum(axis=0)]
-                found += [
-                    self.step.wanted((l, b), reading) for b in (False, True)
-                ]
-        for layer in self.run.layers:
-            assert layer.g and layer.out is not None
-            found += [layer.a, layer.z, layer.out, layer.g.slope]
-            found += [
-                layer.g.value,
-                layer.a * (1 - layer.a),
-                np.atleast_2d(layer.g.kept),
-            ]
-        h, t = self.run.layers[-1].out, self.run.targets
-        assert h is not None and t is not None
-        return [*found, t, t / h, (h - t) / (h * (1 - h))]
+def mistake_in(
+    training: Training, part: Part, method: Method, gap: float
+) -> str | None:
+    """The known mistake that gives their steps with less than this gap."""
+    wrong = {
+        run: wrong_errors(step, run, part.layer, method)
+        for step in training.steps
+        for run in step.runs
+    }
+    if len(wrong) == 1 and wrong[training.run][0][1].size == 1:
+        return None  # any slope fits one number
+    for n, (name, _) in enumerate(wrong[training.run]):
+        G = training.gradients(part, lambda _, run: wrong[run][n][1])  # noqa: B023
+        if (proof := training.proof(part, G)) and proof.fit.gap < gap:
+            return name
+    return None
 
-    def is_right(self, value: Array) -> bool:
-        same_size = [x for x in self.right_values if x.size == value.size > 1]
-        if any(is_multiple(value, x) for x in same_size):
-            return True
-        if value.size >= self.layer.z.size > 1 or value.squeeze().ndim > 1:
-            return False
-        # It may be one unit, or one example. Then each number must be right.
-        numbers = np.abs(value[value != 0])[:SAMPLE]
-        if value.size > 1 and np.allclose(numbers, numbers.round(3), 1e-5, 0):
-            return False  # a clip and Adam make round numbers, as slopes do
-        count = self.run.layers[-1].z.size
-        sizes = np.outer([1, 1 / 2, count, count / 2], numbers)
-        low = self.right_numbers.searchsorted(sizes * (1 - 1e-7))
-        high = self.right_numbers.searchsorted(sizes * (1 + 1e-7))
-        return bool((high > low).all(axis=1).any())
 
-    @cached_property
-    def right_numbers(self) -> Array:
-        """A large array is looked through only as far as its first examples."""
-        return np.sort(
-            np.abs(
-                np.concatenate(
-                    [x.ravel()[: 10 * SAMPLE] for x in self.right_values]
-                )
-            )
-        )
+def holding(events: list[Event], wanted: Array) -> list[Event]:
+    """The events that give a multiple of it, perhaps beside a bias unit."""
+    found = [
+        e for e, x in values(events, wanted.size) if is_multiple(x, wanted)
+    ]
+    m, units = wanted.shape
+    for event, x in values(events, m * (units + 1)):
+        for wide in x.reshape(m, -1), x.reshape(-1, m).T:
+            if any(is_multiple(wide[:, part], wanted) for part in BESIDE_ONES):
+                found.append(event)
+    return found
 
-    def guesses(self) -> Iterator[tuple[str, list[Array]]]:
-        """Each known mistake, with the errors that it gives in this layer."""
-        runs, following = self.step.runs, self.step.following
-        all_errors = [errors(run, self.step.reading) for run in runs]
-        each_run = []
-        for run, (backs, deltas) in zip(runs, all_errors):
-            layer, back = run.layers[self.l], backs[self.l]
-            assert layer.g
-            found = [
-                (m, back * s) for m, s in wrong_slopes(layer.z, layer.g, back)
-            ]
-            if following and not self.is_output:
-                sent = (backs if self.step.reading.plain else deltas)[
-                    self.l + 1
-                ]
-                late = (sent @ following.layers[self.l + 1].W.T)[:, layer.units]
-                found.insert(0, ("weights-changed-early", late * layer.g.slope))
-            each_run.append(found)
-        for same in zip(*each_run):
-            yield same[0][0], [delta for _, delta in same]
 
-    def named(self, better_than: float = np.inf) -> str | None:
-        if self.is_output and self.layer.z.size == 1:
-            return None  # any slope fits one number
-        for mistake, deltas in self.guesses():
-            G = gradient(self.step.runs, self.l, deltas, self.part[1])
-            found = replace(self.step, earlier={}).match(self.part, G)
-            if found and found.gap < better_than:
-                return mistake
-            if better_than < np.inf:
-                break
-        return None
+def suspects_for(
+    training: Training, part: Part, right: list[Proof]
+) -> list[Event]:
+    step = training.first
+    work = step.work(step.results(part))
+    cleared = {event for proof in right for event in proof.events}
+    return [event for event in work if event not in cleared] or work
 
-    def wrong_result(self) -> list[Event]:
-        """What made their new weights, or else what may be their gradient."""
-        if self.step.following:
-            return self.step.makers(self.part)
-        W, start = self.step.weights(self.part), self.run.miss
-        later = [e for e in self.run.after if start and e.time > start.time]
-        for event in later[::-1]:
-            uses_a = any(
-                holds(self.layer.a, x) or is_multiple(x, self.layer.a)
-                for x in event.inputs
-            )
-            if (
-                event.result.size == W.size
-                and event.name in ("dot", "outer", "mul")
-                and not self.part[1]
-            ) and (uses_a or event.name != "mul"):
-                return [event]
-        return []
 
-    def report(self) -> None:
-        inquiry, product = self.inquiry, self.layer.product.events[-1]
-        if (
-            self.part[1]
-            and self.layer.b.size > 1
-            and (total := self.total_of_all())
-        ):
-            mistake = "bias-gradient-summed"
-            return inquiry.fault("gradient", self.l + 1, mistake, [total])
-        if not (result := self.wrong_result()):
-            name = "unchanged" if self.step.following else "no-gradient"
-            return inquiry.doubt(name, product)
-        if self.is_delayed():
-            return inquiry.doubt("update", result[0])
-        right, wrong = self.causes(result)
-        if wrong and self.has_right_gradient(right):
-            return inquiry.doubt("update", wrong[0])
-        if self.error_is_right(right, wrong):
-            step, layer, named, early = "gradient", self.l + 1, None, wrong[:2]
-        else:
-            step = "output-error" if self.is_output else "hidden-error"
-            layer, named = self.l + 2, self.named()
-            early = list(takewhile(lambda e: not self.uses_input(e), wrong))
-            size = self.layer.W.size  # what follows the gradient is the update
-            sums = [e.name == "dot" and e.result.size == size for e in early]
-            if any(sums) and size != self.layer.z.size:
-                early = early[: sums.index(True) + 1]
-        suspects = self.suspects(named, early)
-        if (
-            not (wrong or suspects)
-            or not named
-            and any(map(self.is_unusual, early))
-        ):
-            return inquiry.doubt("gradient", [*suspects, product][0])
-        if named != "weights-changed-early":
-            suspects += self.last_right(right, named)
-        if named == "derivative-missing":  # a layer may only hand the error on
-            suspects.sort(key=lambda e: not self.hands_on(e))
-        # Only a known mistake proves where the wrong values begin.
-        rest = (
-            inquiry.own_work(wrong)[:1] if named else self.between(right, wrong)
-        )
-        inquiry.fault(step, layer, named, suspects + rest or wrong)
+def wrong_gradient(
+    training: Training,
+    part: Part,
+    method: Method,
+    proofs: dict[Part, Proof | None],
+    mistake: str | None,
+) -> Exception:
+    run, l = training.run, part.layer
+    layer, is_output = run.layers[l], l + 1 == len(run.layers)
+    work = suspects_for(training, part, [*filter(None, proofs.values())])
+    changes = training.changes(part)
+    backs, deltas = errors(run, method)
+    if part.is_bias and layer.b.size > 1:
+        totals = [e for e in work if e.name in ("sum", "mean")]
+        totals = [e for e in totals if e.result.size == 1 < len(deltas[l])]
+        if totals and totals[0].inputs[0].size == deltas[l].size:
+            return Fault("gradient", l + 1, "bias-gradient-summed", totals[:1])
+    if not work or changes is not None and not changes.any():
+        name = "no-gradient" if changes is None else "unchanged"
+        return Doubt(name, layer.first.mark)
 
-    def between(self, right: list[Event], wrong: list[Event]) -> list[Event]:
-        """All the work from the last right values to the wrong result."""
-        assert (miss := self.run.miss)
-        causes = self.inquiry.causes(wrong, miss.time, right.__contains__)
-        work = self.inquiry.own_work([e for e in causes if e not in right])
-        picks = [e for e in wrong if "[" in e.mark.place.code]
-        return work + picks + [miss] * self.is_output
+    # The error is done with once it has been multiplied by the layer's inputs.
+    products = [
+        event
+        for event in work
+        if event.result.size == layer.W.size and event.name in ("dot", "outer")
+        if any(is_multiple(x, layer.a) for x in event.inputs)
+    ]
+    update = set(effects(products, work))
+    before = [event for event in work if event not in update]
+    if not mistake and (odd := [e for e in before if is_unusual(e, run)]):
+        return Doubt("gradient", odd[0].mark)
+    has_error = holding(before, deltas[l])
+    if not mistake and (has_error or proofs.get(Part(l, not part.is_bias))):
+        suspects = effects(has_error[:1], work) or work
+        return Fault("gradient", l + 1, None, ranked(suspects) + has_error[:1])
 
-    def hands_on(self, event: Event) -> bool:
-        """Its function returns the very value that it was given."""
-        call = self.inquiry.events[event.time :][:2][-1]
-        given = call.inputs[:1] if is_inside(event, call) else []
-        return any(np.array_equal(x, call.result) for x in given)
+    right = holding(before, backs[l]) + holding(before, layer.g.slope(layer.z))
+    done = set(causes(right, run.layers[0].first.time))
+    suspects = ranked([e for e in before if e not in {*done, *products}])
+    if mistake == "weights-changed-early":
+        new = training.first.results(Part(l + 1, False))
+        suspects = [event.maker for event in new] + suspects[:1]
+    elif mistake in (None, "derivative-missing"):
+        right = ranked(right[::-1], hands_on=True)
+        suspects = right + suspects if mistake else suspects + right
+        suspects += products
+    marks = [event.mark for event in suspects or work]
+    if mistake in OF_ARGUMENT:
+        marks += (suspects or work)[0].stack[-2:]
+    if layer.g.name == "linear":  # the slope may be right, and g left out
+        marks.append(layer.last.mark)
+    step = "output-error" if is_output else "hidden-error"
+    return Fault(step, l + 2, mistake, marks)
 
-    def is_delayed(self) -> bool:
-        """The update is right for the passes before the last one."""
-        before = replace(self.step, runs=self.step.runs[:-1])
-        return bool(before.runs) and any(
-            before.match(self.part, before.wanted(self.part, reading))
-            for reading in readings(self.run)
-        )
 
-    def has_right_gradient(self, right: list[Event]) -> bool:
-        wanted = [
-            self.step.wanted(self.part, r)
-            for r in readings(self.run)
-            if not r.plain
-        ]
-        return any(
-            is_multiple(e.result, G)
-            for e in right
-            for G in wanted
-            if G.size > 1
-        )
+def ranked(events: list[Event], hands_on: bool = False) -> list[Event]:
+    """Lines that compute come first. But for a step that is left out, a
+    function that only `hands_on` a value is the likeliest place."""
+    busy = {event.mark.function for event in events if event.name not in MOVES}
 
-    def causes(self, result: list[Event]) -> tuple[list[Event], list[Event]]:
-        """The last right values before the result, and the wrong ones since."""
-        causes = self.inquiry.causes(
-            result,
-            self.run.layers[-1].end + 1,
-            lambda e: self.is_right(e.result),
-        )
-        right = [event for event in causes if self.is_right(event.result)]
-        sums = [e for layer in self.run.layers for e in layer.product.events]
-        end = max(event.time for event in result) + 1
-        led = set(self.inquiry.effects(right + sums, end)) - set(right)
-        return right, [event for event in causes if event in led]
+    def rank(event: Event) -> int:
+        if hands_on and event.name == "keep":
+            return 1 if event.mark.function in busy else -1
+        return int(event.name in MOVES)
 
-    def error_is_right(self, right: list[Event], wrong: list[Event]) -> bool:
-        if self.part[1] and self.step.fits(self.step.reading).get(
-            (self.l, False)
-        ):
-            return True  # the weights' gradient has shown it
-        delta = self.errors.deltas[self.l]
-        early = list(takewhile(lambda e: not self.uses_input(e), wrong))
-        changes = [e for e in early if e.result.size in (1, delta.size)]
-        return (
-            delta.size > 1
-            and not changes
-            and any(is_multiple(e.result, delta) for e in right)
-        )
+    return sorted(events, key=rank)
 
-    def uses_input(self, event: Event) -> bool:
-        """A gradient's sum does. It comes after the error, and passes it on."""
-        a = self.layer.a
-        return a.size > 1 and any(is_multiple(x, a) for x in event.inputs)
 
-    def is_unusual(self, event: Event) -> bool:
-        foreign = [
-            x
-            for x in event.inputs
-            if x.size > 1
-            and np.ptp(x)
-            and not self.is_right(x)
-            and not any(holds(layer.W, x) for layer in self.run.layers)
-            and all(
-                e.time < self.run.start
-                or self.is_output
-                and e not in self.run.after
-                for e in self.inquiry.makers(x, event.time)
-            )
-        ]
-        return event.name in UNUSUAL or bool(foreign) and event.name == "mul"
+def is_unusual(event: Event, run: Pass) -> bool:
+    """Or is it a product with other data, such as a weight for each class?"""
+    start, last = run.layers[0].first.time, run.layers[-1]
+    return event.name in UNUSUAL or any(
+        event.name == "mul" and x.size in (len(last.z), last.z.size)
+        for x, sources in zip(event.inputs, event.sources)
+        if np.ptp(x) and all(each.summed < start for each in sources)
+        if not np.isin(x, (0, 1)).all() and not np.isin(x, last.W).all()
+    )
 
-    def total_of_all(self) -> Event | None:
-        """Where the errors of all the units were added up into one number."""
-        delta = self.errors.deltas[self.l]
-        if self.step.following and np.ptp(self.step.change(self.part)) > 1e-12:
-            return None
-        sums = [
-            e
-            for e in self.run.after
-            if e.name in ("sum", "mean") and e.result.size == 1
-        ]
-        return next((e for e in sums if is_multiple(e.inputs[0], delta)), None)
 
-    def suspects(self, mistake: str | None, wrong: list[Event]) -> list[Event]:
-        """The fault lies just after the last right value."""
-        inquiry = self.inquiry
-        found = inquiry.own_work(wrong)
-        if mistake == "weights-changed-early":
-            update = self.step.sources((self.l + 1, False))
-            update = [e for e in update if e.name not in MOVES][-1:]
-            return update + [e for e in found if e.time > update[0].time][:1]
-        if self.layer.g and self.layer.g.name == "linear":
-            # The slope may be right, and the activation missing.
-            after = inquiry.events[self.layer.end :][:4]
-            kept = [event for event in after if event.name == "keep"]
-            found = found[:2] + (kept or self.layer.product.events)[:1]
-        calls = [event for event in found if event.name == "call"]
-        inside = self.insides(calls[0], wrong) if calls else []
-        return found[:1] + inside + found
-
-    def last_right(
-        self, right: list[Event], mistake: str | None
-    ) -> list[Event]:
-        """A right value may be the wrong one to use, or may be unfinished."""
-        assert self.run.miss
-        inquiry, since = self.inquiry, self.run.miss.time
-        found, back = [], self.errors.backs[self.l]
-        is_slope = mistake not in (None, "derivative-missing")
-        for event in right[::-1]:
-            if is_slope and back.size > 1 and is_multiple(event.result, back):
-                continue
-            made = inquiry.causes([event], since, lambda e: e.name not in MOVES)
-            moves = [e for x in made[:1] for e in inquiry.parents(x)]
-            for each in made + [e for e in moves if e.name in MOVES]:
-                found.append(each)
-                if each.name == "call":  # the line that returned it
-                    found.append(inquiry.events[each.time - 1])
-        return [
-            e
-            for e in found
-            if e.time >= since and e.mark not in inquiry.approved
-        ]
-
-    def insides(self, call: Event, wrong: list[Event]) -> list[Event]:
-        """A slope's function may need the change, unless it works elsewhere."""
-        inside = [
-            e
-            for e in wrong
-            if is_inside(e, call) and e.stack[:-1] == call.stack
-        ]
-        right = (
-            e
-            for e in self.run.after[:SAMPLE]
-            if inside and e.mark is inside[-1].mark
-        )
-        return (
-            [] if any(self.is_right(e.result) for e in right) else inside[-1:]
-        )
+def wrong_update(
+    training: Training, part: Part, proofs: dict[Part, Proof], mistake: str
+) -> Fault:
+    """A sign or a term can be lost anywhere between the outputs and here."""
+    right = [each for each in proofs.values() if each.fit.rate < 0]
+    work = [e for e in suspects_for(training, part, right)]
+    suspects = ranked(work[::-1])
+    updates = {e.maker.mark for p in proofs for e in training.first.results(p)}
+    if mistake == "step-uphill" and not right and len(updates) > 1:
+        # One cause is likelier than one in each update.
+        suspects = [e for e in work if e.name == "sub"][:1] + suspects
+    layer = training.run.layers[part.layer]
+    if part.is_bias and layer.last.name == "sub":
+        suspects.insert(0, layer.last)
+    return Fault("update", part.layer + 1, mistake, suspects)

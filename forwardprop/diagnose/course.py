@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import permutations, product
 from typing import Any
 
 import numpy as np
 
-from .tape import Array
+from .events import Array
 
 EXAMPLES, FEW_EXAMPLES, K = 5000, 30, 10
 LAMBDA = 0.7
@@ -51,33 +51,23 @@ def course_data(squeezed: bool) -> dict[str, Array]:
     return {name: (x.squeeze() if squeezed else x).copy() for name, x in arrays}
 
 
-def meanings(
-    required: list[str], optional: list[str]
-) -> Iterator[dict[str, str]]:
+def meanings(names: list[str], required: list[str]) -> Iterator[dict[str, str]]:
     """Each way to give the parameters a meaning."""
     known: dict[str, str] = {}
-    for name in required + optional:
-        fits = [
-            m
-            for m, text in MEANINGS.items()
-            if re.fullmatch(text, name.lower())
-        ]
-        if fits and fits[0] not in known.values():
-            known[name] = fits[0]
+    for name in names:
+        fits = (m for m in MEANINGS if re.fullmatch(MEANINGS[m], name.lower()))
+        if (meaning := next(fits, None)) and meaning not in known.values():
+            known[name] = meaning
     unknown = [name for name in required if name not in known]
     free = [meaning for meaning in GUESSES if meaning not in known.values()]
-    for guess in (
-        permutations(free, len(unknown)) if len(unknown) <= MAX_GUESSES else ()
-    ):
+    if len(unknown) > MAX_GUESSES:
+        return
+    for guess in permutations(free, len(unknown)):
         held = {*known.values(), *guess}
         weights = held & {"theta1", "theta2", "weights"}
-        sizes = [meaning for meaning in guess if meaning in "nsK"]
-        whole = weights in (set(), {"weights"}, {"theta1", "theta2"})
-        if (
-            whole
-            and held & {"X", "weights", "theta1"}
-            and "".join(sizes) in "nsK"
-        ):
+        is_whole = weights in (set(), {"weights"}, {"theta1", "theta2"})
+        in_order = "".join(each for each in guess if each in "nsK") in "nsK"
+        if is_whole and in_order and (weights or "X" in held):
             yield known | dict(zip(unknown, guess))
 
 
@@ -100,9 +90,7 @@ def arguments(
     forms |= {k: [v] for k, v in dict(lam=LAMBDA, m=m, s=25, K=K).items()}
     for kind in (np.array, np.matrix)[: 1 + matrices]:
         for values in product(*(forms[meaning] for meaning in meant.values())):
-            yield {
-                name: copied(value, kind) for name, value in zip(meant, values)
-            }
+            yield dict(zip(meant, copied(list(values), kind)))
 
 
 def copied(value: Any, kind: Any) -> Any:
@@ -116,3 +104,35 @@ def fewer(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.shape[:1] == (EXAMPLES,):
         return value[:FEW_EXAMPLES]
     return FEW_EXAMPLES if type(value) is int and value == EXAMPLES else value
+
+
+class Optimum(dict[str, Any]):
+    """What scipy's minimize returns."""
+
+    def __getattr__(self, name: str) -> Any:
+        return self.get(name, 0)
+
+
+class Optimisers:
+    """Stands for scipy.optimize. Each optimiser asks for one gradient."""
+
+    __all__ = ["minimize", "fmin_cg", "fmin_bfgs", "fmin_tnc", "fmin_l_bfgs_b"]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return partial(optimise, name)
+
+
+def optimise(name: str, /, *given: Any, **options: Any) -> Any:
+    order = "args method jac" if name == "minimize" else "fprime args"
+    options |= zip(["fun", "x0", *order.split()], given)
+    x, args = np.array(options["x0"], float).ravel(), options.get("args", ())
+    for key in "fun", "f", "func", "jac", "fprime":
+        if callable(options.get(key)):
+            options[key](x, *(args if isinstance(args, tuple) else [args]))
+    if name == "minimize":
+        return Optimum(x=x, fun=0.0)
+    if options.get("full_output"):
+        return x, 0.0, 1, 1, 0
+    return (x, 1, 0) if name in ("fmin_tnc", "fmin_l_bfgs_b") else x

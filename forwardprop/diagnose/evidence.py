@@ -1,10 +1,13 @@
 """What has been found out about a program. It is plain data."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple
 
 from ..faults.findings import Finding
-from ..running.source import Place, Source
+from ..messages import excerpts, say
+from ..running.source import Place
 
 SCRIPT = "<script>"  # the name for a script's own lines
 
@@ -14,9 +17,35 @@ class Function(NamedTuple):
     owner: str | None  # the class of a method
     place: Place
 
-    @classmethod
-    def script(cls, source: Source) -> Self:
-        return cls(SCRIPT, None, source.place(1))
+
+@dataclass(eq=False)
+class Mark:
+    """One expression in the learner's code."""
+
+    place: Place
+    function: Function
+    literal: bool = False  # one of its operands is a number that is written out
+
+
+class Fault(Exception):
+    """Ends a check that has proved a fault. The first suspect is likeliest."""
+
+    def __init__(
+        self, step: str, layer: int | None, mistake: str | None, suspects: Any
+    ) -> None:
+        """Each suspect is an event or a mark."""
+        marks = [getattr(each, "mark", each) for each in suspects]
+        places = list(dict.fromkeys(mark.place for mark in marks))
+        self.finding = Finding(step, layer, mistake, places)
+        self.functions = [mark.function for mark in marks]
+
+
+class Doubt(Exception):
+    """Ends a check that can prove nothing."""
+
+    def __init__(self, name: str, mark: Mark) -> None:
+        place = excerpts.where(mark.place)
+        self.entry = mark.function, say(f"diagnose.doubt.{name}", place=place)
 
 
 @dataclass
@@ -26,9 +55,27 @@ class Evidence:
     doubts: list[tuple[Function, str]] = field(default_factory=list)
     remarks: list[tuple[Function, str]] = field(default_factory=list)
     checked: set[Function] = field(default_factory=set)  # it gave right values
-    unsure: set[Function] = field(default_factory=set)  # it may share a fault
+    unsure: set[Function] = field(default_factory=set)  # it may hold a fault
     networks: list[str] = field(default_factory=list)  # each, as a sentence
     trained: bool = False  # a whole backward pass was right
+
+    @contextmanager
+    def checking(self) -> Iterator[None]:
+        """For a `with` block that may end in a Fault or a Doubt."""
+        try:
+            yield
+        except Fault as fault:
+            self.faults.append((fault.functions[0], fault.finding))
+            self.unsure.update(fault.functions)
+        except Doubt as doubt:
+            self.doubts.append(doubt.entry)
+
+    def approve(self, events: Iterable[Any]) -> None:
+        stacks = {event.stack for event in events}
+        self.checked |= {mark.function for stack in stacks for mark in stack}
+
+    def remark(self, function: Function, name: str, **values: object) -> None:
+        self.remarks.append((function, say(f"diagnose.{name}", **values)))
 
     def add(self, other: "Evidence") -> None:
         self.faults += other.faults

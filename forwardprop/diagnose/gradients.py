@@ -1,25 +1,24 @@
 """Our own backpropagation through their network, and how to compare with it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from .history import TOLERANCE
+from .events import TOLERANCE, Array
 from .network import Pass
-from .tape import Array
 
 EXACT = 1e-6
-MAX_COMPARED = 20_000  # entries of one array
+MAX_COMPARED = 3000  # entries of one array
 
 
-class Reading(NamedTuple):
+class Method(NamedTuple):
     """One right way to train a network."""
 
     with_slope: bool  # a squared error has the output's slope in its error
-    plain: bool = (
-        False  # the errors go back with no slopes, as in Rashid's book
-    )
+    plain: bool = False  # errors go back with no slopes, as in Rashid's book
 
 
 class Errors(NamedTuple):
@@ -29,93 +28,79 @@ class Errors(NamedTuple):
     deltas: list[Array]
 
 
-def readings(run: Pass) -> list[Reading]:
-    assert (g := run.layers[-1].g)
-    found = [Reading(True), Reading(True, plain=True)]
-    return (
-        [Reading(False), *found] if g.name in ("sigmoid", "softmax") else found
-    )
+def methods(run: Pass) -> list[Method]:
+    found = [Method(False)] * (run.layers[-1].g.name in ("sigmoid", "softmax"))
+    return [*found, Method(True), Method(True, plain=True)]
 
 
-def errors(run: Pass, reading: Reading) -> Errors:
-    backs: list[Array] = []
-    deltas: list[Array] = []
+@lru_cache(1000)
+def errors(run: Pass, method: Method) -> Errors:
+    found = Errors([], [])
     for layer, above in zip(run.layers[::-1], [None, *run.layers[::-1]]):
-        assert layer.g and layer.out is not None
         if above is None:
             back = layer.out - run.targets
         else:
-            sent = backs[0] if reading.plain else deltas[0]
+            sent = found.backs[0] if method.plain else found.deltas[0]
             back = (sent @ above.W.T)[:, layer.units]
-        if above is None and not reading.with_slope:
+        if above is None and not method.with_slope:
             delta = back
         elif layer.g.name == "softmax":
-            delta = layer.out * (
-                back - (back * layer.out).sum(1, keepdims=True)
-            )
+            mean = (back * layer.out).sum(axis=1, keepdims=True)
+            delta = layer.out * (back - mean)
         else:
-            delta = back * layer.g.slope
-        backs.insert(0, back)
-        deltas.insert(0, delta)
-    return Errors(backs, deltas)
-
-
-def gradient(
-    runs: list[Pass], l: int, deltas: list[Array], of_bias: bool
-) -> Array:
-    """The sum over the passes, given each one's error in layer l."""
-    parts = [
-        delta.sum(axis=0) if of_bias else run.layers[l].a.T @ delta
-        for run, delta in zip(runs, deltas)
-    ]
-    return np.sum(parts, axis=0)
-
-
-def penalties(W: Array) -> Iterator[list[Array]]:
-    """What a penalty or a decay may add a multiple of. It may skip a bias."""
-    yield []
-    if W.size > 2:
-        yield [W]
-    if W.size > 2 and np.ptp(np.sign(W)):  # or any constant would fit
-        yield [np.sign(W)]
-    for row in (0, -1) if W.ndim == 2 and W.size > 3 else ():
-        skipping = W.copy()
-        skipping[row] = 0
-        yield [skipping]
+            delta = back * layer.g.slope(layer.z)
+        found.backs.insert(0, back)
+        found.deltas.insert(0, delta)
+    return found
 
 
 class Fit(NamedTuple):
-    """value = rate × gradient + decay × weights, nearly."""
+    """value = rate × gradient + decay × weights + momentum × last value."""
 
     rate: float
     decay: float
+    momentum: float
     gap: float  # what is left over, as a share of the gradient's part
 
 
-def fit(value: Array, G: Array, W: Array, earlier: list[Array]) -> Fit | None:
-    """`earlier` steps may be mixed in too, as momentum does."""
-    step = G.size // MAX_COMPARED + 1
-    wanted = value.ravel()[::step]
-    for extra in [[], earlier] if earlier else [[]]:
-        for penalty in penalties(W):
-            parts = np.array(
-                [x.ravel()[::step] for x in (G, *penalty, *extra)]
-            ).T
-            if not (np.isfinite(parts).all() and np.isfinite(wanted).all()):
-                return None
-            if penalty and np.count_nonzero(parts[:, :2].any(axis=1)) < 3:
-                continue  # any two numbers would fit
-            sizes = np.linalg.norm(parts, axis=0) + 1e-300
-            shares = np.linalg.lstsq(parts / sizes, wanted)[0]
-            gap = np.linalg.norm(parts / sizes @ shares - wanted) / abs(
-                shares[0]
-            )
-            is_loose = (
-                len(wanted) < 8 * len(sizes) - 8
-            )  # it could fit by chance
-            if gap < (EXACT if is_loose else TOLERANCE) and abs(
-                shares[0]
-            ) > 1e-9 * np.linalg.norm(wanted):
-                rate, decay = np.append(shares / sizes, 0)[:2]
-                return Fit(rate, decay if penalty else 0, gap)
+def penalties(W: Array) -> Iterator[Array]:
+    """What a penalty or a decay may add a multiple of, in each step."""
+    yield W
+    yield np.sign(W)
+    for bias in (0, -1) if W.ndim == 3 else ():
+        yield W * (np.arange(W.shape[1]) != bias % W.shape[1])[:, None]
+
+
+def earlier(steps: Array) -> Array:
+    return np.concatenate([0 * steps[:1], steps[:-1]])
+
+
+def fit(
+    value: Array, G: Array, W: Array, history: Sequence[Array] = ()
+) -> Fit | None:
+    """The simplest way in which a value follows from the gradient G.
+
+    Each array holds several steps. Momentum mixes in those in `history`.
+    """
+    every = G.size // MAX_COMPARED + 1 | 1  # an odd number meets every column
+    wanted = value.ravel()[::every]
+    histories = [history[:n] for n in range(len(history) + 1)]
+    for past, penalty in product(histories, [None, *penalties(W)]):
+        if penalty is not None and G[0].size > 1 and not np.ptp(penalty[0]):
+            continue  # or one number for all the units would fit
+        extras = [*past] if penalty is None else [*past, penalty]
+        columns = np.array([x.ravel()[::every] for x in (G, *extras)]).T
+        if extras and np.count_nonzero(wanted) <= 1 + len(extras):
+            continue  # any numbers would fit
+        if not (np.isfinite(columns).all() and np.isfinite(wanted).all()):
+            return None
+        sizes = np.linalg.norm(columns, axis=0) + 1e-300
+        shares = np.linalg.lstsq(columns / sizes, wanted)[0]
+        rest = np.linalg.norm(columns / sizes @ shares - wanted)
+        gap, factors = rest / abs(shares[0]), shares / sizes
+        momentum = factors[1] if past else 0
+        could_be_luck = G[0].size < 8 * len(extras) or G[0].size == 1
+        if gap < (EXACT if could_be_luck else TOLERANCE) and momentum > -EXACT:
+            decay = 0 if penalty is None else factors[-1]
+            return Fit(factors[0], decay, momentum, gap)
     return None

@@ -1,444 +1,238 @@
 """Judge all that a tape shows: each network's first passes and first steps."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from ..messages import say
-from .activations import CURVES
-from .backward import Part, Step
-from .blame import Blame
-from .forward import check_forward
-from .gradients import errors, readings
-from .history import close, holds, is_multiple
-from .inquiry import Inquiry
-from .network import Pass, comes_from, has_same_weights
-from .results import (
-    STEEP,
-    check_comparisons,
-    check_cost,
-    check_labels,
-    check_predictions,
-)
-from .tape import LARGE
+from .blame import holding, mistake_in, wrong_gradient, wrong_update
+from .events import Event, close, effects, is_multiple
+from .evidence import Doubt, Evidence, Fault
+from .forward import check_pass
+from .gradients import EXACT, Method, errors
+from .network import Pass, PassFinder
+from .results import STEEP, check_accuracy, check_cost, check_predictions
+from .steps import Part, Step, steps_in
+from .tape import MAX_WORK, Tape
+from .training import Training
 
 MAX_STEPS = 6  # of one training loop
 
 
-def is_large(run: Pass) -> bool:
-    """Its arrays were not copied, so they may have changed since."""
-    return any(layer.z.size > LARGE for layer in run.layers)
-
-
-def has_steady_rate(steps: list[Step]) -> bool:
-    """With one output and one example, a wrong slope only changes the rate."""
-    for reading in readings(steps[0].last):
-        fits = [step.top_fit(reading) for step in steps if step.following]
-        rates = [each.rate for each in fits if each]
-        if len(rates) < max(len(fits), 2) or np.ptp(rates) < 0.02 * abs(
-            rates[0]
-        ):
-            steps[0].reading = reading if len(rates) > 1 else steps[0].reading
-            return True
-    return False
-
-
 class Judge:
-    def __init__(
-        self, runs: list[Pass], inquiry: Inquiry, course: bool = False
-    ) -> None:
-        self.course = course  # its loss is known to be the cross-entropy
-        self.runs, self.inquiry, self.evidence = runs, inquiry, inquiry.evidence
-        self.sound: dict[Pass, bool] = {}
-        # For each training loop: its steps so far, and what they have shown.
-        self.steps: dict[object, list[Step]] = defaultdict(list)
-        self.shown: dict[object, set[Part]] = defaultdict(set)
-        self.failed: set[object] = set()
-        self.tests: list[object] = []
-        small = {run.shapes for run in runs if not is_large(run)}
-        self.skipped = {
-            run for run in runs if is_large(run) and run.shapes in small
-        }
+    def __init__(self, tape: Tape, course: bool = False) -> None:
+        """In the 2011 `course`, the loss is known to be the cross-entropy."""
+        self.tape, self.course, self.evidence = tape, course, Evidence()
+        self.runs = PassFinder(tape.events).passes()
+        if tape.work > MAX_WORK:  # the last one is only partly on the tape
+            self.runs = self.runs[:-1]
+        self.sound: set[Pass] = set()
+        self.failed: set[object] = set()  # kinds of passes
+        self.loops: dict[object, list[Step]] = defaultdict(list)
 
     def is_sound(self, run: Pass) -> bool:
-        if run.caller in self.failed:
-            return False
-        if run not in self.sound:
-            self.sound[run] = check_forward(run, self.inquiry)
-            if not self.sound[run]:
-                self.failed.add(run.caller)
-        return self.sound[run]
+        if run not in self.sound and run.kind not in self.failed:
+            self.failed.add(run.kind)
+            with self.evidence.checking():
+                check_pass(run)
+                self.failed.remove(run.kind)
+                self.sound.add(run)
+                self.evidence.approve(run.right)
+        return run in self.sound
 
-    def judge(self) -> None:
-        seen: Counter[object] = Counter()
-        for same, following in self.with_same_weights():
-            same = [run for run in same if run not in self.skipped]
-            for run in same:
-                seen[run.caller, run.shapes] += 1
-                if seen[run.caller, run.shapes] == 1:
-                    known = len(self.evidence.doubts)
-                    self.check_first(run)
-                    if sum(each.shapes == run.shapes for each in self.runs) < 3:
-                        self.tests += self.evidence.doubts[known:]
-            self.check_step(same, following)
-        for loop, steps in self.steps.items():
-            if loop not in self.failed:
-                self.close(loop, steps)
-        products = {e.mark for e in self.inquiry.events if e.name == "dot"}
-        self.evidence.unsure.update(
-            m.function for m in products - self.inquiry.approved
-        )
-        if self.evidence.trained:  # then a lone call is only a test
-            self.evidence.doubts = [
-                d for d in self.evidence.doubts if d not in self.tests
-            ]
-        check_comparisons(self.inquiry, self.runs)
-        for classes in {run.shapes[-1][1] for run in self.runs}:
-            check_labels(self.inquiry, classes)
-        large = [r for r in self.runs if is_large(r) and r not in self.skipped]
-        if large and self.evidence.faults:
-            self.evidence.faults.clear()
-            self.inquiry.doubt(
-                "too-large", large[0].layers[0].product.events[0]
-            )
+    def judge(self) -> Evidence:
+        evidence = self.evidence
+        with evidence.checking():
+            self.check_loops()
+        if evidence.faults:
+            return evidence
+        unused = {}
+        for step, others in steps_in(self.runs, self.is_sound):
+            steps = self.loops[kind := step.runs[0].kind]
+            if not steps or len(steps) < MAX_STEPS and follows(step, steps):
+                steps.append(step)
+                unused.setdefault(kind, others)
+        for kind, steps in self.loops.items():
+            with evidence.checking():
+                self.check_training(Training(steps), unused[kind])
+        firsts = {run.kind: run for run in self.runs[::-1]}
+        for run in list(firsts.values())[::-1]:
+            doubts = list(evidence.doubts)
+            self.check_uses(run)
+            is_lone = sum(each.kind == run.kind for each in self.runs) == 1
+            if evidence.trained and is_lone and not self.was_trained(run):
+                evidence.doubts = doubts  # it only tries a function out
+        return evidence
 
-    def with_same_weights(self) -> Iterator[tuple[list[Pass], Pass | None]]:
-        groups: list[list[Pass]] = []
-        for run in self.runs:
-            if groups and has_same_weights(groups[-1][0], run):
-                groups[-1].append(run)
-            else:
-                groups.append([run])
-        for same, later in zip(groups, [*groups[1:], None]):
-            fits = later and later[0].shapes == same[0].shapes
-            yield same, later[0] if later and fits else None
+    def was_trained(self, run: Pass) -> list[Pass]:
+        firsts = [steps[0].runs[0] for steps in self.loops.values()]
+        return [each for each in firsts if each.shapes == run.shapes]
 
-    def check_first(self, run: Pass) -> None:
+    def check_loops(self) -> None:
+        """Two slips in a loop leave no network to find."""
+        events = self.tape.events
+        for way_out, time in self.tape.lost_turns:
+            if any(event.summed >= time for event in events[time:][:10]):
+                raise Fault("result", None, "return-in-loop", [way_out])
+        used = {parent for event in events for parent in event.parents}
+        products = [event for event in events if event.summed == event.time]
+        for lost, kept in pairwise(products):
+            is_next = lost.stack == kept.stack and kept.time == lost.time + 1
+            if is_next and lost not in used and lost.name == "mul":
+                later = effects([kept], events[kept.time :][:8])
+                if any(event.name in ("exp", "tanh") for event in later):
+                    raise Fault(
+                        "weighted-input", None, "sum-overwritten", [kept]
+                    )
+
+    def check_uses(self, run: Pass) -> None:
+        """What the outputs of one pass are used for."""
+        evidence, events = self.evidence, self.tape.events
         is_sound = self.is_sound(run)
-        run.after = run.after or self.inquiry.effects(
-            run.layers[-1].product.events, run.until
-        )
-        check_predictions(run, self.inquiry)
-        if is_sound:
-            check_cost(run, self.inquiry)
-            self.check_biases(run)
-            self.check_curves(run)
-            a = run.layers[0].a
-            inputs = a.shape[1] - bool(np.all(a[:, 0] == 1) and len(a) > 1)
-            sizes = [inputs, *(layer.z.shape[1] for layer in run.layers)]
-            names = say("diagnose.comma").join(
-                layer.g.name for layer in run.layers if layer.g
-            )
-            network = say(
-                "diagnose.network",
-                sizes="-".join(map(str, sizes)),
-                activations=names,
-            )
-            self.evidence.networks.append(network)
-
-    def check_curves(self, run: Pass) -> None:
-        """A pass that only predicts needs the activations that were trained."""
-        trained = [
-            s.last
-            for steps in self.steps.values()
-            for s in steps[:1]
-            if s.last.shapes == run.shapes and s.following
-        ]
-        for l, layer in enumerate(run.layers if not run.miss else []):
-            assert layer.g
-            names = {g.name for each in trained if (g := each.layers[l].g)}
-            is_last = layer is run.layers[-1]
-            if not names and not is_last and layer.g.name == "linear":
-                self.inquiry.doubt("no-activation", layer.product.events[0])
-            elif (
-                names
-                and names <= {"sigmoid", "tanh", "ReLU"}
-                and not any(
-                    close(layer.g.value, CURVES[name](layer.z))
-                    for name in names
-                )
-            ):
-                self.inquiry.doubt("other-activation", layer.product.events[0])
-
-    def check_biases(self, run: Pass) -> None:
-        """A layer needs no bias, but one that the program has must be added."""
-        for layer in run.layers if not run.miss else ():
-            if layer.product.bias or np.all(np.abs(layer.a) == 1, axis=0).any():
-                continue
-            first, K = layer.product.events[0], layer.z.shape[1]
-            known = layer.a, layer.W, layer.z, run.targets
-            calls = (
-                e
-                for e in self.inquiry.events[layer.end : run.until]
-                if e.name == "call" and first.stack[:-1] == e.stack
-            )
-            has_spare = any(
-                x.size == K > 1
-                and x.any()
-                and not any(y is not None and is_multiple(x, y) for y in known)
-                for x in next(calls, first).inputs[1:]
-            )
-            if has_spare or any(each.product.bias for each in run.layers):
-                self.inquiry.doubt("no-bias", first)
-
-    def check_step(self, same: list[Pass], following: Pass | None) -> None:
-        """Only some passes train. The others measure a loss, or predict."""
-        by_caller = defaultdict(list)
-        for run in same:
-            by_caller[run.caller].append(run)
-        found = []
-        for loop, runs in by_caller.items():
-            if len(self.steps.get(loop, [])) < MAX_STEPS and self.is_sound(
-                runs[0]
-            ):
-                step = Step(runs, following, self.inquiry)
-                if (
-                    runs[0].miss
-                    and all(map(self.is_sound, runs))
-                    and all(r.miss for r in runs)
-                    and step.goes_back()
-                ):
-                    found.append(step)
-        moved = [step for step in found if self.moves_weights(step)]
-        if not moved and any(map(self.steps.get, by_caller)):
+        with evidence.checking():
+            evidence.approve(check_predictions(run))
+        with evidence.checking():
+            check_accuracy(run, events)
+        if not is_sound:
             return
-        for step in [] if moved else found:
-            step.following = None
-            inputs = [run.layers[0].a for run in step.runs[:2]]
-            if len(inputs) > 1 and np.array_equal(inputs[0], inputs[1]):
-                if following is None and len(step.runs) > 2:
-                    sums = step.last.layers[0].product.events
-                    self.inquiry.doubt("unchanged", sums[0])
-                step.runs = step.runs[:1]
-        if len(moved) > 1:  # one batch, which goes through in several places
-            runs = [run for step in moved for run in step.runs]
-            moved = [Step(runs, following, self.inquiry)]
-        for step in moved or found:
-            self.check_gradients(step)
+        names = say("diagnose.comma").join(layer.g.name for layer in run.layers)
+        a = run.layers[0].a
+        has_ones = len(a) > 1 and np.all(a[:, 0] == 1)
+        sizes = [a.shape[1] - has_ones, *(W[1] for W in run.shapes)]
+        text = "-".join(map(str, sizes))
+        network = say("diagnose.network", sizes=text, activations=names)
+        evidence.networks.append(network)
+        with evidence.checking():
+            evidence.approve(check_cost(run, events))
+        if run.kind not in self.loops:
+            with evidence.checking():
+                self.check_untrained(run)
 
-    def moves_weights(self, step: Step) -> bool:
-        changed = [
-            p for p in step.parts if step.following and step.change(p).any()
-        ]
-        if not (changed and step.following):
-            return False
-        between = self.inquiry.events[
-            step.last.layers[-1].end + 1 : step.following.start
-        ]
-        if any(event.stack == step.last.caller for event in between):
-            return False  # a pass that we did not see may have changed them too
-        after = set(step.last.after)
-        return any(
-            after.intersection(step.sources(part)) for part in changed[:2]
-        )
-
-    def check_gradients(self, step: Step) -> None:
-        loop, inquiry = step.last.caller, self.inquiry
-        before = self.steps[loop]
-        if before and (
-            np.abs(step.last.layers[-1].z).max() > STEEP or not step.following
-        ):
-            return
-        for each in (
-            s
-            for s in before
-            if s.following and s.last.shapes == step.last.shapes
-        ):
-            for part in self.shown[loop]:
-                step.earlier.setdefault(part, []).extend(
-                    [each.change(part), each.wanted(part, each.reading)]
-                )
-        alone = filter(None, map(step.top_fit, readings(step.last)))
-        is_exact = any(found.gap < 1e-9 for found in alone)
-        if is_exact and np.count_nonzero(step.change(step.parts[0])) > 1:
-            step.earlier = {}  # there is no momentum
-        before.append(step)
-        fits = step.fits(step.reading)
-        for part, found in fits.items():
-            blame = Blame(step, part)
-            is_late = (
-                found
-                and not part[1]
-                and found.gap > 1e-9
-                and blame.named(found.gap / 100) == "weights-changed-early"
-            )
-            if is_late or not found:
-                self.failed.add(loop)
-                self.evidence.unsure.update(
-                    e.mark.function
-                    for e in inquiry.own_work(step.last.after[:300])
-                    if step.last.miss and e.time >= step.last.miss.time
-                )
-                return blame.report()
-        fits = {p: found for p, found in fits.items() if step.is_proved(p)}
-        uphill = [p for p, found in fits.items() if found and found.rate > 0]
-        lost = [
-            p
-            for p, found in fits.items()
-            if found and not -0.999 < found.decay < 1e-9 and not step.earlier
-        ]
-        if uphill or lost:
-            self.failed.add(loop)
-            return self.blame_update(
-                step, (uphill or lost)[0], len(uphill) == len(fits), not uphill
-            )
-        self.shown[loop] |= set(fits)
-        if len(before) == 1:
-            self.check_unused_bias(step)
-
-    def blame_update(
-        self, step: Step, part: Part, all_uphill: bool, lost: bool
-    ) -> None:
-        """A sign or a term can be lost on any line that adds or subtracts."""
-        sources, layers = step.sources(part), step.last.layers
-        events = self.inquiry.own_work(sources)
-        slopes = [x.g.slope for x in layers if x.g and np.ptp(x.g.slope)]
-        suspects = (
-            events[-2:][::-1]
-            + sources[-1:]
-            + [
-                e
-                for e in events[::-1]
-                if e.name in ("add", "sub")
-                and not e.mark.literal
-                or not lost
-                and (
-                    e.name in ("neg", "abs")
-                    or re.search(r"[=(*] *-", e.mark.place.code)
-                    or e.result.sum() < 0
-                    and any(is_multiple(e.result, s) for s in slopes)
-                )
+    def check_untrained(self, run: Pass) -> None:
+        """No gradient shows what this pass was meant to be."""
+        trained = self.was_trained(run)
+        same = [each for each in self.runs if each.kind == run.kind]
+        is_still = all(map(run.has_weights_of, same)) and len(run.layers) > 1
+        goes_on = any(e.name in ("dot", "outer") for e in run.after)
+        goes_on &= not any(e.name == "log" for e in run.after[:5])
+        is_used = run.targets is not None and any(
+            e.name in ("add", "sub") and e.parents[0].maker in makers
+            for makers in [
+                {e.maker for x in run.layers for e in x.weights.sources}
             ]
+            for e in run.after
         )
-        bias = layers[part[0]].product.bias
-        if part[1] and bias and bias.name == "sub":
-            suspects.insert(0, bias)
-        updates = {
-            e.mark.place for p in step.parts for e in step.sources(p)[-1:]
-        }
-        if all_uphill and len(updates) > 1:  # one cause is likelier than many
-            misses = [
-                e
-                for e in events
-                if e.name in ("add", "sub") and not e.mark.literal
-            ]
-            suspects = misses[:1] + suspects
-        mistake = "update-weights" if lost else "step-uphill"
-        self.inquiry.fault(
-            "update",
-            part[0] + 1,
-            mistake,
-            suspects or layers[part[0]].product.events,
-        )
-
-    def check_unused_bias(self, step: Step) -> None:
-        """A bias is trained, but never added."""
-        run, inquiry = step.last, self.inquiry
-        assert run.miss
-        later = [event for event in run.after if event.time > run.miss.time]
-        sizes = {1, *(layer.W.size for layer in run.layers)}
-        has_biases = any(layer.product.bias for layer in run.layers)
+        if not self.loops and (goes_on or is_used or not is_still):
+            raise Doubt("no-gradient", run.layers[-1].first.mark)
         for l, layer in enumerate(run.layers):
-            delta = errors(run, step.reading).deltas[l]
-            total = delta.sum(axis=0)
-            is_added = total.size not in sizes and any(
-                event.name in ("add", "sub")
-                and is_multiple(event.inputs[-1], total)
-                and not comes_from(
-                    run.layers, event.inputs[0], event.time, inquiry
-                )
-                for event in later
-                if not layer.product.bias
-            )
-            is_summed = (total.size > 1 or has_biases) and any(
-                event.name in ("sum", "mean")
-                and event.result.size == total.size < delta.size
-                and is_multiple(event.inputs[0], delta)
-                for event in later
-                if not layer.product.bias
-            )
-            if is_added or is_summed:
-                self.failed.add(run.caller)
-                suspects = layer.product.events[:1]
-                return inquiry.fault(
-                    "weighted-input", l + 2, "bias-missing", suspects
-                )
+            is_hidden = layer is not run.layers[-1]
+            others = [each.layers[l] for each in trained]
+            a = layer.g.curve(layer.z)
+            if others and (is_hidden or layer.g.name != "linear"):
+                if not any(close(a, x.g.curve(layer.z)) for x in others):
+                    raise Doubt("other-activation", layer.first.mark)
+            elif is_hidden and layer.g.name == "linear" and layer.z.min() < 0:
+                raise Doubt("no-activation", layer.first.mark)
+            has_ones = np.all(np.abs(layer.a) == 1, axis=0).any()
+            if not (layer.sums.bias or layer.b.any() or has_ones):
+                if any(x.sums.bias for x in others or run.layers):
+                    raise Doubt("no-bias", layer.first.mark)
 
-    def close(self, loop: object, steps: list[Step]) -> None:
-        """All the steps that were looked at are right."""
-        first, last = steps[0], steps[0].last.layers[-1]
-        assert first.last.miss and last.g
-        sizes = [
-            [np.abs(x.z).max() for x in step.last.layers]
-            for step in steps
-            if step.last.shapes == first.last.shapes
-        ]
-        if np.max(sizes, axis=0).min() < 0.02:
-            return self.inquiry.doubt("no-signal", last.product.events[0])
-        if (
-            last.z.size == 1
-            and len(first.runs) == 1
-            and not has_steady_rate(steps)
-        ):
-            clearest = min(
-                (s for s in steps if s.following),
-                key=lambda s: np.sum(s.last.targets or 0),
+    def check_training(self, training: Training, unused: list[Pass]) -> None:
+        if training.has_schedule():
+            training = Training(training.steps[:1])
+        run, step = training.run, training.first
+        mark = run.layers[-1].first.mark
+        method, found = training.best()
+        proofs = {part: proof for part, proof in found.items() if proof}
+        self.evidence.approve(e for p in proofs.values() for e in p.events)
+        for part, proof in found.items():
+            gap = proof.fit.gap / 100 if proof else np.inf
+            is_open = gap > 1e-11 and not part.is_bias
+            mistake = (
+                mistake_in(training, part, method, gap) if is_open else None
             )
-            return Blame(clearest, first.parts[0]).report()
-        if unproved := set(first.parts) - self.shown[loop]:
-            sums = first.last.layers[min(unproved)[0]].product.events
-            return self.inquiry.doubt("unproved", sums[-1])
-        if not first.following and first.has_unseen_update():
-            return self.inquiry.doubt("no-gradient", last.product.events[0])
-        if first.frozen:
-            self.inquiry.remark("frozen-biases", last.product.events[-1])
+            if mistake or not proof:
+                found[part] = None
+                raise wrong_gradient(training, part, method, found, mistake)
+        for part, proof in proofs.items():
+            if proof.fit.rate > 0:
+                raise wrong_update(training, part, proofs, "step-uphill")
+            if not -0.999 < proof.fit.decay < EXACT:
+                raise wrong_update(training, part, proofs, "update-weights")
+            if proof.fit.momentum > 1 - EXACT:
+                raise wrong_update(training, part, proofs, "sum-not-reset")
+            if np.isnan(proof.fit.rate):
+                raise Doubt("update", proof.events[-1].mark)
+        self.check_unused_bias(training, method)
+        if len(unused) > 1 and len(step.runs) == 1:
+            if step.following and all(map(self.has_targets, unused)):
+                top = training.parts[0]
+                raise wrong_update(training, top, {}, "examples-lost")
+            if not step.following:
+                raise Doubt("unchanged", mark)
+        for part in set(training.parts) - set(proofs):
+            raise Doubt("no-signal", run.layers[part.layer].first.mark)
+        self.check_loss(training, method)
         self.evidence.trained = True
-        for part in first.parts:
-            self.inquiry.approve(first.sources(part))
-        if first.reading.plain:
-            self.inquiry.remark("plain-miss", first.last.miss)
-        later = self.inquiry.events if self.course else first.last.after
-        has_log = any(event.name == "log" for event in later)
-        if (
-            has_log
-            and last.z.size > 1
-            and first.reading.with_slope
-            and last.g.name in ("sigmoid", "softmax")
-        ):
-            miss = first.last.miss
-            if not self.course:
-                return self.inquiry.doubt("two-losses", miss)
-            users = [
-                e for e in first.last.after if miss in self.inquiry.parents(e)
-            ]
-            suspects = [e for e in users if e.name == "mul"] + [miss]
-            self.inquiry.fault(
-                "output-error",
-                len(first.last.layers) + 1,
-                "derivative-at-output",
-                suspects,
-            )
+        if training.frozen:
+            self.evidence.remark(mark.function, "remark.frozen-biases")
+        if method.plain:
+            last = proofs[training.parts[-1]].events[-1]
+            self.evidence.remark(last.mark.function, "remark.plain-miss")
 
-    def trains_unseen(self) -> bool:
-        """There are gradients or new weights, made in no way that we know."""
-        first, inquiry = self.runs[0], self.inquiry
-        if any(
-            run.caller == other.caller
-            and not np.array_equal(run.layers[-1].W, other.layers[-1].W)
-            for run, other in pairwise(self.runs)
-        ):
-            return True
-        later = inquiry.effects(first.layers[-1].product.events, first.until)
-        weights = [layer.W for layer in first.layers]
-        sizes = {W.size for W in weights} - {first.layers[-1].z.size}
-        return any(
-            e.name == "dot" and e.result.size in sizes for e in later
-        ) or any(
-            e.name in ("add", "sub")
-            and e.mark not in inquiry.approved
-            and any(holds(W, x) for W in weights for x in e.inputs[:1])
-            for e in inquiry.events[first.layers[-1].end :]
-        )
+    def has_targets(self, run: Pass) -> bool:
+        return self.is_sound(run) and run.targets is not None
+
+    def check_unused_bias(self, training: Training, method: Method) -> None:
+        """A bias gets a gradient, but is never added."""
+        run = training.run
+        for l, layer in enumerate(run.layers):
+            if Part(l, True) in training.first.parts:
+                continue
+            delta = errors(run, method).deltas[l]
+            total, start = delta.sum(axis=0), layer.first.time
+            for event in (e for e in training.first.after if e.inputs):
+                is_summed = event.name in ("sum", "mean") and len(delta) > 1
+                is_summed &= event.result.size == total.size
+                is_added = event.name in ("add", "sub") and all(
+                    each.summed < start for each in event.sources[0]
+                )
+                if (is_summed and is_multiple(event.inputs[0], delta)) or (
+                    is_added and is_multiple(event.inputs[-1], total)
+                ):
+                    if total.size not in [x.W.size for x in run.layers]:
+                        raise Fault(
+                            "weighted-input",
+                            l + 2,
+                            "bias-missing",
+                            [layer.first],
+                        )
+
+    def check_loss(self, training: Training, method: Method) -> None:
+        """The gradient must be that of the loss which the program works out."""
+        run = training.run
+        later = self.tape.events if self.course else run.after
+        has_log = any(event.name == "log" for event in later)
+        is_share = run.layers[-1].g.name in ("sigmoid", "softmax")
+        if has_log and is_share and method.with_slope:
+            step = training.first
+            work = step.work(step.results(training.parts[0]))
+            miss = holding(work, errors(run, method).backs[-1]) or work
+            if not self.course:
+                raise Doubt("two-losses", miss[0].mark)
+            suspects = [e for e in effects(miss, work) if e.name == "mul"][:1]
+            layer = len(run.layers) + 1
+            mistake = "derivative-at-output"
+            raise Fault("output-error", layer, mistake, suspects + miss[:1])
+
+
+def follows(step: Step, steps: list[Step]) -> bool:
+    """Is it the next step of the same training, with ordinary numbers?"""
+    last, run = steps[-1], step.runs[0]
+    counts = [sum(len(r.layers[0].a) for r in s.runs) for s in (last, step)]
+    if not (last.following and step.following and counts[0] == counts[1]):
+        return False
+    is_mild = all(np.abs(r.layers[-1].z).max() < STEEP for r in step.runs)
+    return is_mild and run.has_weights_of(last.following)

@@ -3,48 +3,38 @@
 Whatever their layout, here z = a @ W + b, and each row is an example.
 """
 
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from .activations import Activation, activation, sigmoid
-from .history import History, holds, is_same
-from .products import Product, products
-from .tape import DEEPEST, Array, Event, Mark
+from .curves import Activation, activation
+from .events import Array, Event, causes, effects
+from .sums import Side, Sums, weighted_sums
 
-ENOUGH_STEPS = 8  # later passes from the same place are not looked at
-ONES = slice(1, None), slice(None, -1)  # the units, beside a column of ones
+# Where the units are among a layer's inputs, if there is a column of ones.
+BESIDE_ONES = slice(1, None), slice(None, -1)
 
 
-@dataclass(eq=False)
 class Layer:
-    product: Product
-    flipped: bool  # in their code, the weights are on the left
-    g: Activation | None = None
-    out: Array | None = None  # what they pass on, with no column of ones
-    units: slice = field(default_factory=lambda: slice(None))  # in the next a
+    g: Activation  # forward.py sets these two
+    out: Array
 
-    def __post_init__(self) -> None:
-        p = self.product
-        self.a, self.W = (
-            (p.right.T, p.left.T) if self.flipped else (p.left, p.right)
-        )
-        self.z = p.total.T if self.flipped else p.total
-        self.start, self.end = p.events[0].time, max(e.time for e in p.events)
+    def __init__(self, sums: Sums, flipped: bool) -> None:
+        """If it is `flipped`, their code has the weights on the left."""
+        self.sums, self.flipped = sums, flipped
+        both = sums.left, sums.right
+        self.inputs, self.weights = both[::-1] if flipped else both
+        self.a, self.W = self.inputs.rows, self.weights.rows.T
+        self.z = sums.total.T if flipped else sums.total
+        self.first, self.last = sums.events[0], sums.events[-1]
+        self.units = slice(None)  # among the inputs of the next layer
 
-    @property
+    @cached_property
     def b(self) -> Array:
-        return self.z[0] - self.a[0] @ self.W
-
-    def keep_examples(self, count: int) -> None:
-        self.a, self.z = self.a[:count], self.z[:count]
-        if self.g and self.out is not None:
-            self.out = self.out[:count]
-            self.g = self.g._replace(
-                value=self.g.value[:count], slope=self.g.slope[:count]
-            )
+        b = self.z[0] - self.a[0] @ self.W
+        return b if self.sums.events[1:] and abs(b).max() > 1e-12 else 0 * b
 
 
 @dataclass(eq=False)
@@ -52,146 +42,138 @@ class Pass:
     """Some examples go through the network once."""
 
     layers: list[Layer]
-    until: int  # the time when the next pass starts
+    later: list[Event] = field(default_factory=list)  # up to the next pass
+    # forward.py sets the rest.
+    right: set[Event] = field(default_factory=set)  # the events of the pass
     targets: Array | None = None
-    miss: Event | None = None  # where the outputs first meet the targets
-    after: list[Event] = field(default_factory=list)  # what the outputs lead to
 
-    @property
-    def start(self) -> int:
-        return self.layers[0].start
+    @cached_property
+    def after(self) -> list[Event]:
+        """What the last layer's sums lead to."""
+        sums = set(self.layers[-1].sums.events)
+        return [e for e in effects(sums, self.later) if e not in sums]
 
     @property
     def shapes(self) -> tuple[tuple[int, ...], ...]:
         return tuple(layer.W.shape for layer in self.layers)
 
     @property
-    def caller(self) -> tuple[Mark, ...]:
-        return self.layers[0].product.events[0].stack
+    def kind(self) -> object:
+        """It is the same for the passes of one loop."""
+        return self.layers[0].first.stack, self.shapes
+
+    def has_weights_of(self, other: "Pass") -> bool:
+        return self.shapes == other.shapes and all(
+            np.array_equal(x.W, y.W) and np.allclose(x.b, y.b, 0, 1e-12)
+            for x, y in zip(self.layers, other.layers)
+        )
 
 
-def passes(history: History) -> list[Pass]:
-    found: list[Pass] = []
-    sums, position = products(history), 0
-    changes: Counter[object] = Counter()  # of the weights, for each caller
-    callers: dict[object, object] = {}  # for each product's place in the code
-    while position < len(sums):
-        first, position = sums[position], position + 1
-        if changes[callers.get(first.events[0].stack)] > ENOUGH_STEPS:
-            found[-1].until = min(found[-1].until, first.events[0].time)
-            continue
-        if found and goes_back(first, found[-1], history):
-            callers[first.events[0].stack] = found[-1].caller
-            continue
-        chains = [
-            chain(Layer(first, f), sums[position:][:DEEPEST], history)
-            for f in (False, True)
+class PassFinder:
+    def __init__(self, events: list[Event]) -> None:
+        self.events, self.sums = events, weighted_sums(events)
+        # For each event, the last sums that it comes from.
+        self.fed = {event: sums for sums in self.sums for event in sums.events}
+        self.summing = set(self.fed)
+        for event in events:
+            if event not in self.fed and (sums := self.feeder(event.parents)):
+                self.fed[event] = sums
+        self.known: set[Event] = set()  # what made a first layer's weights
+
+    def feeder(self, sources: list[Event]) -> Sums | None:
+        found = [self.fed[event] for event in sources if event in self.fed]
+        return max(found, key=lambda sums: sums.events[0].time, default=None)
+
+    def passes(self) -> list[Pass]:
+        chains: list[list[Layer]] = []
+        starts = set()  # the places in the code where a pass has started
+        for sums in self.sums:
+            if chains and (longer := self.extended(chains[-1], sums)):
+                chains[-1] = longer
+                self.known.update(e.maker for e in longer[0].weights.sources)
+            elif layer := self.first_layer(sums, starts):
+                chains.append([layer])
+                starts.add(layer.first.stack)
+        found = [Pass(layers) for layers in chains if layers[1:]]
+        found = found or self.lone_layers(chains)
+        times = [run.layers[0].first.time for run in found]
+        for run, (start, end) in zip(found, pairwise([*times, None])):
+            run.later = self.events[start:end]
+        return found
+
+    def first_layer(self, sums: Sums, starts: set[object]) -> Layer | None:
+        """Its inputs come from no sum. Its weights are new, or are changed."""
+        for layer in Layer(sums, False), Layer(sums, True):
+            if self.feeder(layer.inputs.sources):
+                continue
+            sources = layer.weights.sources
+            if layer.first.stack in starts or not self.feeder(sources):
+                return layer
+            if not self.known.isdisjoint(causes(sources, ends=self.summing)):
+                return layer
+        return None
+
+    def extended(self, layers: list[Layer], sums: Sums) -> list[Layer] | None:
+        """A next layer multiplies the last one's units by other weights."""
+        *earlier, last = layers
+        own = [each.sums for each in layers]
+        for layer in Layer(sums, False), Layer(sums, True):
+            if self.feeder(layer.inputs.sources) is not last.sums:
+                continue
+            if self.feeder(layer.weights.sources) in own:
+                continue
+            if any(reuses(layer.weights, each) for each in own):
+                continue  # an error is on its way back
+            # Only now can a first layer's inputs be told from its weights.
+            turns = layer.flipped, not layer.flipped
+            ways = [last] if earlier else [Layer(last.sums, f) for f in turns]
+            ways = [way for way in ways if fits(way, layer)]
+            if len(ways) == 2 and units_of(ways[1], layer)[1]:
+                ways = ways if units_of(ways[0], layer)[1] else ways[1:]
+            if ways:
+                return [*earlier, ways[0], layer]
+        return None
+
+    def lone_layers(self, chains: list[list[Layer]]) -> list[Pass]:
+        """A lone sum is a network if training changes one of its sides."""
+        flipped = {
+            layer.first.stack: layer.flipped
+            for (layer,) in chains
+            if self.feeder(layer.weights.sources)
+        }
+        return [
+            Pass([Layer(layer.sums, flipped[layer.first.stack])])
+            for (layer,) in chains
+            if layer.first.stack in flipped
         ]
-        layers = max(
-            chains,
-            key=lambda c: (
-                len(c),
-                bool(c[0].g),
-                len(c) == 1 and is_changed(c[0], history),
-            ),
-        )
-        known = found[-1].shapes if found else ()
-        is_lone = len(layers) == 1 and known != (layers[0].W.shape,)
-        if is_lone and (len(known) > 1 or not is_changed(layers[0], history)):
-            continue
-        position += len(layers) - 1
-        run = Pass(layers, len(history.events))
-        callers |= {x.product.events[0].stack: run.caller for x in layers}
-        if found:
-            found[-1].until = min(found[-1].until, run.start)
-            changes[run.caller] += not has_same_weights(found[-1], run)
-        found.append(run)
-    return [run for run in found if len(run.layers) > 1] or found
 
 
-def has_same_weights(a: Pass, b: Pass) -> bool:
-    return a.shapes == b.shapes and all(
-        np.array_equal(x.W, y.W) and np.allclose(x.b, y.b, 0, 1e-12)
-        for x, y in zip(a.layers, b.layers)
-    )
+def reuses(side: Side, sums: Sums) -> bool:
+    """Is it a side of these sums, perhaps without the bias column?"""
+    some = side.rows.ravel()[:20]
+    for old in sums.left.rows, sums.right.rows:
+        sizes = old.size, old.size - len(old)
+        if side.rows.size in sizes and np.ptp(old) and np.isin(some, old).all():
+            return True
+    return False
 
 
-def is_changed(layer: Layer, history: History) -> bool:
-    """Only this shows that a lone product has weights, and which they are."""
-    return any(
-        event.name in ("add", "sub") and is_same(event.inputs[0], layer.W)
-        for event in history.events[layer.end + 1 :][:200]
-        if event.inputs and event.result.size == layer.W.size > 1
-        if event.inputs[-1].size == layer.W.size
-    )
+def fits(layer: Layer, above: Layer) -> bool:
+    """Can the layer above have this one's units, and perhaps a 1, as inputs?"""
+    extra = len(above.W) - layer.W.shape[1]
+    return len(above.a) == len(layer.a) and extra in (0, 1)
 
 
-def comes_from(
-    layers: list[Layer], value: Array, time: int, history: History
-) -> list[Event]:
-    """How a value was made from the last layer's sums, or else nothing."""
-    sums = set(layers[-1].product.events)
-    causes = history.causes(
-        history.makers(value, time), layers[-1].start, sums.__contains__
-    )
-    return causes if sums.intersection(causes) else []
-
-
-def goes_back(product: Product, last: Pass, history: History) -> bool:
-    """It uses the outputs of the last pass, but not as new first weights."""
-    time = product.events[0].time
-    return any(
-        side.shape != last.shapes[0]
-        and comes_from(last.layers, side, time, history)
-        for side in (product.left.T, product.right)
-    )
-
-
-def chain(first: Layer, rest: list[Product], history: History) -> list[Layer]:
-    layers = [first]
-    for product in rest:
-        following = next(next_layers(layers, product, history), None)
-        if following is None:
-            break
-        layers.append(following)
-    return layers
-
-
-def is_bias_unit(column: Array) -> bool:
-    """It is 1 or -1, or else what a slip makes of a 1."""
-    return any(np.allclose(column, x) for x in (1, -1, 0, sigmoid(np.ones(1))))
-
-
-def next_layers(
-    layers: list[Layer], product: Product, history: History
-) -> Iterator[Layer]:
-    """A next layer multiplies the last one's units by weights that are new."""
-    last = layers[-1]
-    if last.z.ndim != 2:
-        return
-    for layer in Layer(product, False), Layer(product, True):
-        extra = layer.a.shape[1] - last.z.shape[1]
-        if len(layer.a) != len(last.z) or extra not in (0, 1):
-            continue
-        path = comes_from(layers, layer.a, layer.start, history)
-        used = [x for each in layers for x in (each.a, each.W)]
-        if not path or any(holds(x, layer.W) for x in used):
-            continue
-        if comes_from(layers[:1], layer.W, layer.start, history):
-            continue
-        edges = zip(ONES, (layer.a[:, 0], layer.a[:, -1]))
-        parts = (
-            [part for part, edge in edges if is_bias_unit(edge)]
-            if extra
-            else [slice(None)]
-        )
-        if not parts:
-            continue
-        for dropout in False, any(event.name == "mul" for event in path):
-            for part in parts:
-                if not last.g:
-                    last.g = activation(last.z, layer.a[:, part], dropout)
-                    last.units = part if last.g else parts[0]
-        last.out = layer.a[:, last.units]
-        if last.g or all(event.name != "log" for event in path):
-            yield layer
+def units_of(
+    layer: Layer, above: Layer, dropout: bool = False
+) -> tuple[slice, Activation | None]:
+    """Where a layer's units are in the layer above, and their activation."""
+    places = [slice(None)]
+    if len(above.W) > layer.W.shape[1]:
+        has_one_last = np.all(above.a[:, -1] == 1)
+        places = list(BESIDE_ONES[::-1] if has_one_last else BESIDE_ONES)
+    for units in places:
+        a = above.a[:, units]
+        if a.shape == layer.z.shape and (g := activation(layer.z, a, dropout)):
+            return units, g
+    return places[0], None

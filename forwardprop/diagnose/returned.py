@@ -5,266 +5,176 @@ from typing import Any
 
 import numpy as np
 
-from .activations import sigmoid
-from .backward import Step
 from .course import EXAMPLES, LAMBDA, course_arrays
-from .gradients import Reading
-from .history import MOVES, close, layouts
-from .inquiry import Inquiry
+from .curves import sigmoid
+from .events import MOVES, Array, Event, causes, close, effects, layouts
+from .evidence import Fault
+from .gradients import Method, errors
+from .judge import Judge
 from .network import Pass
 from .results import losses
-from .tape import Array, Event, snapshot
-
-UNROLLING = "ravel flatten reshape concatenate hstack append vstack"
+from .tape import snapshot
 
 
-def parts_of(value: Any) -> Iterator[Array]:
-    if (array := snapshot(value)) is not None:
-        yield array
-    elif isinstance(value, dict | list | tuple):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from parts_of(part)
-
-
-def check_loaded(run: Pass, inquiry: Inquiry) -> None:
+def check_thetas(run: Pass) -> None:
     """The course's own thetas have their bias in column 0."""
-    for number, layer in enumerate(run.layers, start=2):
-        theta = course_arrays().get(f"Theta{number - 1}", np.zeros((1, 1)))
-        whole = np.array_equal(layer.W.T, theta)
-        if whole and np.all(layer.a[:, 0] == 1):
-            continue
-        if (
-            whole
-            or np.array_equal(layer.W.T, theta[:, 1:])
-            and not layer.product.bias
-        ):
-            is_last = whole and np.all(layer.a[:, -1] == 1)
-            made = (
-                inquiry.causes(
-                    inquiry.makers(layer.a, layer.start), layer.start - 9
-                )
-                if whole
-                else []
-            )
-            made = [
-                e
-                for e in inquiry.own_work(made)
-                if e.result.size == layer.a.size
-            ]
+    for number, layer in enumerate(run.layers[:2], start=2):
+        theta = course_arrays()[f"Theta{number - 1}"]
+        is_whole = np.array_equal(layer.W.T, theta)
+        is_cut = np.array_equal(layer.W.T, theta[:, 1:]) and not layer.b.any()
+        if is_cut or is_whole and np.any(layer.a[:, 0] != 1):
+            is_last = np.all(layer.a[:, -1] == 1)
+            made = causes(layer.inputs.sources, layer.first.time - 10)
+            made = [e for e in made if e.result.size == layer.a.size] * is_whole
             mistake = "bias-last" if is_last else "bias-missing"
-            return inquiry.fault(
-                "weighted-input", number, mistake, made + layer.product.events
-            )
+            raise Fault("weighted-input", number, mistake, [*made, layer.first])
+
+
+def arrays_in(value: Any) -> Iterator[Any]:
+    is_numbers = isinstance(value, list) and np.isscalar([*value, 0][0])
+    if isinstance(value, dict | list | tuple) and not is_numbers:
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from arrays_in(part)
+    elif snapshot(value) is not None:
+        yield value
 
 
 class Returned:
     """`given` has the arguments by their meanings."""
 
-    def __init__(
-        self, runs: list[Pass], inquiry: Inquiry, given: dict[str, Any]
-    ) -> None:
-        self.runs = [run for run in runs if run.caller == runs[-1].caller]
-        self.inquiry, self.given, self.last = inquiry, given, runs[-1]
-        self.trained = [
-            run for run in runs if run.miss and run.caller == runs[-1].caller
-        ]
-        self.scored = [run for run in runs if run.targets is not None]
-        self.scored = [
-            run for run in self.scored if run.caller == self.scored[0].caller
-        ]
+    def __init__(self, judge: Judge, given: dict[str, Any]) -> None:
+        self.judge, self.given, self.tape = judge, given, judge.tape
+        self.last = judge.runs[-1]
+        self.runs = self.like(self.last)
         self.m = sum(len(run.layers[0].a) for run in self.runs)
+        self.weights = [layer.W for layer in self.last.layers]
 
-    def check(self, value: Any) -> set[str]:
-        """The jobs that the function was seen to do."""
-        parts, jobs = list(parts_of(value)), set[str]()
-        z = np.vstack([run.layers[-1].z for run in self.runs])
-        weights = [layer.W for layer in self.last.layers]
-        for part in parts:
-            labels = (
-                (part.ravel() - z.argmax(axis=1)) % 10
-                if part.size == len(z)
-                else None
-            )
-            if any(
-                close(x, y)
-                for x in layouts(part, z)
-                for y in (z, sigmoid(z), np.roll(sigmoid(z), 1, axis=1))
-            ):
-                jobs.add("outputs")
-            elif (
-                labels is not None
-                and np.all(labels == labels[0])
-                and labels[0] in (0, 1)
-            ):
-                jobs.add("predictions")
-            elif (
-                part.size == len(z) > 1
-                and np.ptp(part.ravel() - sigmoid(z).max(axis=1)) < 1e-9
-            ):
-                self.fault(
-                    "prediction", "max-for-argmax", self.causes(part)[-1:]
-                )
-            elif (
-                part.size == 1
-                and self.scored
-                and any(e.name == "log" for e in self.causes(part))
-            ):
-                jobs |= {"cost"} if self.check_cost(part) else set()
-            elif part.size == 1 and any(
-                e.name == "eq" for e in self.last.after
-            ):
-                jobs.add("accuracy")
-        whole = [p for p in parts if p.size == sum(W.size for W in weights)]
-        apart = [
-            p
-            for W in weights
-            for p in [x for x in parts if x.size == W.size][-1:]
-        ]
-        if self.inquiry.evidence.trained and (
-            whole or len(apart) == len(weights)
-        ):
-            if not self.check_gradients(whole[-1:] or apart):
-                return set()
-            jobs.add("gradients")
-        elif (
-            self.trained
-            and "outputs" not in jobs
-            and any(p.size > len(z) for p in parts)
-        ):
-            return set()  # it looks like a gradient, but has another size
-        return jobs
+    def like(self, one: Pass) -> list[Pass]:
+        runs = [run for run in self.judge.runs if run.kind == one.kind]
+        return list(filter(self.judge.is_sound, runs))
 
-    def causes(self, value: Array) -> list[Event]:
-        causes = self.inquiry.causes(
-            self.inquiry.makers(value, len(self.inquiry.events)), 0
+    def jobs(self, value: Any) -> set[str]:
+        """Those that the function was seen to do right."""
+        parts = list(arrays_in(value))
+        found = {self.job_of(part) for part in parts} - {""}
+        sizes = [W.size for W in self.weights]
+        whole = [part for part in parts if np.size(part) == sum(sizes)][-1:]
+        apart = list(
+            {np.size(p): p for p in parts if np.size(p) in sizes}.values()
         )
-        return [event for event in causes if event.name not in MOVES]
+        if self.judge.evidence.trained and (whole or len(apart) == len(sizes)):
+            is_right = self.are_gradients(whole or apart)
+            return found | {"gradients"} if is_right else set()
+        return set() if self.judge.loops or "?" in found else found
 
-    def fault(
-        self, step: str, mistake: str | None, suspects: list[Event]
-    ) -> None:
-        self.inquiry.fault(step, None, mistake, suspects)
+    def job_of(self, value: Any) -> str:
+        part = np.array(value, float)
+        z = np.vstack([run.layers[-1].z for run in self.runs])
+        work = causes(self.tape.sources(value))
+        for h in z, sigmoid(z), np.roll(sigmoid(z), 1, axis=1):
+            if any(close(laid, h) for laid in layouts(part, h)):
+                return "outputs"
+        if part.size == len(z):
+            shifts = set((part.ravel() - z.argmax(axis=1)) % 10)
+            if shifts in ({0}, {1}):
+                return "predictions"
+            if len(z) > 1 and np.ptp(part.ravel() - sigmoid(z).max(1)) < 1e-9:
+                raise Fault(
+                    "prediction", None, "max-for-argmax", work[::-1][:2]
+                )
+        if part.size == 1 and any(event.name == "log" for event in work):
+            return "cost" if self.is_cost(part.item(), work) else "?"
+        if part.size == 1 and any(event.name == "eq" for event in work):
+            return "accuracy"
+        return ""
 
     def penalties(self) -> Iterator[tuple[str | None, list[Array]]]:
-        """Each known mistake, or None, with λ times the weights it uses."""
-        weights = [layer.W * LAMBDA for layer in self.last.layers]
-        right = [np.vstack([0 * W[:1], W[1:]]) for W in weights]
-        yield None, right
-        yield None, [0 * W for W in weights]  # left out on purpose
-        for mistake, other in (
-            ("bias-regularised", weights),
-            ("penalty-layer-missing", [0 * W for W in weights]),
-        ):
-            yield mistake, [other[0], *right[1:]]
-            yield mistake, [*right[:-1], other[-1]]
-        yield "bias-regularised", weights
+        """Each known mistake, or None, with λ times the weights that it uses."""
+        every = [W * LAMBDA for W in self.weights]
+        right = [np.vstack([0 * W[:1], W[1:]]) for W in every]
+        nothing = [0 * W for W in every]
+        yield from [(None, right), (None, nothing), ("bias-regularised", every)]
+        slips = {"bias-regularised": every, "penalty-layer-missing": nothing}
+        for mistake, other in slips.items():
+            yield mistake, [other[0], right[1]]
+            yield mistake, [right[0], other[1]]
         for factor in -1, 2, 1 / 2, self.m, 1 / self.m, self.m**2, 1 / LAMBDA:
             yield "penalty-factor", [factor * W for W in right]
 
-    def penalty_lines(self, value: Array) -> list[Event]:
-        """Those that lead to the value from the weights alone."""
-        inquiry, end = self.inquiry, len(self.inquiry.events)
-        sums = [e for run in self.scored for e in run.layers[0].product.events]
-        uses = set(inquiry.effects(sums, end))
-        weights = [layer.W for layer in self.last.layers]
-        sizes = {1, *(x.size for W in weights for x in (W, W[1:]))}
-        causes = inquiry.causes(inquiry.makers(value, end), 0)
-        own = [e for e in causes if e not in uses and e.result.size in sizes]
-        own.sort(key=lambda e: e.name not in ("pow", "square", "mul", "div"))
-        return own + causes[-1:]
-
-    def check_cost(self, cost: Array) -> bool:
-        total = sum(losses(run)["both"].sum() for run in self.scored)
-        m = sum(len(run.layers[0].a) for run in self.scored)
-        for mistake, weights in self.penalties():
-            penalty = (
-                sum(
-                    (W * layer.W).sum()
-                    for W, layer in zip(weights, self.last.layers)
-                )
-                / 2
-            )
-            if any(
-                np.isclose(cost, (total + penalty) / n, 1e-4)
-                for n in (m, 1, EXAMPLES)
-            ):
-                if mistake and "lam" in self.given:
-                    self.fault("penalty", mistake, self.penalty_lines(cost))
-                return True
-        has_mean = any(
-            e.result.size == 1 and np.isclose(abs(e.result), total / m, 1e-4)
-            for e in self.inquiry.events
-        )
-        if has_mean and "lam" in self.given:
-            self.fault("penalty", None, self.penalty_lines(cost))
-        return has_mean and cost.item() > total / m
-
-    def check_gradients(self, parts: list[Array]) -> bool:
-        step, layers = Step(self.trained, None, self.inquiry), self.last.layers
+    def wrong_penalty(self, mistake: str | None, work: list[Event]) -> Fault:
+        """Its lines use no example, and do nothing for the forward pass."""
         sums = [
-            step.wanted((l, False), Reading(False)) for l in range(len(layers))
+            e for r in self.judge.runs for x in r.layers for e in x.sums.events
         ]
-        theirs = np.concatenate(parts, axis=None)
-        options = list(self.penalties())
-        if "lam" not in self.given:  # it is written in, and their sum shows it
-            right = options[0][1]
-            extra = theirs.sum() * self.m - sum(G.sum() for G in sums)
-            share = extra / sum(W.sum() for W in right)
-            options.append((None, [share * W for W in right]))
-        for mistake, weights in options:
-            for n in self.m, 1, EXAMPLES:
-                wanted = np.concatenate(
-                    [(G + W) / n for G, W in zip(sums, weights)], axis=None
-                )
-                if not np.allclose(
-                    np.sort(theirs),
-                    np.sort(wanted),
-                    0,
-                    1e-5 * np.abs(wanted).max(),
-                ):
-                    continue
+        others = {*causes(sums), *effects(sums, work)}
+        sizes = {
+            1,
+            *(x.size for W in self.weights for x in (W, W[1:], W.T[1:])),
+        }
+        own = [e for e in work if e not in others and e.result.size in sizes]
+        own = [e for e in own if e.result.any() and e.name != "call"]
+        own.sort(key=lambda event: event.name not in ("pow", "mul"))
+        users = [e for e in work if not set(own).isdisjoint(e.parents)]
+        return Fault("penalty", None, mistake, own + users or work[::-1])
+
+    def is_cost(self, cost: float, work: list[Event]) -> bool:
+        scored = [run for run in self.judge.sound if run.targets is not None]
+        scored = [r for r in scored if not set(r.after).isdisjoint(work)]
+        runs = [r for r in self.judge.runs if r in scored][:1]
+        runs = [
+            r for run in runs for r in self.like(run) if r.targets is not None
+        ]
+        total = sum(losses(run)[0].sum() for run in runs)
+        for mistake, weights in self.penalties() if runs else ():
+            penalty = sum(map(np.vdot, weights, self.weights)) / 2
+            costs = (total + penalty) / np.array([self.m, 1, EXAMPLES])
+            if np.isclose(cost, costs, 1e-4).any():
                 if mistake and "lam" in self.given:
-                    self.fault("penalty", mistake, self.gradient_lines(weights))
-                elif (
-                    isinstance(flat := self.given.get("weights"), np.ndarray)
-                    and len(parts) == 1
-                ):
-                    order = np.concatenate(
-                        [layer.W for layer in layers], axis=None
-                    ).argsort()
-                    if not close(
-                        theirs[np.ravel(flat).argsort()], wanted[order]
-                    ):
-                        self.fault(
-                            "gradient", "unrolled-order", self.unrolling()
-                        )
+                    raise self.wrong_penalty(mistake, work)
                 return True
+        numbers = [abs(e.result.item()) for e in work if e.result.size == 1]
+        has_mean = runs and np.isclose(numbers, total / self.m, 1e-4).any()
+        if has_mean and "lam" in self.given:
+            raise self.wrong_penalty(None, work)
+        return bool(has_mean) and cost > total / self.m
+
+    def are_gradients(self, parts: list[Any]) -> bool:
+        runs = self.like(next(iter(self.judge.loops.values()))[0].runs[0])
+        sums = [
+            sum(
+                r.layers[l].a.T @ errors(r, Method(False)).deltas[l]
+                for r in runs
+            )
+            for l in (0, 1)
+        ]
+        theirs = np.concatenate([np.array(x, float) for x in parts], axis=None)
+        work, options = causes(self.tape.sources(parts)), [*self.penalties()]
+        if "lam" not in self.given:  # it is written in, and their sum shows it
+            extra = theirs.sum() * self.m - sum(G.sum() for G in sums)
+            share = extra / sum(W.sum() for W in options[0][1])
+            options.append((None, [share * W for W in options[0][1]]))
+        for mistake, weights in options:
+            total = np.concatenate(list(map(np.add, sums, weights)), axis=None)
+            for wanted in total / self.m, total, total / EXAMPLES:
+                gap = np.sort(theirs) - np.sort(wanted)
+                if np.abs(gap).max() < 1e-5 * np.abs(wanted).max():
+                    if mistake and "lam" in self.given:
+                        raise self.wrong_penalty(mistake, work)
+                    if len(parts) == 1:
+                        self.check_order(theirs, wanted, work)
+                    return True
         return False
 
-    def gradient_lines(self, weights: list[Array]) -> list[Event]:
-        """Where the penalty is added to each layer that has the wrong one."""
-        right = next(self.penalties())[1]
-        sizes = [
-            s
-            for W, R in zip(weights, right)
-            if not np.array_equal(W, R)
-            for s in (W.size, W[1:].size)
-        ]
-        later = self.inquiry.events[self.trained[-1].layers[-1].end :]
-        found = [
-            e
-            for e in later
-            if e.result.size in sizes
-            and e.name in ("add", "store", "mul", "div")
-        ]
-        return found[::-1] or later[::-1]
-
-    def unrolling(self) -> list[Event]:
-        sizes = [layer.W.size for layer in self.last.layers]
-        names = UNROLLING.split()
-        found = [
-            e
-            for e in self.inquiry.events
-            if e.name in names and e.result.size in (*sizes, sum(sizes))
-        ]
-        return found[::-1] or self.inquiry.events[::-1]
+    def check_order(
+        self, theirs: Array, wanted: Array, work: list[Event]
+    ) -> None:
+        """Each gradient must stand where its weight stood."""
+        flat = self.given.get("weights")
+        if isinstance(flat, np.ndarray):
+            order = np.concatenate(self.weights, axis=None).argsort()
+            if not close(theirs[np.ravel(flat).argsort()], wanted[order]):
+                sizes = [flat.size, *(W.size for W in self.weights)]
+                moving = *MOVES, "flatten", "ravel", "reshape", "concatenate"
+                found = [e for e in work[::-1] if e.result.size in sizes]
+                found = found[:1] + [e for e in found if e.name in moving]
+                raise Fault("gradient", None, "unrolled-order", found)

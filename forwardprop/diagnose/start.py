@@ -1,76 +1,48 @@
-"""Find where the starting weights are made, and check that units can differ."""
+"""The starting weights: are they the same for every unit, and how large?"""
 
-import re
-from collections.abc import Container
+from itertools import pairwise
 
 import numpy as np
 
-from .inquiry import Inquiry
+from .events import Event
+from .evidence import Doubt, Fault
 from .network import Layer, Pass
-from .tape import Event, Mark
-
-FRESH = re.compile("zeros.*|ones.*|full|rand.*|.*normal|uniform|rvs")
-COPIES = "array", "asarray", "copy", "astype", "matrix", "asmatrix", "deepcopy"
+from .tape import Sizes
 
 
-def birth(event: Event | None, used: Container[Event]) -> Event | None:
-    """The event that made starting weights: this one, or what it copies."""
-    while event and event.name in COPIES:
-        event = event.origins[0] if event.origins else None
-    if not event or event in used:
-        return None
-    if event.name in ("mul", "div", "add", "sub"):
-        sources = [
-            e for e in event.origins if e and e.result.size == event.result.size
-        ]
-        return event if len(sources) == 1 and birth(sources[0], used) else None
-    return event if FRESH.fullmatch(event.name) else None
+def makers(layer: Layer) -> list[Event]:
+    """What made the layer's weights, unless training has changed them."""
+    made = dict.fromkeys(event.maker for event in layer.weights.sources)
+    return [e for e in made if e.bent < 0 and e.summed in (-1, e.time)]
 
 
-def births(layer: Layer, used: Container[Event] = ()) -> list[Event | None]:
-    """Of the weights and the bias. What comes from `used` ones is no start."""
-    product, bias = layer.product.events[0], layer.product.bias
-    origins = [product.origins[0 if layer.flipped else -1], None]
-    for origin in bias.origins if bias else []:
-        if (
-            origin
-            and origin.time < layer.start
-            and origin.result.size == layer.b.size
-        ):
-            origins[1] = origin
-    return [birth(origin, used) for origin in origins]
-
-
-def ordinary_sizes(runs: list[Pass]) -> dict[tuple[Mark, int], float]:
-    """Near 0.01, many wrong slopes are almost right, and a bias of 0 hides."""
-    sizes: dict[Event, float] = {}
-    for run in runs:
+def ordinary_sizes(runs: list[Pass]) -> Sizes:
+    """Near 0.01, many wrong slopes are almost right. Large sums hide slopes."""
+    sizes: Sizes = {}
+    for run in {run.kind: run for run in runs[::-1]}.values():
         for layer in run.layers:
             inputs = np.square(layer.a[:200], dtype=float).sum(axis=1).mean()
             if layer is not run.layers[0] or not inputs > 1:
                 inputs = max(len(layer.W) / 2, 1)
-            found = zip(births(layer, sizes), [inputs**-0.5, 0.5])
-            sizes |= {event: size for event, size in found if event}
-    return {(event.mark, event.number): size for event, size in sizes.items()}
+            for event in makers(layer):
+                sizes.setdefault((event.mark, event.count), inputs**-0.5)
+    return sizes
 
 
-def check_start(runs: list[Pass], inquiry: Inquiry) -> None:
-    """Hidden units that start alike, and are used alike, stay alike."""
-    for run in runs:
-        for number, (layer, above) in enumerate(
-            zip(run.layers, run.layers[1:]), 2
-        ):
-            event = births(layer)[0]
-            if not (event and layer.g) or layer.W.shape[1] < 2:
-                continue
-            same = not np.ptp(layer.W, axis=1).any() and not np.ptp(layer.b)
-            if not (layer.W.any() or above.W.any()) and np.ptp(layer.b):
-                return inquiry.doubt("zero-start", event)
-            unused = not np.ptp(above.W[layer.units], axis=0).any()
-            if (
-                same
-                and (unused or not layer.g.slope.any())
-                and np.all(layer.g.kept == 1)
-            ):
-                suspects = [event, *filter(None, births(above)[:1] * unused)]
-                return inquiry.fault("weights", number, "same-start", suspects)
+def check_start(own: Pass, checked: Pass) -> None:
+    """Hidden units that start alike, and are used alike, stay alike.
+
+    `own` has their own starting weights, and `checked` has ours.
+    """
+    pairs = zip(pairwise(own.layers), checked.layers[:-1])
+    for number, ((layer, above), known) in enumerate(pairs, start=2):
+        is_alike = layer.W.shape[1] > 1 and not np.ptp(layer.W, axis=1).any()
+        if not (is_alike and makers(layer) and np.all(known.g.kept == 1)):
+            continue
+        used_alike = not np.ptp(above.W[known.units], axis=0).any()
+        if np.ptp(layer.b) > 1e-12:
+            if not (layer.W.any() or above.W.any()):
+                raise Doubt("zero-start", makers(layer)[0].mark)
+        elif used_alike or not known.g.slope(layer.z).any():
+            suspects = makers(layer) + makers(above) * used_alike
+            raise Fault("weights", number, "same-start", suspects)

@@ -6,9 +6,11 @@ from ..faults.crashes import crash_finding
 from ..messages import excerpts, say
 from ..running.imports import PLOTTING, within
 from ..running.outcome import Outcome
-from ..running.source import Place
-from .evidence import Evidence, Function
+from ..running.source import Place, Source
+from .events import Event
+from .evidence import SCRIPT, Evidence, Function
 from .surroundings import Surroundings
+from .tape import Tape
 
 PYTHON_2 = re.compile(
     r"^\s*print +[\w\"']|^[^#\n]*\b(xrange\(|raw_input\(|cPickle)", re.M
@@ -19,119 +21,115 @@ OUTDATED = re.compile(
     "|0-dimensional|out of bounds for u?int"
     "|unexpected keyword argument '(sparse|squeeze|normed)'"
 )
-NOT_CRASHES = (
-    "SystemExit",
-    "EOFError",
-    "NotImplementedError",
-    "ImportError",
-    "ModuleNotFoundError",
-)
+OUTSIDE = re.compile("URLError|OSError|PermissionError|Directory")
+ENDINGS = re.compile("SystemExit|EOFError|NotImplemented|Import|ModuleNotFound")
 NO_FILE = re.compile(r"No such file or directory: '(.*)'|^(.*) not found\.$")
 # After a loop was ended early, only these errors can be the program's own.
 EVEN_SO = "TypeError", "AttributeError", "KeyError", "ValueError"
 TOO_EARLY = re.compile(r"^\d|empty|zero-size|at least one|NoneType")
 
 
-def obstacle(outcome: Outcome, program: Surroundings) -> str | None:
+def obstacle(stop: Outcome, program: Surroundings) -> str | None:
     """Why a statement could not run, if that is no fault of the program."""
-    place = outcome.places[-1]
-    values = {"place": excerpts.where(place), "text": outcome.text}
-    faked = [
-        m
-        for m in program.faked.values()
-        if not within(m, [*PLOTTING, "IPython"])
-    ]
-    source = program.files[place.file]
-    on_line = any(
-        source.place(n) == place for f, n in program.faked if f == place.file
-    )
-    if missing := NO_FILE.search(outcome.text):
-        return say("diagnose.stop.file", name=missing[1] or missing[2])
-    if outcome.stop == "read":
-        return say("diagnose.stop.file", name=outcome.text)
-    if PYTHON_2.search(source.text) and (
-        outcome.error or outcome.stop == "syntax"
-    ):
-        return say("diagnose.stop.python-2", **values)
-    if outcome.stop == "syntax":
+    place, shown = stop.places[-1], [*PLOTTING, "IPython"]
+    faked = sorted(name for name in program.faked if not within(name, shown))
+    missing = NO_FILE.search(stop.text)
+    reason, name = None, stop.text
+    if missing or stop.stop == "read":
+        reason, name = "file", missing[1] or missing[2] if missing else name
+    elif PYTHON_2.search(program.files[place.file].text):
+        reason = "python-2"
+    elif stop.stop == "syntax":
         return None
-    if faked:
-        return say("diagnose.stop.module", name=faked[0].split(".")[0])
-    if outcome.stop in ("lines", "time", "prints", "memory", "crash"):
-        return say("diagnose.stop.limit", **values)
-    if OUTDATED.search(outcome.text):
-        return say("diagnose.stop.outdated", **values)
-    is_outside = re.search(
-        "URLError|OSError|PermissionError|Directory", outcome.error
-    )
-    if outcome.stop or is_outside or on_line:
-        return say("diagnose.stop.guard", **values)
-    if (
-        outcome.error in NOT_CRASHES
-        or program.typed
-        or outcome.text.endswith(": ''")
-    ):
-        return say("diagnose.stop.ended", **values)
-    return None
+    elif faked:
+        reason, name = "module", faked[0].split(".")[0]
+    elif stop.stop in ("lines", "time", "prints", "memory", "crash"):
+        reason = "limit"
+    elif OUTDATED.search(stop.text):
+        reason = "outdated"
+    elif stop.stop or OUTSIDE.search(stop.error) or draws(stop, program):
+        reason = "guard"
+    elif ENDINGS.match(stop.error) or program.typed:
+        reason = "ended"
+    values = {"place": excerpts.where(place), "text": stop.text, "name": name}
+    return reason and say(f"diagnose.stop.{reason}", **values)
 
 
-def written_at(place: Place, program: Surroundings) -> Function:
+def draws(stop: Outcome, program: Surroundings) -> bool:
+    """Did it use a plotting library, whose results are not real here?"""
+    frames = stop.crash.frames[-1:] if stop.crash else []
+    code = stop.places[-1].code
+    on_line = re.search(r"\b(plt|sns|fig|ax\w*|pyplot|cm)\b", code)
+    return bool(program.faked and frames and (on_line or "Fake" in stop.text))
+
+
+def written_at(place: Place, source: Source) -> Function:
     """The function that a line is in, by the indents, as it may not compile."""
-    source = program.files[place.file]
     places = [source.place(n + 1) for n in range(len(source.lines))]
-    found, indent = [], 1000
-    for n in range(places.index(place) if place in places else 0, -1, -1):
-        line = re.match(r"(\s*)(?:(def|class) +(\w+)|[^\s#])", source.lines[n])
-        if line and len(line[1]) < indent:
-            indent = len(line[1])
-            found.append((line[2], line[3], places[n]))
-    owner = next((name for kind, name, _ in found if kind == "class"), None)
-    functions = [
-        Function(name, owner, at) for kind, name, at in found if kind == "def"
-    ]
-    return functions[0] if functions else Function.script(source)
+    function, indent = Function(SCRIPT, None, places[0]), 1000
+    for each in places[places.index(place) :: -1] if place in places else []:
+        if each.code and each.code[0] not in "#)" and each.indent < indent:
+            indent, (kind, name, *_) = (
+                each.indent,
+                re.split(r"\W+", each.code + " "),
+            )
+            if kind == "def" and function.name == SCRIPT:
+                function = Function(name, None, each)
+            elif kind == "class" and function.name != SCRIPT:
+                function = function._replace(owner=name)
+    return function
 
 
 def explain_stops(
-    stops: list[Outcome],
-    program: Surroundings,
-    script: Function,
-    evidence: Evidence,
+    stops: list[Outcome], tape: Tape, program: Surroundings, evidence: Evidence
 ) -> None:
-    """`stops` are from the first run, and `program` is after its last."""
+    """`stops` and `tape` are from the first run. `program` is after the next.
+
+    Only the first stop that matters is explained, as later ones may follow.
+    """
     unreadable = [stop for stop in stops if stop.stop == "syntax"]
-    is_whole = (
-        evidence.trained
-        or evidence.networks
-        and not (evidence.doubts or program.missing)
-    )
-    for stop in unreadable or [
-        s for s in stops if s is stops[0] or not s.needed
-    ]:
+    is_calm = evidence.networks and not (evidence.doubts or program.missing)
+    is_whole = (evidence.trained or is_calm) and not unreadable
+    for stop in unreadable or stops:
         place, reason = stop.places[-1], obstacle(stop, program)
+        source = program.files[place.file]
+        script = Function(SCRIPT, None, source.place(1))
         again = any(other.text == stop.text for other in program.skipped)
-        if reason and is_whole and not unreadable:
-            if stop is stops[0]:
-                evidence.remarks.append((script, reason))
-            if stop.error in NOT_CRASHES or stop.text.endswith(": ''"):
-                return  # the program has ended, or waits for typing
+        if reason and is_whole:
+            evidence.remarks += [(script, reason)] * (stop is stops[0])
+            if ENDINGS.match(stop.error):
+                return
             continue
         if reason:
             evidence.doubts.append((script, reason))
-        elif unreadable or stop is stops[0] and is_own(stop, again, program):
-            add_crash(stop, program, evidence)
+        elif (
+            unreadable
+            or stop is stops[0]
+            and is_own(stop, again, tape, program)
+        ):
+            finding = crash_finding(stop.crash)
+            made = [
+                x for e in tape.failed.get(stop.text, []) for x in shaped(e)
+            ]
+            places = finding.places + [event.mark.place for event in made]
+            finding.places = list(dict.fromkeys(places))
+            evidence.faults.append((written_at(places[0], source), finding))
+        elif stop.needed:
+            continue
         elif again or not evidence.networks:
             where, text = excerpts.where(place), stop.text or stop.error
             reason = say("diagnose.stop.unclear", place=where, text=text)
-            evidence.doubts.append((written_at(place, program), reason))
-        return  # later stops may follow from this one
+            evidence.doubts.append((written_at(place, source), reason))
+        return
 
 
-def is_own(stop: Outcome, again: bool, program: Surroundings) -> bool:
+def is_own(
+    stop: Outcome, again: bool, tape: Tape, program: Surroundings
+) -> bool:
     """A crash that our cuts cause changes when the loops are cut elsewhere."""
     if not stop.crash or stop.error == "AssertionError":
         return False
-    if not program.tape.cut:
+    if not tape.cuts:
         return True
     # What is missing may be something that a later turn of a loop would make.
     if name := re.match(r"name '(\w+)'", stop.text):
@@ -139,19 +137,11 @@ def is_own(stop: Outcome, again: bool, program: Surroundings) -> bool:
     return again and stop.error in EVEN_SO and not TOO_EARLY.search(stop.text)
 
 
-def add_crash(
-    outcome: Outcome, program: Surroundings, evidence: Evidence
-) -> None:
-    assert outcome.crash
-    finding = crash_finding(outcome.crash)
-    if made := program.tape.clashes.get(outcome.text):
-        finding.places = list(
-            dict.fromkeys([finding.places[0], *made, *finding.places])
-        )[:4]
-    if owner := re.match(r"(\w+)\.\w+\(\) missing", outcome.text):
-        # The class itself may be used, where an object of it was meant.
-        source = program.files[finding.places[0].file]
-        bare = re.compile(rf"[^#]*= *{owner[1]} *(#.*)?").fullmatch
-        numbers = [n for n, line in enumerate(source.lines, 1) if bare(line)]
-        finding.places += map(source.place, numbers[-1:])
-    evidence.faults.append((written_at(finding.places[0], program), finding))
+def shaped(event: Event) -> list[Event]:
+    """What made an array, and what first gave it its shape."""
+    first = event = event.maker
+    while alike := [
+        p for p in event.parents if p.result.shape == event.result.shape
+    ]:
+        event = alike[0]
+    return [first, event]

@@ -6,7 +6,7 @@ import random
 import re
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import chdir, suppress
 from importlib import import_module
 from importlib.util import find_spec
 from itertools import islice
@@ -17,10 +17,11 @@ import numpy as np
 from ..running.imports import PLOTTING, Fake, module_with, pylab, within
 from ..running.program import Program
 from ..running.source import Source
-from .course import course_data
+from .course import Optimisers, course_data
+from .evidence import Mark
 from .project import COMPUTING
 from .rewriting import Rewriter
-from .tape import Mark, Tape
+from .tape import Sizes, Tape
 
 LONG_FILE = 2_000_000  # bytes. Only the first lines of a longer table are read.
 FIRST_LINES = {
@@ -29,15 +30,16 @@ FIRST_LINES = {
     "genfromtxt": 300,
     "open": 150,
 }
-REMOVED: dict[str, Any] = {"float_": np.float64}
+REMOVED: dict[str, Any] = {"float": float, "int": int, "object": object}
+REMOVED |= {"float_": np.float64, "NaN": np.nan, "Inf": np.inf}
 REMOVED |= {"mat": np.asmatrix, "product": np.prod, "row_stack": np.vstack}
-REMOVED |= {"NaN": np.nan, "Inf": np.inf, "asscalar": np.ndarray.item}
 REMOVED |= {"asfarray": lambda values, dtype=float: np.asarray(values, dtype)}
-REMOVED |= {"float": float, "int": int, "object": object}
+REMOVED |= {"asscalar": np.ndarray.item}
 SAVERS = (
     "save savez savez_compressed savetxt savemat to_csv dump makedirs mkdir"
 )
 SEEDED = "seed default_rng RandomState Random"
+TAPED = "operate apply pick store keep one_turn turns"  # see rewriting.py
 ANSWERS = 20  # to input(), which is then at the end of its text
 
 
@@ -49,48 +51,44 @@ class Surroundings(Program):
     ) -> None:
         super().__init__(sources)
         self.imports, self.marks = imports, list[Mark]()
-        self.home = os.getcwd()
+        self.home, self.shorten = os.getcwd(), True
         self.text = "\n".join(source.text for source in sources.values())
         # A plotting library writes a cache as it loads, even for pandas.
         sys.modules.update(dict.fromkeys(PLOTTING))  # type: ignore[arg-type]
 
-    def play(self, file: str, tape: Tape, shorten: bool = True) -> None:
+    def play(self, file: str, sizes: Sizes, turns: int) -> Tape:
         """Run a file as the main program, from its own folder."""
         self.reset()
-        self.shorten, self.shortened, self.answers = shorten, False, ANSWERS
+        self.shortened, self.answers = False, ANSWERS
         self.typed = False  # the program uses an answer that we made up
         self.removed: set[str] = set()
-        self.faked: dict[tuple[str, int], str] = {}  # modules, by their line
-        self.builtins.update(
-            input=self.answer, raw_input=self.answer, xrange=range
-        )
-        self.use(tape)
+        self.faked: set[str] = set()  # the modules that were used, but not run
+        self.builtins.update(input=self.answer, raw_input=self.answer)
+        self.builtins.update(xrange=range)
+        tape = self.new_tape(sizes, turns)
         random.seed(0)
         np.random.seed(0)
         sys.argv = [file]
-        os.chdir(os.path.dirname(file) or ".")
-        self.module(file, main=True)
-        os.chdir(self.home)
+        with chdir(os.path.dirname(file) or "."):
+            self.module(file, main=True)
+        return tape
 
-    def use(self, tape: Tape) -> None:
-        self.tape = tape
-        self.builtins.update(tape.builtins())
+    def new_tape(self, sizes: Sizes, turns: int) -> Tape:
+        self.tape = tape = Tape(self.marks, sizes, turns)
+        self.builtins |= {f"__{m}__": getattr(tape, m) for m in TAPED.split()}
         tape.stand_ins |= dict.fromkeys(SAVERS.split(), lambda *a, **k: None)
         tape.stand_ins |= dict.fromkeys(SEEDED.split(), seeded)
         tape.stand_ins |= dict.fromkeys(FIRST_LINES, self.read)
         tape.stand_ins |= dict.fromkeys(["float", "int"], one_number)
-        tape.stand_ins |= {
-            "loadmat": self.load_mat,
-            "array": self.array,
-            "OneHotEncoder": encoder,
-        }
+        tape.stand_ins |= {"loadmat": self.load_mat, "array": self.array}
+        tape.stand_ins |= {"OneHotEncoder": encoder}
+        return tape
 
     def after_statement(self, names: dict[str, Any]) -> None:
         names["__file__"] = os.path.join(self.home, names["__file__"])
 
-    def array(
-        self, make: Callable[..., Any], /, *args: Any, **options: Any
-    ) -> Any:
+    def array(self, make: Any, /, *args: Any, **options: Any) -> Any:
+        """numpy used to make an array from lists of different lengths."""
         try:
             return make(*args, **options)
         except ValueError as error:
@@ -107,15 +105,12 @@ class Surroundings(Program):
         return own or super().own_module(name, importer)
 
     def library(self, name: str, fromlist: Sequence[str]) -> Any:
-        top = name.split(".")[0]
+        top, fake = name.split(".")[0], Fake(name, self.faked.add)
         if name.endswith("pylab") and (fromlist or name == top):
-            return pylab(Fake(name, self.note_fake))
-        if not (
-            top in sys.stdlib_module_names
-            or top in COMPUTING
-            and find_spec(top)
-        ):
-            return Fake(name, self.note_fake)
+            return pylab(fake)
+        is_installed = top in COMPUTING and find_spec(top)
+        if not (is_installed or top in sys.stdlib_module_names):
+            return fake
         if within(name, ["scipy.optimize"]) and fromlist:
             return Optimisers()
         module = super().library(name, fromlist)
@@ -126,26 +121,18 @@ class Surroundings(Program):
         if module.__name__ == "scipy":
             return module_with(module, optimize=Optimisers())
         if top == "pandas":
+            pandas = import_module(top)
             with suppress(KeyError):  # the guard allows no threads
-                import_module(top).set_option("mode.max_threads", 1)
-            for kind in import_module(top).DataFrame, import_module(top).Series:
+                pandas.set_option("mode.max_threads", 1)
+            for kind in pandas.DataFrame, pandas.Series:
                 kind.as_matrix = kind.to_numpy
-                kind.plot = kind.hist = kind.boxplot = Fake(
-                    "matplotlib", self.note_fake
-                )
+                kind.plot = kind.hist = kind.boxplot = Fake("matplotlib")
         return module
 
     def from_numpy(self, name: str) -> Any:
         if name in REMOVED:
             self.removed.add(f"np.{name}")
         return REMOVED.get(name) or getattr(np, name)
-
-    def note_fake(self, module: str) -> None:
-        frame: Any = sys._getframe()
-        while frame and frame.f_code.co_filename not in self.files:
-            frame = frame.f_back
-        if frame:
-            self.faked[frame.f_code.co_filename, frame.f_lineno] = module
 
     def answer(self, *prompt: object) -> str:
         self.answers -= 1
@@ -155,56 +142,32 @@ class Surroundings(Program):
         self.typed |= not re.match(r"(_ *= *)?(raw_)?input\(", code)
         return "3" if re.search(r"(int|float)\(", code) else ""
 
-    def read(
-        self, reader: Callable[..., Any], /, *args: Any, **options: Any
-    ) -> Any:
+    def read(self, reader: Any, /, *args: Any, **options: Any) -> Any:
         """Nothing is written, and a long table is cut short to save time."""
-        path, mode = (*args, "")[0], ""
-        if reader.__name__ == "open":
-            mode = options.get("mode", (*args, "", "")[1])
-            if isinstance(mode, str) and re.search("[wax]", mode):
-                return io.BytesIO() if "b" in mode else io.StringIO()
-        if (
-            isinstance(path, str)
-            and os.path.isabs(path)
-            and os.path.isfile(name := os.path.basename(path))
-            and not os.path.isfile(path)
-        ):
-            args = (
-                (path := name),
-                *args[1:],
-            )  # it was written for another machine
-        is_table = str(path).lower().endswith((".csv", ".txt", ".data"))
-        if (
-            is_table
-            and os.path.isfile(path)
-            and os.path.getsize(path) > LONG_FILE
-            and self.shorten
-        ):
-            self.shortened = True
-            with open(path, "rb") as file:
-                start = io.BytesIO(
-                    b"".join(islice(file, FIRST_LINES[reader.__name__]))
-                )
-            if reader.__name__ == "open":
-                return (
-                    start
-                    if "b" in mode
-                    else io.TextIOWrapper(start, options.get("encoding"))
-                )
-            args = start, *args[1:]
-        return reader(*args, **options)
+        opens = reader.__name__ == "open"
+        mode = str(options.get("mode", (*args, "", "")[1])) if opens else "b"
+        if re.search("[wax]", mode):
+            return io.BytesIO() if "b" in mode else io.StringIO()
+        path = str(args[0]) if args else ""
+        is_table = path.lower().endswith((".csv", ".txt", ".data"))
+        size = os.path.getsize(path) if is_table and os.path.isfile(path) else 0
+        if size < LONG_FILE or not self.shorten:
+            return reader(*args, **options)
+        self.shortened = True
+        with open(path, "rb") as file:
+            lines = islice(file, FIRST_LINES[reader.__name__])
+            start: Any = io.BytesIO(b"".join(lines))
+        if "b" not in mode:
+            start = io.TextIOWrapper(start, options.get("encoding"))
+        return start if opens else reader(start, *args[1:], **options)
 
-    def load_mat(
-        self, loadmat: Callable[..., Any], path: Any, *args: Any, **options: Any
-    ) -> Any:
+    def load_mat(self, load: Any, path: Any, *args: Any, **options: Any) -> Any:
         """A missing file of the 2011 course has our numbers, in its sizes."""
         exercise = re.search(r"ex(\d)\D*\d?(\.mat)?$", str(path))
-        is_course = (
-            exercise[1] in "34" if exercise else "theta1" in self.text.lower()
-        )
+        has_thetas = "theta1" in self.text.lower()
+        is_course = exercise[1] in "34" if exercise else has_thetas
         if os.path.isfile(path) or not is_course:
-            return loadmat(str(path), *args, **options)
+            return load(str(path), *args, **options)
         return course_data(squeezed=options.get("squeeze_me", False))
 
 
@@ -224,43 +187,3 @@ def one_number(kind: type, /, *args: Any) -> Any:
     """numpy used to let an array with one entry stand for that entry."""
     is_one = args and isinstance(args[0], np.ndarray) and args[0].size == 1
     return kind(args[0].item()) if is_one else kind(*args)
-
-
-class Optimum(dict[str, Any]):
-    """What scipy's minimize returns."""
-
-    def __getattr__(self, name: str) -> Any:
-        return self.get(name, 0)
-
-
-class Optimisers:
-    """Stands for scipy.optimize. Each optimiser asks for one gradient."""
-
-    __all__ = ["minimize", "fmin_cg", "fmin_bfgs", "fmin_tnc", "fmin_l_bfgs_b"]
-
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        def optimise(*given: Any, **options: Any) -> Any:
-            order = (
-                ["args", "method", "jac"]
-                if name == "minimize"
-                else ["fprime", "args"]
-            )
-            options |= zip(["fun", "x0", *order], given)
-            x, args = (
-                np.array(options["x0"], float).ravel(),
-                options.get("args", ()),
-            )
-            for key in "fun", "f", "func", "jac", "fprime":
-                if callable(options.get(key)):
-                    options[key](
-                        x, *(args if isinstance(args, tuple) else [args])
-                    )
-            if name == "minimize":
-                return Optimum(x=x, fun=0.0)
-            if options.get("full_output"):
-                return x, 0.0, 1, 1, 0
-            return (x, 1, 0) if name in ("fmin_tnc", "fmin_l_bfgs_b") else x
-
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return optimise

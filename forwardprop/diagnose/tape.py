@@ -1,249 +1,245 @@
-"""Write down each calculation of a running program, and end its long loops."""
+"""Write down each calculation of a running program, and end its long loops.
+
+A value is known by the object that holds it, so its name does not matter.
+"""
 
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import count
 from types import GeneratorType
 from typing import Any
 
 import numpy as np
 
-from ..running.source import Place
-from .evidence import Function
+from .events import MOVES, Array, Event
+from .evidence import Mark
 
-Array = np.ndarray[Any, Any]
+LOOP_WORK = 2500  # events; 1,000 numbers in an array count as one more
+MAX_WORK = 250_000  # then the tape is full
+MAX_PREPARING = 2000  # events for one mark, outside the network
+LARGE = 4_000_000  # a larger array is not copied
+SMALL = 600  # in an array up to this size, single numbers are followed
+SYNONYMS = {"matmul": "dot", "inner": "dot", "subtract": "sub", "equal": "eq"}
+SYNONYMS |= {"multiply": "mul", "truediv": "div", "divide": "div"}
+SYNONYMS |= {"fsum": "sum", "negative": "neg", "power": "pow", "square": "pow"}
+BENDS = "exp", "expit", "tanh", "maximum", "max", "where", "gt", "pow"
+NUMBERS = float, np.number, np.bool_
 
-# A loop may do this much work. Multiplying two numbers is one unit of it.
-LOOP_WORK, DOT_WORK, MATRIX_WORK = 6_000, 10, 150
-DEEPEST = 16  # a loop with no more turns than this may be over the layers
-MAX_EVENTS, MAX_NUMBERS = 300_000, 100_000_000  # then the tape is full
-LARGE = 1_000_000  # a larger array is not copied
-FEW = 64  # a change to one entry is noted in arrays up to this size
-SYNONYMS = {"matmul": "dot", "subtract": "sub", "multiply": "mul"}
-SYNONYMS |= {"truediv": "div", "divide": "div", "fsum": "sum", "equal": "eq"}
-SYNONYMS |= {"negative": "neg", "power": "pow", "absolute": "abs"}
-# A loop with none of these is only a part of one step, so it is never ended.
-NETWORK_WORK = "dot", "exp", "tanh", "max", "gt", "expit", "log"
-
-
-@dataclass(eq=False)
-class Mark:
-    """One expression in the learner's code."""
-
-    place: Place
-    function: Function
-    literal: bool  # one of its operands is a number that is written out
-    way_out: "Mark | None" = None  # a `return` that ends this loop's first turn
-
-
-@dataclass(eq=False, slots=True)
-class Event:
-    """One calculation. A call of their own function has the name "call"."""
-
-    time: int
-    stack: tuple[Mark, ...]  # the calls that led here, and then its own mark
-    name: str
-    inputs: list[Array]
-    result: Array
-    origins: list["Event | None"]  # what made the array that each input is in
-    number: int = 0  # how many arrays its mark has made, with this one
-
-    @property
-    def mark(self) -> Mark:
-        return self.stack[-1]
+Sizes = dict[tuple[Mark, int], float]  # by an event's mark and count
 
 
 def snapshot(value: Any) -> Array | None:
     """The numbers in a value as they are now, or None if it is not numbers."""
-    if isinstance(value, float | int | np.number | np.bool_):
-        return np.array(value, float)
     if isinstance(value, np.ndarray) and value.size > LARGE:
         return np.asarray(value)
-    if isinstance(value, np.ndarray | list | tuple) or is_table(value):
-        with suppress(ValueError, TypeError):
-            return np.array(value, float) if np.size(value) else None
+    if isinstance(value, (*NUMBERS, int, list, tuple)) or is_array(value):
+        with suppress(ValueError, TypeError, OverflowError):
+            numbers = np.array(value, float)
+            return numbers if numbers.size else None
     return None
 
 
-def is_arrays(value: Any) -> bool:
-    is_list = isinstance(value, list | tuple) and len(value) > 0
-    return is_list and any(isinstance(x, np.ndarray) for x in value[-FEW:])
-
-
-def is_table(value: Any) -> bool:
-    return hasattr(type(value), "to_numpy")
+def is_array(value: Any) -> bool:
+    return isinstance(value, np.ndarray) or hasattr(type(value), "to_numpy")
 
 
 def root(value: Any) -> int:
     """Stands for the memory that an array shares with its views."""
-    while isinstance(getattr(value, "base", None), np.ndarray):
+    while isinstance(value, np.ndarray) and isinstance(value.base, np.ndarray):
         value = value.base
     return id(value)
 
 
 class Tape:
-    """The rewritten code calls these methods, with the number of a mark."""
+    """The rewritten code calls its methods, with the number of a mark."""
 
-    def __init__(self, marks: list[Mark], patience: float = 1) -> None:
-        self.marks, self.patience = marks, patience
+    def __init__(self, marks: list[Mark], sizes: Sizes, turns: int) -> None:
+        """A loop gets `turns` passes or more. `sizes` are for new weights."""
+        self.marks, self.sizes, self.least_turns = marks, sizes, turns
         self.events: list[Event] = []
         self.stack: tuple[Mark, ...] = ()
-        self.work = self.network_work = self.numbers = 0
-        self.cut = 0  # how many loops were ended early
-        self.made: dict[int, tuple[Event, Any]] = {}  # by root
-        # For each error about shapes, the lines that made its arrays.
-        self.clashes: dict[str, list[Place]] = {}
         self.counts: Counter[Mark] = Counter()
-        # Starting weights to replace with random ones of this size.
-        self.sizes: dict[tuple[Mark, int], float] = {}
+        # What gave each object, each number, and each entry of an array.
+        self.made: dict[int, Event] = {}
+        self.numbers: dict[float, Event] = {}
+        self.entries: dict[tuple[int, float], list[Event]] = {}
+        self.alive: list[Any] = []  # so that Python gives no id out twice
+        self.work = self.cuts = 0
+        self.last_pass = -1  # when a sum last set out for another layer
+        self.failed: dict[str, list[Event]] = {}  # the operands of each error
+        self.lost_turns: list[tuple[Mark, int]] = []  # a return, and its time
         self.random = np.random.default_rng(1)
         # Each is called in place of a library's function, which it is given.
         self.stand_ins: dict[str, Callable[..., Any]] = {}
 
-    def builtins(self) -> dict[str, Any]:
-        methods = self.operate, self.apply, self.store, self.keep, self.turns
-        return {f"__{m.__name__}__": m for m in methods} | {"__index__": np.s_}
+    def sources(self, value: Any) -> list[Event]:
+        if isinstance(value, list | tuple):
+            return [e for part in value[:SMALL] for e in self.sources(part)]
+        found = [self.made.get(id(value)), self.made.get(root(value))]
+        if isinstance(value, float) and not found[0] and value % 1:
+            found = [self.numbers.get(value)]  # as in `for x in array`
+        return sorted(filter(None, found), key=lambda event: event.time)[-1:]
+
+    def attempt(self, function: Any, args: Any, **named: Any) -> Any:
+        try:
+            return function(*args, **named)
+        except ValueError as error:
+            self.failed.setdefault(str(error)[:300], self.sources(args))
+            raise
 
     def operate(self, mark: int, name: str, *args: Any) -> Any:
-        before = snapshot(args[0]) if name[0] == "i" else None
-        try:
-            result = getattr(operator, name)(*args)
-        except ValueError as error:
-            self.note_clash(error, args)
-            raise
-        name = name.removeprefix("i")
+        in_place = name[0] == "i" and isinstance(args[0], np.ndarray)
+        before = snapshot(args[0]) if in_place else None
+        result = self.attempt(getattr(operator, name), args)
         if name == "mul" and isinstance(result, np.matrix):
             name = "dot" if min(map(np.size, args)) > 1 else name
-        return self.note(mark, name, args, result, before)
+        return self.note(mark, name.removeprefix("i"), args, result, before)
 
-    def apply(
-        self, mark: int, function: Any, /, *args: Any, **named: Any
-    ) -> Any:
-        name = str(getattr(function, "__name__", ""))
-        own = "__turn__" in getattr(function, "__builtins__", ())
+    def apply(self, mark: int, f: Any, /, *args: Any, **named: Any) -> Any:
+        name, start = str(getattr(f, "__name__", "")), len(self.events)
         if name in ("sum", "fsum") and args and type(args[0]) is GeneratorType:
             args = list(args[0]), *args[1:]
-        given = args
-        if isinstance(array := getattr(function, "__self__", 0), np.ndarray):
-            given = array, *args
-        if own:
-            given = tuple(a for a in args if isinstance(a, np.ndarray | float))
-        elif name in self.stand_ins:
-            function, args = self.stand_ins[name], (function, *args)
-        before = snapshot(given[0]) if own and given else None
-        outside, start = self.stack, len(self.events)
-        self.stack += (self.marks[mark],)
+        owner = getattr(f, "__self__", None)
+        given = (owner, *args) if is_array(owner) else args
+        is_own = "__turn__" in getattr(f, "__builtins__", ())
+        if name in self.stand_ins and not is_own:
+            f, args = self.stand_ins[name], (f, *args)
+        outside, self.stack = self.stack, (*self.stack, self.marks[mark])
         try:
-            result = function(*args, **named)
-        except ValueError as error:
-            self.note_clash(error, given)
-            raise
+            result = self.attempt(f, args, **named)
         finally:
             self.stack = outside
-        if own or len(self.events) > start:
-            name = "call"
-        elif (
-            given and root(result) == root(given[0]) and result is not given[0]
-        ):
-            return result  # a view has no new numbers
-        return self.note(mark, name, given, result, before)
+        if "out" in named or not isinstance(result, np.ndarray | float):
+            return self.note(mark, name, given, result)
+        if id(result) in self.made or given and root(result) == root(given[0]):
+            event = "call" if len(self.events) > start else "keep"
+            return self.note(mark, event, (result, *given), result)
+        return self.note(mark, name, given, result)
+
+    def pick(self, mark: int, whole: Any, index: Any) -> Any:
+        part = whole[index]
+        if not isinstance(whole, np.ndarray) or whole.dtype == object:
+            return part
+        if not isinstance(part, float):
+            is_view = root(part) == root(whole)
+            return part if is_view else self.note(mark, "pick", [whole], part)
+        stored = self.entries.get((root(whole), part), self.sources(whole))
+        for event in stored:
+            self.made[id(part)] = event
+            self.alive.append(part)
+        return part
 
     def store(self, mark: int, value: Any, whole: Any, index: Any) -> None:
-        parts = index if isinstance(index, tuple) else (index,)
-        one = all(isinstance(part, int | np.integer) for part in parts)
-        is_array = isinstance(whole, np.ndarray)
-        if (
-            is_array
-            and one
-            and whole.dtype != object
-            and np.ndim(value)
-            and np.size(value) == 1
-        ):
-            value = np.ravel(value)[0]  # as numpy used to allow
-        if not is_array or (one and whole.size > FEW):
-            whole[index] = self.keep(mark, value)
+        if not isinstance(whole, np.ndarray) or whole.dtype == object:
+            whole[index] = value
             return
-        before = snapshot(whole)
-        whole[index] = value
-        self.note(mark, "store", (whole, value), whole, before)
+        is_one = np.ndim(whole[index]) == 0
+        if is_one and isinstance(value, np.ndarray) and value.size == 1:
+            value = self.note(mark, "keep", [value], value.item())  # old numpy
+        is_costly = is_one and whole.size > SMALL
+        before = np.zeros(1) if is_costly else snapshot(whole)
+        self.attempt(operator.setitem, (whole, index, value))
+        if is_one:
+            self.entries[root(whole), whole[index]] = self.sources(value)
+        shown = before if is_costly else None
+        self.note(mark, "store", (whole, value), whole, before, shown)
 
     def keep(self, mark: int, value: Any) -> Any:
         """A value is only given a name, or returned."""
-        is_array = isinstance(value, np.ndarray)
-        return self.note(mark, "keep", (value,), value) if is_array else value
+        if isinstance(value, np.ndarray | float) and self.sources(value):
+            return self.note(mark, "keep", [value], value)
+        return value
 
-    def turns(
-        self, mark: int, items: Iterable[Any] | None = None
-    ) -> Iterator[Any]:
-        """A loop's items, until the network has been seen often enough."""
-        work, network_work, cut = self.work, self.network_work, self.cut
-        if self.marks[mark].way_out and operator.length_hint(items) > 1:
-            self.note(mark, "loop", (), np.zeros(1))
-        is_long = items is None or operator.length_hint(items) > DEEPEST
+    def one_turn(self, mark: int, items: Iterable[Any]) -> Iterable[Any]:
+        """For a loop whose first turn always returns."""
+        if operator.length_hint(items) > 1:
+            self.lost_turns.append((self.marks[mark], len(self.events)))
+        return items
+
+    def turns(self, mark: int, items: Any = None) -> Iterator[Any]:
+        """A loop's items, until its turns have shown the network enough."""
+        work, passes = self.work, 0
         for turn, item in enumerate(count() if items is None else items):
-            is_tired = self.work - work > LOOP_WORK * self.patience
-            repeats = is_long or turn > DEEPEST or self.cut > cut
-            if (
-                is_tired
-                and repeats
-                and turn > self.patience
-                and self.network_work > network_work
-            ):
-                self.cut += 1
+            is_tired = self.work - work > LOOP_WORK
+            is_enough = is_tired and passes >= self.least_turns
+            if is_enough or self.work > MAX_WORK and turn > 20:
+                self.cuts += 1
                 return
+            start = len(self.events)
             yield item
-
-    def note_clash(self, error: ValueError, args: Iterable[Any]) -> None:
-        made = [self.made[root(x)][0] for x in args if root(x) in self.made]
-        self.clashes.setdefault(str(error)[:300], [e.mark.place for e in made])
-
-    def is_full(self) -> bool:
-        return len(self.events) > MAX_EVENTS or self.numbers > MAX_NUMBERS
+            passes += self.last_pass >= start
 
     def note(
-        self, mark: int, name: str, args: Any, result: Any, before: Any = None
+        self,
+        mark: int,
+        name: str,
+        args: Any,
+        result: Any,
+        before: Array | None = None,
+        shown: Array | None = None,
     ) -> Any:
-        """`before` is the first argument as it was, if it may have changed."""
-        name = SYNONYMS.get(name, name)
-        is_array = isinstance(result, np.ndarray) or is_table(result)
-        if not (is_array or isinstance(result, float | bool | np.generic)):
+        """`before` is the first argument as it was, if it has been changed."""
+        if not (isinstance(result, NUMBERS) or is_array(result)):
             return result
-        if all(type(arg) is int for arg in args) and type(result) is bool:
+        here, name = self.marks[mark], SYNONYMS.get(name, name)
+        if name in MOVES and isinstance(result, float):
+            result = result * 1.0  # an object of its own
+        self.counts[here] += 1
+        if size := self.sizes.get((here, self.counts[here])):
+            weights = self.random.normal(0, size, np.shape(result) or None)
+            if before is None:
+                result = np.zeros_like(result, float) + weights
+            else:
+                result[...] = weights
+        sources = [self.sources(arg) for arg in args]
+        parents = sources[0] if name in MOVES else sum(sources, [])
+        summed = max([-1, *(parent.summed for parent in parents)])
+        is_product = name == "dot" or is_term(name, here, args, parents)
+        is_dull = summed < 0 and not is_product
+        if is_dull and self.counts[here] > MAX_PREPARING:
             return result
-        self.network_work += name in NETWORK_WORK
-        if name == "dot":
-            self.work += MATRIX_WORK if is_array else DOT_WORK
-            self.work += sum(map(np.size, args)) // 2000
-        elif name in ("mul", "log"):
-            self.work += 1 if name == "mul" else DOT_WORK
-        is_new = is_array and name not in ("call", "keep", "store")
-        if self.is_full() or not (self.work or is_new):
+        numbers = snapshot(result) if shown is None else shown
+        if numbers is None or self.work > MAX_WORK:
             return result
-        here = self.marks[mark]
-        self.counts[here] += is_new
-        if is_new and (size := self.sizes.get((here, self.counts[here]))):
-            result = 0 * result + self.random.normal(0, size, result.shape)
-        if (numbers := snapshot(result)) is None:
-            return result
-        event = Event(
-            len(self.events), (*self.stack, here), name, [], numbers, []
-        )
-        if name != "dot" and args and is_arrays(args[0]):
-            args = args[0][-FEW:]  # as in sum(gradients)
-        for arg in args:
-            if (
-                seen := snapshot(arg) if before is None else before
-            ) is not None:
+
+        time, stack = len(self.events), (*self.stack, here)
+        count = self.counts[here]
+        event = Event(time, stack, count, name, [], [], parents, numbers)
+        for n, arg in enumerate(args):
+            seen = numbers if arg is result else None
+            seen = before if n == 0 and before is not None else seen
+            if seen is not None or (seen := snapshot(arg)) is not None:
                 event.inputs.append(seen)
-                event.origins.append(self.made.get(root(arg), [None])[0])
-            before = None
-        if is_new:
-            event.number = self.counts[here]
-            self.made[root(result)] = event, result
-        copies = sum(x.size for x in event.inputs if x.size <= LARGE)
-        self.numbers += numbers.size + copies if self.network_work else 0
-        self.events.append(event)
+                event.sources.append(sources[n])
+        event.summed = time if is_product else summed
+        event.bent = max([-1, *(parent.bent for parent in parents)])
+        if name in BENDS:
+            event.bent = summed
+        if is_product:
+            self.last_pass = max(self.last_pass, event.bent)
+        self.add(event, result)
         return result
+
+    def add(self, event: Event, result: Any) -> None:
+        self.events.append(event)
+        arrays = [event.result, *event.inputs] if event.summed >= 0 else []
+        self.work += 1 + sum(min(x.size, LARGE) for x in arrays) // 1000
+        if isinstance(result, np.bool_):  # there is only one True
+            return
+        self.made[id(result)] = event
+        self.alive.append(result)
+        if event.name not in MOVES and isinstance(result, np.ndarray):
+            self.made[root(result)] = event
+            if result.size <= SMALL:
+                held = event.result.ravel().tolist()
+                self.numbers.update(dict.fromkeys(held, event))
+
+
+def is_term(name: str, mark: Mark, args: Any, parents: list[Event]) -> bool:
+    """Is it `w * x` for two numbers, or `sum(w * x)` for two arrays?"""
+    if name == "sum" and is_array(args[0]):
+        return any(p.name == "mul" and not p.mark.literal for p in parents)
+    is_pair = name == "mul" and not mark.literal
+    return is_pair and all(getattr(arg, "size", 1) == 1 for arg in args)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .history import close
-from .tape import Array, Event
+from .events import Array, close
+
+Curve = Callable[[Array], Array]
 
 
 def sigmoid(z: Array) -> Array:
@@ -21,14 +22,12 @@ def softmax(z: Array) -> Array:
     return powers / powers.sum(-1, keepdims=True)
 
 
-ROWS = 50  # enough to rule a function out quickly
-Curve = Callable[[Array], Array]
 CURVES: dict[str, Curve] = {
     "sigmoid": sigmoid,
     "tanh": np.tanh,
     "softmax": softmax,
-    "ReLU": lambda z: np.maximum(z, 0),
     "linear": lambda z: z,
+    "ReLU": lambda z: np.maximum(z, 0),
     "softplus": lambda z: np.logaddexp(0, z),
     "ELU": lambda z: np.where(z > 0, z, np.expm1(z)),
     "tanh(z / 2)": lambda z: np.tanh(z / 2),
@@ -56,35 +55,34 @@ SLOPES_OF_A: dict[str, Curve] = {
 
 class Activation(NamedTuple):
     name: str
-    value: Array  # before any dropout
-    slope: Array
+    curve: Curve
     kept: Array | float = 1.0  # what dropout multiplies each unit by
+
+    def slope(self, z: Array) -> Array:
+        if self.name in SLOPES_OF_Z:
+            return SLOPES_OF_Z[self.name](z) * self.kept
+        return (self.curve(z + 1e-6) - self.curve(z - 1e-6)) / 2e-6 * self.kept
 
 
 def activation(z: Array, a: Array, dropout: bool = False) -> Activation | None:
     """The usual function that turns z into a, if there is one."""
-    lowest = np.where(a != 0, z, np.inf).argmin()
-    leak = a.flat[lowest] / z.flat[lowest]
-    curves = dict(CURVES)
-    if 0 < leak < 0.5 and z.flat[lowest] < 0:
-        leaky: Curve = lambda z: np.maximum(z, leak * z)  # noqa: E731
-        curves = {"leaky ReLU": leaky} | curves if z.max() > 0 else curves
-        curves["leaky ReLU"] = leaky
+    curves, lowest = dict(CURVES), np.where(a != 0, z, np.inf).argmin()
+    if z.flat[lowest] < 0 < (leak := a.flat[lowest] / z.flat[lowest]) < 0.5:
+        curves["ReLU"], curves["leaky ReLU"] = np.negative, leaky(leak)
     for name, curve in curves.items():
-        if not dropout and not close(a[:ROWS], curve(z[:ROWS])):
-            continue
-        value, kept = curve(z), np.ones(1)
-        if dropout and name not in ("linear", "softmax"):
-            top = np.abs(a).argmax()
-            dropped = (a == 0) & (value != 0)
-            kept = ~dropped * a.flat[top] / value.flat[top]
-        if close(a, value * kept) and kept.min() >= 0:
-            if name in SLOPES_OF_Z:
-                slope = SLOPES_OF_Z[name](z)
-            else:
-                slope = (curve(z + 1e-6) - curve(z - 1e-6)) / 2e-6
-            return Activation(name, value, slope * kept, kept)
+        if close(a[:50], curve(z[:50])) and close(a, curve(z)):
+            return Activation(name, curve)
+    top = np.abs(a).argmax()
+    for name, curve in curves.items() if dropout else ():
+        value = curve(z)
+        kept = ((a != 0) | (value == 0)) * a.flat[top] / value.flat[top]
+        if name != "linear" and kept.max() > 0 and close(a, value * kept):
+            return Activation(name, curve, kept)
     return None
+
+
+def leaky(leak: float) -> Curve:
+    return lambda z: np.maximum(z, leak * z)
 
 
 def wrong_curve(z: Array, a: Array) -> str | None:
@@ -101,24 +99,15 @@ def wrong_slopes(
     z: Array, g: Activation, back: Array
 ) -> list[tuple[str, Array]]:
     """What people use by mistake, where `back` needs the slope of g."""
+    a = g.curve(z)
     found = [("derivative-missing", np.ones_like(z))]
     if g.name in SLOPES_OF_A:
-        found.append(("derivative-of-activation", SLOPES_OF_Z[g.name](g.value)))
+        found.append(("derivative-of-activation", SLOPES_OF_Z[g.name](a)))
         found.append(("derivative-of-z", SLOPES_OF_A[g.name](z)))
-    found.append(("activation-for-derivative", g.value))
+    found.append(("activation-for-derivative", a))
     for name, slope in SLOPES_OF_Z.items():
         found.append(("derivative-of-error", slope(back)))
         if name != g.name:
             found.append(("other-derivative", slope(z)))
-            found.append(
-                ("other-derivative", SLOPES_OF_A.get(name, slope)(g.value))
-            )
+            found.append(("other-derivative", SLOPES_OF_A.get(name, slope)(a)))
     return found
-
-
-def is_usual(call: Event, curves: list[Curve]) -> bool:
-    """The call gave one of these functions of its first argument."""
-    if call.name != "call" or not call.inputs:
-        return False
-    x, y = np.atleast_1d(call.inputs[0], call.result)
-    return any(close(y, f(x)) or close(y.T, f(x.T)) for f in curves)

@@ -1,0 +1,140 @@
+"""Call a function of the 2011 course with arguments of our own."""
+
+import inspect
+import re
+from collections.abc import Iterator
+from copy import deepcopy
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ..messages import excerpts, say
+from . import course
+from .curves import SLOPES_OF_A, SLOPES_OF_Z, activation, wrong_curve
+from .events import close
+from .evidence import Evidence, Fault, Function
+from .judge import Judge
+from .returned import Returned, check_thetas
+from .stops import obstacle
+from .surroundings import Surroundings
+
+# What a function does, by its name.
+SIGMOID = re.compile("sig|g$|d_?sig", re.I)
+SLOPE = re.compile("grad|der|prime|d_?sig", re.I)
+NETWORK = re.compile("cost|grad|predict|prop|forward", re.I)
+OTHER = re.compile(
+    "check|numeri|train|plot|disp|show|main|init|desc|optim|^fit", re.I
+)
+MAX_CALLS = 150  # of one function, to find the form of its arguments
+
+
+def call_alone(
+    program: Surroundings, function: Function, code: Any
+) -> Evidence:
+    found = inspect.signature(code).parameters.values()
+    named = [p for p in found if p.kind == p.POSITIONAL_OR_KEYWORD]
+    required = [p.name for p in named if p.default is p.empty]
+    if len(required) == 1 and SIGMOID.match(function.name):
+        return call_sigmoid(program, function, code)
+    if OTHER.search(function.name):
+        return Evidence()
+    names = getattr(code, "__globals__", {})
+    kept = dict(names)
+    names |= {name: course.fewer(value) for name, value in kept.items()}
+    meanings = course.meanings([p.name for p in named], required)
+    evidence = call_network(program, function, code, meanings)
+    names |= kept
+    return evidence
+
+
+def call_network(
+    program: Surroundings,
+    function: Function,
+    code: Any,
+    meanings: Iterator[dict[str, str]],
+) -> Evidence:
+    """Try each form of the arguments, until one fits the function."""
+    counts = [course.FEW_EXAMPLES] + [course.EXAMPLES] * (
+        "5000" in program.text
+    )
+    matrices = bool(re.search(r"\.(as)?mat(rix)?\(", program.text))
+    calls = (
+        (meant, args)
+        for meant in meanings
+        for m in counts
+        for args in course.arguments(meant, m, matrices)
+    )
+    evidence, failure = Evidence(), None
+    for meant, args in islice(calls, MAX_CALLS):
+        tape, results = program.new_tape({}, course.FEW_EXAMPLES), []
+        given = {meant[name]: deepcopy(value) for name, value in args.items()}
+        with program.watch() as outcome:
+            try:
+                results.append(code(**args))
+            except Exception:
+                # Explaining an error is slow, so one is enough.
+                if not failure and any(e.summed >= 0 for e in tape.events):
+                    raise
+        failure = failure if outcome.returned else outcome
+        if outcome.stop or results and not tape.events:
+            break
+        if results and not tape.cuts and (fitting := judged(tape, given)):
+            with (evidence := fitting.evidence).checking():
+                check_result(fitting, given, function, results[0])
+            if not evidence.doubts:
+                return evidence
+    if failure and not evidence.doubts and NETWORK.search(function.name):
+        place, text = excerpts.where(failure.places[-1]), failure.text
+        reason = say("diagnose.stop.call", place=place, text=text)
+        evidence.doubts.append((function, obstacle(failure, program) or reason))
+    return evidence
+
+
+def judged(tape: Any, given: dict[str, Any]) -> Judge | None:
+    """None, if the function wants its arguments in another form."""
+    judge = Judge(tape, course=True)
+    if not judge.runs or len(judge.runs[0].layers) != 2:
+        return None
+    mistakes = [finding.mistake for _, finding in judge.judge().faults]
+    targets = [run.targets for run in judge.runs if run.targets is not None]
+    one_hot = all(np.all(t.sum(axis=1) == 1) and t.max() == 1 for t in targets)
+    return judge if one_hot and "label-broadcast" not in mistakes else None
+
+
+def check_result(
+    judge: Judge, given: dict[str, Any], function: Function, result: Any
+) -> None:
+    evidence = judge.evidence
+    if evidence.faults:
+        return
+    if np.all(judge.runs[0].layers[0].a[:, -1] != 1):  # the 1 may come last
+        check_thetas(judge.runs[0])
+    if evidence.doubts:
+        return
+    if jobs := Returned(judge, given).jobs(result):
+        evidence.checked.add(function)
+        for job in sorted(jobs - {"?"}):
+            evidence.remark(function, f"job.{job}")
+    else:
+        evidence.checked.discard(function)
+        evidence.doubts.append((function, say("diagnose.doubt.result")))
+
+
+def call_sigmoid(
+    program: Surroundings, function: Function, code: Any
+) -> Evidence:
+    """It may also be the sigmoid's slope."""
+    z, a = np.random.default_rng(0).uniform(-3, 3, (4, 4)), np.zeros(0)
+    tape, evidence = program.new_tape({}, 1), Evidence()
+    with program.watch():
+        a = np.array(code(z.copy()), float)
+    if a.shape != z.shape:
+        return evidence
+    slopes = SLOPES_OF_Z["sigmoid"](z), SLOPES_OF_A["sigmoid"](z)
+    with evidence.checking():
+        if activation(z, a) or any(close(a, slope) for slope in slopes):
+            evidence.checked.add(function)
+        elif (mistake := wrong_curve(z, a)) and not SLOPE.search(function.name):
+            raise Fault("activation", None, mistake, tape.events[::-1])
+    return evidence

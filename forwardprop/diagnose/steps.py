@@ -1,0 +1,141 @@
+"""Find the training steps: which passes lead to each change of the weights."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .events import MOVES, Array, Event, causes, effects, layouts
+from .network import Pass
+
+
+class Part(NamedTuple):
+    """The weights of one layer, or its biases."""
+
+    layer: int
+    is_bias: bool
+
+    def of(self, run: Pass) -> Array:
+        layer = run.layers[self.layer]
+        return layer.b if self.is_bias else layer.W
+
+    def sources(self, run: Pass) -> list[Event]:
+        layer = run.layers[self.layer]
+        return layer.sums.bias if self.is_bias else layer.weights.sources
+
+
+@dataclass(eq=False)
+class Step:
+    runs: list[Pass]  # they all have the same weights
+    following: Pass | None  # the next pass, if it has new weights
+    after: list[Event]  # what the outputs of the runs lead to
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """In the order of backpropagation."""
+        runs = [self.runs[0], self.following or self.runs[0]]
+        layers = reversed(range(len(runs[0].layers)))
+        every = [Part(l, is_bias) for l in layers for is_bias in (False, True)]
+        return [
+            part
+            for part in every
+            if not part.is_bias
+            or any(part.of(run).any() or part.sources(run) for run in runs)
+        ]
+
+    def update(self, part: Part) -> tuple[Array, list[Event]] | None:
+        """The new weights and their sources, if there are any."""
+        if self.following:
+            return part.of(self.following), part.sources(self.following)
+        old = {event.maker for event in part.sources(self.runs[0])}
+        W = part.of(self.runs[0])
+        for event in self.after:
+            if event.name in ("add", "sub") and event.parents[0].maker in old:
+                olds, news = (
+                    layouts(event.inputs[0], W),
+                    layouts(event.result, W),
+                )
+                for before, new in zip(olds, news):
+                    if np.allclose(before, W, 0, 1e-12):
+                        return new, [event]
+        return None
+
+    def change(self, part: Part) -> Array | None:
+        if update := self.update(part):
+            change = update[0] - part.of(self.runs[0])
+            # b was worked out as z - a @ W, so it has rounding errors.
+            return change * (np.abs(change) > 1e-13 * part.is_bias)
+        return None
+
+    def results(self, part: Part) -> list[Event]:
+        """What gave the new weights, or else what may be their gradient."""
+        if update := self.update(part):
+            return update[1]
+        layer, size = (
+            self.runs[-1].layers[part.layer],
+            part.of(self.runs[0]).size,
+        )
+        sized = [event for event in self.after if event.result.size == size]
+        if part.is_bias:
+            return [event for event in sized if event.name == "sum"][-1:]
+        products = [e for e in sized if e.name in ("dot", "outer", "mul")]
+        if size == layer.z.size:
+            products = [e for e in products if e.name != "mul"]
+        made = products[-1:] + effects(products[-1:], sized)
+        return [event for event in made if event.name not in MOVES][-1:]
+
+    def work(self, results: list[Event]) -> list[Event]:
+        """All that lies between the forward passes and these results."""
+        start = self.runs[0].layers[0].first.time
+        forward = set().union(*(run.right for run in self.runs))
+        between = causes(results, start, forward)
+        return [e for e in effects(forward, between) if e not in forward]
+
+
+def steps_in(
+    runs: list[Pass], is_sound: Callable[[Pass], bool]
+) -> Iterator[tuple[Step, list[Pass]]]:
+    """Each step, with the passes of its loop that did not reach the update."""
+    groups: list[list[Pass]] = []
+    for run in runs:
+        if not (groups and run.has_weights_of(groups[-1][0])):
+            groups.append([])
+        groups[-1].append(run)
+    for same, later in zip(groups, [*groups[1:], [None]]):
+        following = later[0]
+        if following and following.shapes == same[0].shapes:
+            if step := reaching(same, following, is_sound):
+                rest = [run for run in same if run.kind == step.runs[0].kind]
+                yield step, [run for run in rest if run not in step.runs]
+                continue
+        loops = defaultdict(list)
+        for run in same:
+            loops[run.kind].append(run)
+        for own in loops.values():
+            if step := reaching(own, None, is_sound):
+                yield step, [run for run in own if run not in step.runs]
+
+
+def reaching(
+    same: list[Pass], following: Pass | None, is_sound: Callable[[Pass], bool]
+) -> Step | None:
+    """Only some passes train. The others measure a loss, or predict."""
+    sums = [event for run in same for event in run.layers[-1].sums.events]
+    after = effects(sums, [event for run in same for event in run.later])
+    step = Step(same, following, after)
+    results = [event for part in step.parts for event in step.results(part)]
+    every = {e for run in same for x in run.layers for e in x.sums.events}
+    reached = set(causes(results, same[0].layers[0].first.time, every))
+    # Backpropagation uses each layer's values. Trying weights out does not.
+    step.runs = [
+        run
+        for run in same
+        if all(reached.intersection(x.sums.events) for x in run.layers[-2:])
+    ]
+    if step.runs and all(map(is_sound, step.runs)):
+        step.runs = [run for run in step.runs if run.targets is not None]
+        return step if step.runs else None
+    return None

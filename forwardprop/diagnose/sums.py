@@ -1,0 +1,109 @@
+"""Find the weighted sums on a tape: matrix products, and loops that add up."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .events import Array, Event
+
+
+class Side(NamedTuple):
+    """The inputs or the weights of a sum. Which of them is found out later."""
+
+    rows: Array  # one for each example, or for each unit
+    sources: list[Event]
+
+
+@dataclass(eq=False)
+class Sums:
+    """total = left.rows @ right.rows.T, plus any bias."""
+
+    left: Side
+    right: Side
+    total: Array
+    events: list[Event]  # those that multiplied and added, in order
+    bias: list[Event]  # what gave the other numbers that were added
+
+
+def weighted_sums(events: list[Event]) -> list[Sums]:
+    growing: dict[Event, list[Event]] = {}  # each sum's events, by its last
+    for event in events:
+        parts = [p.maker for p in event.parents if p.maker in growing]
+        if event.summed == event.time:  # it is a product
+            growing[event] = [event]
+        elif parts and event.name in ("add", "sum", "sub"):
+            # A bias was last made by a sum too, but on another line.
+            line = max((growing[p][0] for p in parts), key=time_of).mark.place
+            parts = [p for p in parts if growing[p][0].mark.place == line]
+            # Elsewhere, a minus is more likely to take the targets away.
+            if event.name != "sub" or event.mark.place == line:
+                terms = [e for p in parts for e in growing.pop(p, [])]
+                growing[event] = [*terms, event]
+    found = filter(None, map(as_sums, growing.values()))
+    by_time = sorted(found, key=lambda sums: sums.events[0].time)
+    return joined(joined(by_time))  # the units, and then the examples
+
+
+def time_of(event: Event) -> int:
+    return event.time
+
+
+def sides(product: Event) -> list[Side]:
+    pair = product.parents[0] if product.name == "sum" else product
+    if len(pair.inputs) != 2 or max(x.ndim for x in pair.inputs) > 2:
+        return []
+    left, right = pair.inputs
+    if product.name == "dot":
+        right = right.T
+    elif product.result.size == 1:
+        left, right = left.ravel(), right.ravel()
+    return list(map(Side, map(np.atleast_2d, (left, right)), pair.sources))
+
+
+def as_sums(events: list[Event]) -> Sums | None:
+    """None, if it is a lone product of two numbers, or has an odd shape."""
+    events = sorted(events, key=time_of)
+    products = [event for event in events if event.summed == event.time]
+    if len(products) == 1 and products[0].name == "mul":
+        return None
+    terms = list(map(sides, products))
+    if not all(terms) or len({(len(a[0]), len(b[0])) for a, b in terms}) > 1:
+        return None
+    left, right = (stacked(side, axis=1) for side in zip(*terms))
+    shape, total = (len(left.rows), len(right.rows)), events[-1].result
+    if left.rows.shape[1] != right.rows.shape[1]:
+        return None
+    if products[0].result.size != shape[0] * shape[1]:
+        return None
+    if total.size == products[0].result.size:
+        total = total.reshape(shape)
+    adds, own = set(events) - set(products), set(events)
+    bias = [p for add in adds for p in add.parents if p.maker not in own]
+    return Sums(left, right, total, events, bias)
+
+
+def stacked(parts: tuple[Side, ...], axis: int) -> Side:
+    rows = np.concatenate([side.rows for side in parts], axis)
+    return Side(rows, [event for side in parts for event in side.sources])
+
+
+def joined(found: list[Sums]) -> list[Sums]:
+    """Sums in a row that share one side are one layer."""
+    layers = found[:1]
+    for sums in found[1:]:
+        last = layers[-1]
+        sources = sums.left.sources + sums.right.sources
+        is_apart = all(e.summed < last.events[0].time for e in sources)
+        is_apart &= last.total.ndim == sums.total.ndim == 2
+        if is_apart and np.array_equal(last.right.rows, sums.right.rows):
+            last.left, axis = stacked((last.left, sums.left), 0), 0
+        elif is_apart and np.array_equal(last.left.rows, sums.left.rows):
+            last.right, axis = stacked((last.right, sums.right), 0), 1
+        else:
+            layers.append(sums)
+            continue
+        last.total = np.concatenate([last.total, sums.total], axis)
+        last.events += sums.events
+        last.bias += sums.bias
+    return layers

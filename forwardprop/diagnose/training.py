@@ -1,0 +1,146 @@
+"""Check the first steps of a training loop, against our own gradients."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from .events import Array, Event, effects, layouts, values
+from .gradients import Fit, Method, earlier, errors, fit, methods
+from .network import Pass
+from .steps import Part, Step
+
+# An update that uses one of these, as Adam and clipping do, is no multiple of
+# the gradient. Then we look for the gradient that it was made from.
+BENDS = "sqrt", "pow", "clip", "sign", "minimum", "maximum", "where", "norm"
+TINY = 1e-9  # a smaller gradient shows nothing
+AGREE = 0.9  # this share of the entries decides which way such an update goes
+
+
+class Proof(NamedTuple):
+    """That a part's gradient is right."""
+
+    fit: (
+        Fit  # its rate is above 0 for a step uphill, and nan if that is unclear
+    )
+    events: list[Event]  # the work that made it, in the first step
+
+
+class Training:
+    """Steps that follow each other, and have equally many examples."""
+
+    def __init__(self, steps: list[Step]) -> None:
+        self.steps, self.first = steps, steps[0]
+        self.run, self.parts = steps[0].runs[-1], steps[0].parts
+        biases = [part for part in self.parts if part.is_bias]
+        self.frozen = bool(biases) and not any(map(self.is_trained, biases))
+        if self.frozen:
+            self.parts = [part for part in self.parts if not part.is_bias]
+
+    def is_trained(self, part: Part) -> bool:
+        if (changes := self.changes(part)) is None:
+            return any(e.name == "sum" for e in self.first.after)
+        return bool(changes.any())
+
+    def weights(self, part: Part) -> Array:
+        return np.array([part.of(step.runs[0]) for step in self.steps])
+
+    def changes(self, part: Part) -> Array | None:
+        found = [step.change(part) for step in self.steps]
+        return None if found[0] is None else np.array(found)
+
+    def gradients(
+        self, part: Part, delta_of: Callable[[Step, Pass], Array]
+    ) -> Array:
+        """The part's gradient in each step, given its layer's errors."""
+
+        def one(step: Step, run: Pass) -> Array:
+            a, delta = run.layers[part.layer].a, delta_of(step, run)
+            return delta.sum(axis=0) if part.is_bias else a.T @ delta
+
+        return np.array([sum(one(s, r) for r in s.runs) for s in self.steps])
+
+    def wanted(self, part: Part, method: Method) -> Array:
+        G = self.gradients(part, lambda _, r: errors(r, method).deltas[part[0]])
+        given = [e.result for e in part.sources(self.steps[-1].runs[0])]
+        is_shared = not np.ptp(self.weights(part), axis=-1).max() > 1e-12
+        if part.is_bias and is_shared and all(x.size == 1 for x in given):
+            changes = self.changes(part)
+            if changes is not None and np.ptp(changes, axis=1).max() < 1e-12:
+                return G.sum(axis=1, keepdims=True) + 0 * G  # one for the layer
+        return G
+
+    def proof(self, part: Part, G: Array) -> Proof | None:
+        """That their steps follow from the gradients G."""
+        W, changes = self.weights(part), self.changes(part)
+        works = [step.work(step.results(part)) for step in self.steps]
+        if changes is None:
+            works = [self.first.after[::-1]]
+        elif found := fit(changes, G, W, [earlier(changes), earlier(G)]):
+            return Proof(found, works[0])
+        for held in zip(*(values(work, W[0].size) for work in works)):
+            for laid in zip(*(layouts(value, W[0]) for _, value in held)):
+                if found := fit(np.array(laid), G, W):
+                    rate = self.direction(
+                        held[0][0], laid[0] * found.rate, part
+                    )
+                    events = self.first.work([held[0][0]])
+                    events = events if changes is None else works[0]
+                    return Proof(Fit(rate, 0, 0, found.gap), events)
+        return None
+
+    def direction(self, gradient: Event, slope: Array, part: Part) -> float:
+        """1 if the first step goes up this slope, and -1 if it goes down."""
+        if (change := self.first.change(part)) is None:
+            return -1
+        update = effects([gradient], self.first.work(self.first.results(part)))
+        large = np.abs(slope) >= 0.01 * np.abs(slope).max()
+        up = np.mean((change * slope > 0)[large])
+        is_bent = any(event.name in BENDS for event in update)
+        if is_bent and max(up, 1 - up) > AGREE:
+            return np.sign(up - 0.5)
+        return np.nan
+
+    def proofs(self, method: Method) -> dict[Part, Proof | None]:
+        """Each part's proof, as far as the first layer where one is missing."""
+        found: dict[Part, Proof | None] = {}
+        for part in self.parts:
+            if not part.is_bias and not all(found.values()):
+                break
+            if np.abs(G := self.wanted(part, method)).max() > TINY:
+                found[part] = self.proof(part, G)
+        return found
+
+    def best(self) -> tuple[Method, dict[Part, Proof | None]]:
+        """The method under which the steps are right for longest."""
+
+        def merit(method: Method) -> tuple[int, float]:
+            gaps = [each.fit.gap for each in tried[method].values() if each]
+            return len(gaps), -max(*gaps, 1e-8, 0)
+
+        tried = {method: self.proofs(method) for method in methods(self.run)}
+        method = max(tried, key=merit)
+        return method, tried[method]
+
+    def has_schedule(self) -> bool:
+        """Is each step right alone, while the learning rate changes?"""
+        top, W = self.parts[0], self.weights(self.parts[0])
+        if len(W) < 2 or (changes := self.changes(top)) is None:
+            return False
+        for method in methods(self.run):
+            G = self.wanted(top, method)
+            arrays = changes, G, W, earlier(changes), earlier(G)
+            alone = zip(*(x[:, None] for x in arrays))
+            fits = [fit(change, g, w, past) for change, g, w, *past in alone]
+            rates = [each.rate for each in fits if each and each.momentum < 1]
+            if len(rates) == len(W):
+                if np.ptp(rates) < 1e-6 * abs(rates[0]):
+                    return False
+                # With one error in a step, a wrong slope only changes the rate.
+                falls = np.all(np.diff(np.abs(rates)) < 1e-9) and len(W) > 3
+                if (
+                    falls
+                    or self.run.layers[-1].z.size * len(self.first.runs) > 1
+                ):
+                    return True
+        return False
