@@ -186,6 +186,7 @@ HIDDEN_FAULTS = {
     "error-is-not-used": ["X.T @ e", "X.T @ back"],
     "error-is-passed-on": ["e = back * slope(a)", "f = back\n    e = f"]
     + ["d @ V.T", "np.dot(d, V.T)"],
+    "lone-bias-from-the-miss": ["d.sum(", "miss.sum("],
     "bias-is-subtracted": ["W + b", "W - b"],
     "bias-is-trained-but-unused": ["z = X @ W + b", "z = X @ W"],
 }
@@ -199,7 +200,6 @@ def test_the_faulty_line_is_among_the_lines(name):
 
 
 UNPROVED = {
-    "lone-bias-from-the-miss": ["d.sum(", "miss.sum("],
     "weighted-classes": ["= h - y", "= (h - y) * (1 + 2 * y)"],
     "weighted-entropy": ["= h - y", "= -(3 * y / h - (1 - y) / (1 - h))"],
     "noisy-update": ["0.1 * g", "0.1 * g + np.random.randn(*g.shape) / 99"],

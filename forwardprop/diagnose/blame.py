@@ -57,6 +57,11 @@ def holding(events: list[Event], wanted: Array) -> list[Event]:
     found = [
         e for e, x in values(events, wanted.size) if is_multiple(x, wanted)
     ]
+    if wanted.size == 1:
+        sizes = np.abs(wanted) * [1, 2]
+        found = [
+            e for e, x in values(events, 1) if np.isclose(abs(x), sizes).any()
+        ]
     m, units = wanted.shape
     for event, x in values(events, m * (units + 1)):
         for wide in x.reshape(m, -1), x.reshape(-1, m).T:
@@ -93,7 +98,7 @@ def wrong_gradient(
             return Fault("gradient", l + 1, "bias-gradient-summed", totals[:1])
     if not work or changes is not None and not changes.any():
         name = "no-gradient" if changes is None else "unchanged"
-        return Doubt(name, layer.first.mark)
+        return Doubt(name, layer.first)
 
     # The error is done with once it has been multiplied by the layer's inputs.
     products = [
@@ -104,15 +109,29 @@ def wrong_gradient(
     ]
     update = set(effects(products, work))
     before = [event for event in work if event not in update]
-    if not mistake and (odd := [e for e in before if is_unusual(e, run)]):
-        return Doubt("gradient", odd[0].mark)
+    if not mistake and (
+        odd := [e for e in before if is_unusual(e, training.first.runs[0])]
+    ):
+        return Doubt("gradient", odd[0])
     has_error = holding(before, deltas[l])
-    if not mistake and (has_error or proofs.get(Part(l, not part.is_bias))):
-        suspects = effects(has_error[:1], work) or work
-        return Fault("gradient", l + 1, None, ranked(suspects) + has_error[:1])
+    done = set(causes(has_error, training.first.runs[0].layers[0].first.time))
+    rest = [event for event in before if event not in done]
+    changed = [
+        e for e, _ in values(rest, deltas[l].size) if e.name not in MOVES
+    ]
+    is_sure = proofs.get(Part(l, not part.is_bias)) or has_error and not changed
+    if is_sure and not mistake:
+        suspects = [event for event in work if event not in done] or work
+        return Fault("gradient", l + 1, None, ranked(suspects) + has_error[-1:])
 
     right = holding(before, backs[l]) + holding(before, layer.g.slope(layer.z))
     done = set(causes(right, run.layers[0].first.time))
+    in_forward = {event.mark for event in run.right}
+    before = [event for event in before if event.mark not in in_forward]
+    if len(training.first.runs) > 1:  # each line does the same in every pass
+        before = [
+            e for e in before if e.time > run.layers[0].first.time
+        ] or before
     suspects = ranked([e for e in before if e not in {*done, *products}])
     if mistake == "weights-changed-early":
         new = training.first.results(Part(l + 1, False))

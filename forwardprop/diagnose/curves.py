@@ -11,6 +11,7 @@ import numpy as np
 from .events import Array, close
 
 Curve = Callable[[Array], Array]
+ROWS = 50  # enough to rule a function out quickly
 
 
 def sigmoid(z: Array) -> Array:
@@ -23,11 +24,11 @@ def softmax(z: Array) -> Array:
 
 
 CURVES: dict[str, Curve] = {
+    "linear": lambda z: z,
+    "ReLU": lambda z: np.maximum(z, 0),
     "sigmoid": sigmoid,
     "tanh": np.tanh,
     "softmax": softmax,
-    "linear": lambda z: z,
-    "ReLU": lambda z: np.maximum(z, 0),
     "softplus": lambda z: np.logaddexp(0, z),
     "ELU": lambda z: np.where(z > 0, z, np.expm1(z)),
     "tanh(z / 2)": lambda z: np.tanh(z / 2),
@@ -58,6 +59,10 @@ class Activation(NamedTuple):
     curve: Curve
     kept: Array | float = 1.0  # what dropout multiplies each unit by
 
+    def value(self, z: Array) -> Array:
+        """z may hold only the first examples."""
+        return self.curve(z) * np.atleast_2d(self.kept)[: len(z)]
+
     def slope(self, z: Array) -> Array:
         if self.name in SLOPES_OF_Z:
             return SLOPES_OF_Z[self.name](z) * self.kept
@@ -65,24 +70,20 @@ class Activation(NamedTuple):
 
 
 def activation(z: Array, a: Array, dropout: bool = False) -> Activation | None:
-    """The usual function that turns z into a, if there is one."""
+    """The usual function that comes nearest to turning z into a, if any does."""
     curves, lowest = dict(CURVES), np.where(a != 0, z, np.inf).argmin()
     if z.flat[lowest] < 0 < (leak := a.flat[lowest] / z.flat[lowest]) < 0.5:
-        curves["ReLU"], curves["leaky ReLU"] = np.negative, leaky(leak)
-    for name, curve in curves.items():
-        if close(a[:50], curve(z[:50])) and close(a, curve(z)):
-            return Activation(name, curve)
-    top = np.abs(a).argmax()
-    for name, curve in curves.items() if dropout else ():
-        value = curve(z)
-        kept = ((a != 0) | (value == 0)) * a.flat[top] / value.flat[top]
-        if name != "linear" and kept.max() > 0 and close(a, value * kept):
-            return Activation(name, curve, kept)
-    return None
+        curves["leaky ReLU"] = lambda z: np.maximum(z, leak * z)
+    found = [Activation(name, curve) for name, curve in curves.items()]
+    for g in found[1:] if dropout else []:
+        value, top = g.curve(z), np.abs(a).argmax()
+        kept = ((a != 0) | (value == 0)) * abs(a.flat[top] / value.flat[top])
+        found.append(g._replace(kept=kept))
 
-
-def leaky(leak: float) -> Curve:
-    return lambda z: np.maximum(z, leak * z)
+    gaps = [np.abs(g.value(z[:ROWS]) - a[:ROWS]).max() for g in found]
+    # Of those that are exact, the first is the simplest.
+    best = found[np.nan_to_num(gaps, nan=np.inf).clip(1e-12).argmin()]
+    return best if close(a, best.value(z)) else None
 
 
 def wrong_curve(z: Array, a: Array) -> str | None:

@@ -37,15 +37,22 @@ class Fault(Exception):
         marks = [getattr(each, "mark", each) for each in suspects]
         places = list(dict.fromkeys(mark.place for mark in marks))
         self.finding = Finding(step, layer, mistake, places)
-        self.functions = [mark.function for mark in marks]
+        self.function, self.involved = marks[0].function, involved(suspects)
 
 
 class Doubt(Exception):
     """Ends a check that can prove nothing."""
 
-    def __init__(self, name: str, mark: Mark) -> None:
-        place = excerpts.where(mark.place)
-        self.entry = mark.function, say(f"diagnose.doubt.{name}", place=place)
+    def __init__(self, name: str, event: Any) -> None:
+        place = excerpts.where(event.mark.place)
+        self.reason = say(f"diagnose.doubt.{name}", place=place)
+        self.function, self.involved = event.mark.function, involved([event])
+
+
+def involved(events: Iterable[Any]) -> set[Function]:
+    """The functions that these events or marks are in, and their callers."""
+    stacks = {getattr(event, "stack", (event,)) for event in events}
+    return {mark.function for stack in stacks for mark in stack}
 
 
 @dataclass
@@ -65,17 +72,17 @@ class Evidence:
         try:
             yield
         except Fault as fault:
-            self.faults.append((fault.functions[0], fault.finding))
-            self.unsure.update(fault.functions)
+            self.faults.append((fault.function, fault.finding))
+            self.unsure |= fault.involved
         except Doubt as doubt:
-            self.doubts.append(doubt.entry)
+            self.doubts.append((doubt.function, doubt.reason))
+            self.unsure |= doubt.involved
 
     def approve(self, events: Iterable[Any]) -> None:
-        stacks = {event.stack for event in events}
-        self.checked |= {mark.function for stack in stacks for mark in stack}
+        self.checked |= involved(events)
 
-    def remark(self, function: Function, name: str, **values: object) -> None:
-        self.remarks.append((function, say(f"diagnose.{name}", **values)))
+    def remark(self, function: Function, key: str, **values: object) -> None:
+        self.remarks.append((function, say(f"diagnose.{key}", **values)))
 
     def add(self, other: "Evidence") -> None:
         self.faults += other.faults

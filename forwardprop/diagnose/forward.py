@@ -49,7 +49,7 @@ def check_pass(run: Pass) -> None:
             raise Fault("activation", number, "activation-unused", suspects)
         if layer is not run.layers[-1]:
             check_ones(layer, above, number + 1, path)
-        layer.g = g
+        layer.g, layer.out = g, g.value(layer.z)
         run.right.update(path)
 
 
@@ -59,7 +59,7 @@ def check_sums(layer: Layer, number: int) -> None:
     if layer.z.shape != sums.shape:
         raise Fault("weighted-input", number, "bias-shape", suspects)
     if not close(sums + layer.b, layer.z):
-        raise Doubt("bias", layer.last.mark)
+        raise Doubt("bias", layer.last)
     own = [e.result for e in given if e.result.size == layer.b.size]
     if own and np.ptp(own[0]) > 1e-9 > np.ptp(layer.b) and layer.b.any():
         raise Fault("weighted-input", number, "bias-shared", [layer.last])
@@ -88,18 +88,18 @@ def was_bent(layer: Layer, events: list[Event]) -> bool:
     return False
 
 
-def own_work(path: list[Event]) -> list[Event]:
-    """Leave out the insides of calls that gave a usual activation.
+def is_usual(call: Event) -> bool:
+    """Is it a call that gave a usual activation of its first argument?"""
+    if call.name != "call" or len(call.inputs) < 2:
+        return False
+    a, z = map(np.atleast_2d, call.inputs[:2])
+    g = activation(z, a) if z.shape == a.shape else None
+    return g is not None and g.name not in ("linear", "softmax")
 
-    Such a function did its job. The line that called it may be at fault.
-    """
-    usual = set()
-    for call in (event for event in path if event.name == "call"):
-        a, *given = map(np.atleast_2d, call.inputs)
-        for z in (x for x in given[:1] if x.shape == a.shape):
-            g = activation(z, a) or activation(z.T, a.T)
-            if g and g.name not in ("linear", "softmax"):
-                usual.add(call.stack)
+
+def own_work(path: list[Event]) -> list[Event]:
+    """A usual call did its job, but the line that made it may be at fault."""
+    usual = {call.stack for call in filter(is_usual, path)}
     return [
         event
         for event in path
@@ -118,6 +118,8 @@ def wrong_activation(layer: Layer, number: int, path: list[Event]) -> Exception:
     # A line that only hands a value on is less likely than one that computes.
     suspects = sorted(work, key=lambda e: e.name in ("keep", "store"))
     mistake, last = wrong_curve(layer.z, layer.out), suspects[0]
+    if mistake == "sigmoid-sign" and was_bent(layer, path):
+        mistake = None  # it is the 1 - h of a loss
     if last.name == "add" and not layer.b.any() and was_bent(layer, path):
         mistake, suspects = "bias-after-activation", [last, layer.last]
     for call in (event for event in path if event.name == "call"):
@@ -126,7 +128,7 @@ def wrong_activation(layer: Layer, number: int, path: list[Event]) -> Exception:
             return Fault("activation", number, mistake, suspects)
     if mistake:
         return Fault("activation", number, mistake, suspects)
-    return Doubt("activation", last.mark)
+    return Doubt("activation", last)
 
 
 def find_outputs(run: Pass) -> tuple[Event, list[Event]]:
@@ -153,7 +155,7 @@ def find_outputs(run: Pass) -> tuple[Event, list[Event]]:
             if is_better(last.z, h, last.out) and event.name not in MOVES:
                 last.out, sources = h, [event]
     if met and sources == [last.last]:
-        raise Doubt("activation", met[0][0][0].event.mark)
+        raise Doubt("activation", met[0][0][0].event)
     # The lines that hand the outputs back are a part of their making.
     moves = [event for event in made if event.maker is sources[0]]
     return last.last, sources + moves
@@ -175,7 +177,7 @@ def meetings(run: Pass, alone: set[Event]) -> Iterator[Meeting]:
         if any(p in after and p not in alone for p in event.parents):
             continue
         ours = [not alone.isdisjoint(sources) for sources in event.sources]
-        if len(ours) == 2 and sum(ours) == 1:
+        if len(ours) == 2 and (sum(ours) == 1 or event.name == "store"):
             if event.name == "sub" and pairs_all(event, m):
                 raise Fault("output-error", None, "label-broadcast", [event])
             if found := meeting(event, ours.index(True)):
@@ -189,16 +191,22 @@ def meeting(event: Event, side: int) -> Meeting | None:
     h, t = event.inputs[side], event.inputs[1 - side]
     if event.name == "store":  # as in error[range(m), y] -= 1
         h, t = event.inputs[0], event.inputs[0] - event.result
+        if side or not t.any():
+            return None
     elif event.name not in ("sub", "add", "mul", "div", "dot"):
         return None
-    if event.mark.literal or h.size != t.size or t.size > 4 and t.min() == 1:
+    is_literal = event.mark.literal and event.name != "store"
+    if is_literal or h.size != t.size or t.size > 4 and t.min() == 1:
         return None
     if event.name != "sub":
         t = np.abs(t.T if event.name == "dot" else t).round(9)
         if not np.isin(t, (0, 1)).all():
             return None
-    if any(each.maker.name == "log" for each in event.sources[side]):
-        h = np.exp(h)
+    made = [
+        e.maker for each in event.sources[side] for e in (each, *each.parents)
+    ]
+    if any(each.name == "log" for each in made):
+        h = np.exp(-np.abs(h))
     return Meeting(event, h, t)
 
 

@@ -99,8 +99,10 @@ def fit(
         rest = np.linalg.norm(columns / sizes @ shares - wanted)
         gap, factors = rest / abs(shares[0]), shares / sizes
         momentum = factors[1] if past else 0
-        could_be_luck = G[0].size < 8 * len(extras) or G[0].size == 1
-        if gap < (EXACT if could_be_luck else TOLERANCE) and momentum > -EXACT:
+        most = EXACT if G[0].size == 1 else TOLERANCE
+        if G[0].size < 8 * len(extras):  # so few numbers could fit by luck
+            most = EXACT**1.5
+        if gap < most and momentum > -EXACT:
             decay = 0 if penalty is None else factors[-1]
             return Fit(factors[0], decay, momentum, gap)
     return None

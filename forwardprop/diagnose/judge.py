@@ -1,15 +1,15 @@
 """Judge all that a tape shows: each network's first passes and first steps."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import pairwise
 
 import numpy as np
 
 from ..messages import say
 from .blame import holding, mistake_in, wrong_gradient, wrong_update
-from .events import Event, close, effects, is_multiple
+from .events import close, effects, is_multiple
 from .evidence import Doubt, Evidence, Fault
-from .forward import check_pass
+from .forward import check_pass, is_usual
 from .gradients import EXACT, Method, errors
 from .network import Pass, PassFinder
 from .results import STEEP, check_accuracy, check_cost, check_predictions
@@ -27,14 +27,19 @@ class Judge:
         self.runs = PassFinder(tape.events).passes()
         if tape.work > MAX_WORK:  # the last one is only partly on the tape
             self.runs = self.runs[:-1]
+        self.kinds: dict[object, list[Pass]] = defaultdict(list)
+        for run in self.runs:
+            self.kinds[run.kind].append(run)
         self.sound: set[Pass] = set()
         self.failed: set[object] = set()  # kinds of passes
         self.loops: dict[object, list[Step]] = defaultdict(list)
 
     def is_sound(self, run: Pass) -> bool:
         if run not in self.sound and run.kind not in self.failed:
+            # Later in a loop, a pass may fail only because its numbers grew.
+            is_first = run.kind not in {each.kind for each in self.sound}
             self.failed.add(run.kind)
-            with self.evidence.checking():
+            with (self.evidence if is_first else Evidence()).checking():
                 check_pass(run)
                 self.failed.remove(run.kind)
                 self.sound.add(run)
@@ -50,19 +55,19 @@ class Judge:
         unused = {}
         for step, others in steps_in(self.runs, self.is_sound):
             steps = self.loops[kind := step.runs[0].kind]
-            if not steps or len(steps) < MAX_STEPS and follows(step, steps):
+            if not steps or follows(step, steps[-1]):
                 steps.append(step)
                 unused.setdefault(kind, others)
+            if step not in steps[: MAX_STEPS - 1]:
+                self.failed.add(kind)  # no more of its passes are checked
         for kind, steps in self.loops.items():
             with evidence.checking():
                 self.check_training(Training(steps), unused[kind])
-        firsts = {run.kind: run for run in self.runs[::-1]}
-        for run in list(firsts.values())[::-1]:
-            doubts = list(evidence.doubts)
-            self.check_uses(run)
-            is_lone = sum(each.kind == run.kind for each in self.runs) == 1
-            if evidence.trained and is_lone and not self.was_trained(run):
-                evidence.doubts = doubts  # it only tries a function out
+        for runs in self.kinds.values():
+            doubts, unsure = list(evidence.doubts), set(evidence.unsure)
+            self.check_uses(runs)
+            if evidence.trained and not (runs[1:] or self.was_trained(runs[0])):
+                evidence.doubts, evidence.unsure = doubts, unsure  # only a test
         return evidence
 
     def was_trained(self, run: Pass) -> list[Pass]:
@@ -86,14 +91,16 @@ class Judge:
                         "weighted-input", None, "sum-overwritten", [kept]
                     )
 
-    def check_uses(self, run: Pass) -> None:
-        """What the outputs of one pass are used for."""
-        evidence, events = self.evidence, self.tape.events
+    def check_uses(self, runs: list[Pass]) -> None:
+        """What the outputs of the passes of one kind are used for."""
+        evidence, run = self.evidence, runs[0]
         is_sound = self.is_sound(run)
+        usual = filter(is_usual, run.later[:100])
+        evidence.checked |= {call.parents[0].mark.function for call in usual}
         with evidence.checking():
-            evidence.approve(check_predictions(run))
-        with evidence.checking():
-            check_accuracy(run, events)
+            for each in run, runs[-1]:
+                evidence.approve(check_predictions(each))
+                check_accuracy(each)
         if not is_sound:
             return
         names = say("diagnose.comma").join(layer.g.name for layer in run.layers)
@@ -104,7 +111,7 @@ class Judge:
         network = say("diagnose.network", sizes=text, activations=names)
         evidence.networks.append(network)
         with evidence.checking():
-            evidence.approve(check_cost(run, events))
+            evidence.approve(check_cost(run, self.tape.events))
         if run.kind not in self.loops:
             with evidence.checking():
                 self.check_untrained(run)
@@ -112,41 +119,38 @@ class Judge:
     def check_untrained(self, run: Pass) -> None:
         """No gradient shows what this pass was meant to be."""
         trained = self.was_trained(run)
-        same = [each for each in self.runs if each.kind == run.kind]
+        same = self.kinds[run.kind]
         is_still = all(map(run.has_weights_of, same)) and len(run.layers) > 1
-        goes_on = any(e.name in ("dot", "outer") for e in run.after)
-        goes_on &= not any(e.name == "log" for e in run.after[:5])
-        is_used = run.targets is not None and any(
-            e.name in ("add", "sub") and e.parents[0].maker in makers
-            for makers in [
-                {e.maker for x in run.layers for e in x.weights.sources}
-            ]
-            for e in run.after
+        # Only a gradient mixes the outputs with the values of a hidden layer.
+        hidden = {e for e in run.right if e.time < run.layers[-1].first.time}
+        goes_back = any(
+            parent.maker in hidden and event.name != "store"
+            for event in run.after
+            for parent in event.parents
         )
-        if not self.loops and (goes_on or is_used or not is_still):
-            raise Doubt("no-gradient", run.layers[-1].first.mark)
+        if not self.loops and (goes_back or not is_still):
+            raise Doubt("no-gradient", run.layers[-1].first)
         for l, layer in enumerate(run.layers):
             is_hidden = layer is not run.layers[-1]
             others = [each.layers[l] for each in trained]
             a = layer.g.curve(layer.z)
             if others and (is_hidden or layer.g.name != "linear"):
                 if not any(close(a, x.g.curve(layer.z)) for x in others):
-                    raise Doubt("other-activation", layer.first.mark)
+                    raise Doubt("other-activation", layer.first)
             elif is_hidden and layer.g.name == "linear" and layer.z.min() < 0:
-                raise Doubt("no-activation", layer.first.mark)
+                raise Doubt("no-activation", layer.first)
             has_ones = np.all(np.abs(layer.a) == 1, axis=0).any()
             if not (layer.sums.bias or layer.b.any() or has_ones):
                 if any(x.sums.bias for x in others or run.layers):
-                    raise Doubt("no-bias", layer.first.mark)
+                    raise Doubt("no-bias", layer.first)
 
     def check_training(self, training: Training, unused: list[Pass]) -> None:
         if training.has_schedule():
             training = Training(training.steps[:1])
         run, step = training.run, training.first
-        mark = run.layers[-1].first.mark
+        top = run.layers[-1].first
         method, found = training.best()
         proofs = {part: proof for part, proof in found.items() if proof}
-        self.evidence.approve(e for p in proofs.values() for e in p.events)
         for part, proof in found.items():
             gap = proof.fit.gap / 100 if proof else np.inf
             is_open = gap > 1e-11 and not part.is_bias
@@ -164,20 +168,22 @@ class Judge:
             if proof.fit.momentum > 1 - EXACT:
                 raise wrong_update(training, part, proofs, "sum-not-reset")
             if np.isnan(proof.fit.rate):
-                raise Doubt("update", proof.events[-1].mark)
+                raise Doubt("update", proof.events[-1])
         self.check_unused_bias(training, method)
         if len(unused) > 1 and len(step.runs) == 1:
             if step.following and all(map(self.has_targets, unused)):
-                top = training.parts[0]
-                raise wrong_update(training, top, {}, "examples-lost")
+                raise wrong_update(
+                    training, training.parts[0], {}, "examples-lost"
+                )
             if not step.following:
-                raise Doubt("unchanged", mark)
+                raise Doubt("unchanged", top)
         for part in set(training.parts) - set(proofs):
-            raise Doubt("no-signal", run.layers[part.layer].first.mark)
+            raise Doubt("no-signal", run.layers[part.layer].first)
         self.check_loss(training, method)
         self.evidence.trained = True
+        self.evidence.approve(e for p in proofs.values() for e in p.events)
         if training.frozen:
-            self.evidence.remark(mark.function, "remark.frozen-biases")
+            self.evidence.remark(top.mark.function, "remark.frozen-biases")
         if method.plain:
             last = proofs[training.parts[-1]].events[-1]
             self.evidence.remark(last.mark.function, "remark.plain-miss")
@@ -193,22 +199,20 @@ class Judge:
                 continue
             delta = errors(run, method).deltas[l]
             total, start = delta.sum(axis=0), layer.first.time
-            for event in (e for e in training.first.after if e.inputs):
-                is_summed = event.name in ("sum", "mean") and len(delta) > 1
-                is_summed &= event.result.size == total.size
-                is_added = event.name in ("add", "sub") and all(
-                    each.summed < start for each in event.sources[0]
-                )
-                if (is_summed and is_multiple(event.inputs[0], delta)) or (
-                    is_added and is_multiple(event.inputs[-1], total)
-                ):
-                    if total.size not in [x.W.size for x in run.layers]:
-                        raise Fault(
-                            "weighted-input",
-                            l + 2,
-                            "bias-missing",
-                            [layer.first],
-                        )
+            is_plain = total.size not in [x.W.size for x in run.layers]
+            for event in training.first.after:
+                if event.name in ("sum", "mean") and len(delta) > 1:
+                    gives = event.result.size == total.size
+                    gives &= is_multiple(event.inputs[0], delta)
+                else:  # it is added to an array that is older than the pass
+                    gives = event.name in ("add", "sub") and is_plain
+                    gives = gives and event.parents[0].summed < start
+                    gives = gives and is_multiple(event.inputs[-1], total)
+                if gives:
+                    mistake, number = "bias-missing", l + 2
+                    raise Fault(
+                        "weighted-input", number, mistake, [layer.first]
+                    )
 
     def check_loss(self, training: Training, method: Method) -> None:
         """The gradient must be that of the loss which the program works out."""
@@ -221,16 +225,16 @@ class Judge:
             work = step.work(step.results(training.parts[0]))
             miss = holding(work, errors(run, method).backs[-1]) or work
             if not self.course:
-                raise Doubt("two-losses", miss[0].mark)
+                raise Doubt("two-losses", miss[0])
             suspects = [e for e in effects(miss, work) if e.name == "mul"][:1]
             layer = len(run.layers) + 1
             mistake = "derivative-at-output"
             raise Fault("output-error", layer, mistake, suspects + miss[:1])
 
 
-def follows(step: Step, steps: list[Step]) -> bool:
+def follows(step: Step, last: Step) -> bool:
     """Is it the next step of the same training, with ordinary numbers?"""
-    last, run = steps[-1], step.runs[0]
+    run = step.runs[0]
     counts = [sum(len(r.layers[0].a) for r in s.runs) for s in (last, step)]
     if not (last.following and step.following and counts[0] == counts[1]):
         return False

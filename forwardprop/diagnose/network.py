@@ -78,7 +78,7 @@ class PassFinder:
         for event in events:
             if event not in self.fed and (sums := self.feeder(event.parents)):
                 self.fed[event] = sums
-        self.known: set[Event] = set()  # what made a first layer's weights
+        self.before: Layer | None = None  # the first layer of the last pass
 
     def feeder(self, sources: list[Event]) -> Sums | None:
         found = [self.fed[event] for event in sources if event in self.fed]
@@ -90,10 +90,13 @@ class PassFinder:
         for sums in self.sums:
             if chains and (longer := self.extended(chains[-1], sums)):
                 chains[-1] = longer
-                self.known.update(e.maker for e in longer[0].weights.sources)
+                self.before = longer[0]
             elif layer := self.first_layer(sums, starts):
                 chains.append([layer])
                 starts.add(layer.first.stack)
+        chains = chains[:1] + [
+            c for c in chains[1:] if np.isfinite(c[0].W).all()
+        ]
         found = [Pass(layers) for layers in chains if layers[1:]]
         found = found or self.lone_layers(chains)
         times = [run.layers[0].first.time for run in found]
@@ -109,18 +112,21 @@ class PassFinder:
             sources = layer.weights.sources
             if layer.first.stack in starts or not self.feeder(sources):
                 return layer
-            if not self.known.isdisjoint(causes(sources, ends=self.summing)):
-                return layer
+            if self.before and layer.W.shape == self.before.W.shape:
+                behind = {e.maker for e in causes(sources, ends=self.summing)}
+                old = {event.maker for event in self.before.weights.sources}
+                if old & behind or not old and is_near(layer.W, self.before.W):
+                    return layer
         return None
 
     def extended(self, layers: list[Layer], sums: Sums) -> list[Layer] | None:
         """A next layer multiplies the last one's units by other weights."""
         *earlier, last = layers
-        own = [each.sums for each in layers]
+        own, start = [each.sums for each in layers], layers[0].first.time
         for layer in Layer(sums, False), Layer(sums, True):
             if self.feeder(layer.inputs.sources) is not last.sums:
                 continue
-            if self.feeder(layer.weights.sources) in own:
+            if any(event.summed >= start for event in layer.weights.sources):
                 continue
             if any(reuses(layer.weights, each) for each in own):
                 continue  # an error is on its way back
@@ -146,6 +152,10 @@ class PassFinder:
             for (layer,) in chains
             if layer.first.stack in flipped
         ]
+
+
+def is_near(new: Array, old: Array) -> bool:
+    return bool(np.linalg.norm(new - old) < np.linalg.norm(old) / 2)
 
 
 def reuses(side: Side, sums: Sums) -> bool:

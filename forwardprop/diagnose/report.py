@@ -2,6 +2,8 @@
 
 import ast
 import re
+from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 from ..console import printable, wrap
@@ -68,7 +70,7 @@ def entry(function: Function, evidence: Evidence) -> dict[str, Any]:
         "cell": cell,
         "line": line,
         "verdict": status,
-        "findings": [as_json(each, file) for each in findings],
+        "findings": [x for each in findings for x in as_json(each, file)],
         "reason": reason,
         "conventions": list(dict.fromkeys(evidence.networks))
         * (status == "right"),
@@ -77,14 +79,14 @@ def entry(function: Function, evidence: Evidence) -> dict[str, Any]:
     }
 
 
-def as_json(finding: Finding, file: str) -> dict[str, Any]:
-    """`lines` holds only those that are in the same file and cell as `line`."""
-    found = render.finding_as_json(finding, file)
-    if others := [p for p in finding.places if p[:2] != finding.places[0][:2]]:
-        found["elsewhere"] = [
-            {"file": p.file, "cell": p.cell, "line": p.line} for p in others
-        ]
-    return found
+def as_json(finding: Finding, file: str) -> list[dict[str, Any]]:
+    """Lines are counted in one file or cell, so each of those gets an entry."""
+    groups = defaultdict(list)
+    for place in finding.places:
+        groups[place.file, place.cell].append(place)
+    parts = [replace(finding, places=places) for places in groups.values()]
+    first, *others = (render.finding_as_json(part, file) for part in parts)
+    return [first, *(entry | {"same_fault": True} for entry in others)]
 
 
 def explanation(finding: Finding) -> list[str]:

@@ -53,14 +53,17 @@ def check_cost(run: Pass, events: list[Event]) -> list[Event]:
         sums = [e for e in effects(logs, events) if e.result.size == 1]
         if is_cost and all(event.result <= 0 for event in sums):
             raise Fault(
-                "loss", None, "cost-sign", [*sums[-1:], *suspects[::-1]]
+                "loss",
+                None,
+                "cost-sign",
+                [e.maker for e in sums[-1:]] + suspects[::-1],
             )
         return work
     if is_cost and all(e.name in PLAIN for e in work) and not (one and K > 1):
         raise Fault(
             "loss", None, "cost-term-missing" if one else None, suspects
         )
-    raise Doubt("cost", suspects[0].mark)
+    raise Doubt("cost", suspects[0])
 
 
 def check_predictions(run: Pass) -> list[Event]:
@@ -81,10 +84,9 @@ def check_predictions(run: Pass) -> list[Event]:
     return right
 
 
-def check_accuracy(run: Pass, events: list[Event]) -> None:
-    """The comparison with the labels can come long after the pass."""
+def check_accuracy(run: Pass) -> None:
     m, K = run.layers[-1].z.shape
-    later = effects(run.layers[-1].sums.events, run.later)
+    later = run.after
     choices = [event for event in later if event.name == "argmax"]
     for test in (e for e in later if e.name in ("eq", "ne", "accuracy_score")):
         if pairs_all(test, m):

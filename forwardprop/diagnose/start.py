@@ -4,16 +4,20 @@ from itertools import pairwise
 
 import numpy as np
 
-from .events import Event
+from .events import Event, causes
 from .evidence import Doubt, Fault
 from .network import Layer, Pass
 from .tape import Sizes
 
 
-def makers(layer: Layer) -> list[Event]:
-    """What made the layer's weights, unless training has changed them."""
-    made = dict.fromkeys(event.maker for event in layer.weights.sources)
+def starts(sources: list[Event]) -> list[Event]:
+    """What made some weights, unless training has changed them."""
+    made = dict.fromkeys(event.maker for event in sources)
     return [e for e in made if e.bent < 0 and e.summed in (-1, e.time)]
+
+
+def makers(layer: Layer) -> list[Event]:
+    return starts(layer.weights.sources)
 
 
 def ordinary_sizes(runs: list[Pass]) -> Sizes:
@@ -26,6 +30,15 @@ def ordinary_sizes(runs: list[Pass]) -> Sizes:
                 inputs = max(len(layer.W) / 2, 1)
             for event in makers(layer):
                 sizes.setdefault((event.mark, event.count), inputs**-0.5)
+        # A bias of 0 hides faults. Unlike a total of 0, it serves every pass.
+        latest = next(each for each in runs[::-1] if each.kind == run.kind)
+        for layer, later in zip(
+            run.layers, latest.layers * (latest is not run)
+        ):
+            lasting = set(causes(later.sums.bias))
+            for event in starts(layer.sums.bias):
+                if event in lasting and event.result.size <= layer.b.size:
+                    sizes.setdefault((event.mark, event.count), 0.3)
     return sizes
 
 
@@ -42,7 +55,7 @@ def check_start(own: Pass, checked: Pass) -> None:
         used_alike = not np.ptp(above.W[known.units], axis=0).any()
         if np.ptp(layer.b) > 1e-12:
             if not (layer.W.any() or above.W.any()):
-                raise Doubt("zero-start", makers(layer)[0].mark)
+                raise Doubt("zero-start", makers(layer)[0])
         elif used_alike or not known.g.slope(layer.z).any():
             suspects = makers(layer) + makers(above) * used_alike
             raise Fault("weights", number, "same-start", suspects)

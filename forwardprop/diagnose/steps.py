@@ -136,6 +136,8 @@ def reaching(
         if all(reached.intersection(x.sums.events) for x in run.layers[-2:])
     ]
     if step.runs and all(map(is_sound, step.runs)):
-        step.runs = [run for run in step.runs if run.targets is not None]
-        return step if step.runs else None
+        trained = {run.kind for run in step.runs if run.targets is not None}
+        step.runs = [run for run in step.runs if run.kind in trained]
+        if step.runs and all(run.targets is not None for run in step.runs):
+            return step
     return None

@@ -108,9 +108,7 @@ def explain_stops(
             and is_own(stop, again, tape, program)
         ):
             finding = crash_finding(stop.crash)
-            made = [
-                x for e in tape.failed.get(stop.text, []) for x in shaped(e)
-            ]
+            made = sized(tape.failed.get(stop.text, []))
             places = finding.places + [event.mark.place for event in made]
             finding.places = list(dict.fromkeys(places))
             evidence.faults.append((written_at(places[0], source), finding))
@@ -137,11 +135,16 @@ def is_own(
     return again and stop.error in EVEN_SO and not TOO_EARLY.search(stop.text)
 
 
-def shaped(event: Event) -> list[Event]:
-    """What made an array, and what first gave it its shape."""
-    first = event = event.maker
-    while alike := [
-        p for p in event.parents if p.result.shape == event.result.shape
-    ]:
-        event = alike[0]
-    return [first, event]
+def sized(operands: list[Event]) -> list[Event]:
+    """What made some arrays, and what gave each a size that no other has."""
+    sizes = [size for each in operands for size in set(each.result.shape)]
+    found = [event.maker for event in operands]
+    for event in operands:
+        for size in set(event.result.shape):
+            giver = event
+            while having := [
+                p for p in giver.parents if size in p.result.shape
+            ]:
+                giver = having[-1]
+            found += [giver] * (sizes.count(size) == 1)
+    return found

@@ -88,6 +88,10 @@ def stacked(parts: tuple[Side, ...], axis: int) -> Side:
     return Side(rows, [event for side in parts for event in side.sources])
 
 
+def goes_under(own: Side, shared: Side, before: Side) -> bool:
+    return len(own.rows) == 1 and np.array_equal(shared.rows, before.rows)
+
+
 def joined(found: list[Sums]) -> list[Sums]:
     """Sums in a row that share one side are one layer."""
     layers = found[:1]
@@ -96,9 +100,9 @@ def joined(found: list[Sums]) -> list[Sums]:
         sources = sums.left.sources + sums.right.sources
         is_apart = all(e.summed < last.events[0].time for e in sources)
         is_apart &= last.total.ndim == sums.total.ndim == 2
-        if is_apart and np.array_equal(last.right.rows, sums.right.rows):
+        if is_apart and goes_under(sums.left, sums.right, last.right):
             last.left, axis = stacked((last.left, sums.left), 0), 0
-        elif is_apart and np.array_equal(last.left.rows, sums.left.rows):
+        elif is_apart and goes_under(sums.right, sums.left, last.left):
             last.right, axis = stacked((last.right, sums.right), 0), 1
         else:
             layers.append(sums)

@@ -16,10 +16,10 @@ import numpy as np
 from .events import MOVES, Array, Event
 from .evidence import Mark
 
-LOOP_WORK = 2500  # events; 1,000 numbers in an array count as one more
+LOOP_WORK = 1500  # events; 1,000 numbers in an array count as one more
 MAX_WORK = 250_000  # then the tape is full
-MAX_PREPARING = 2000  # events for one mark, outside the network
-LARGE = 4_000_000  # a larger array is not copied
+MANY = 4000  # more turns than a loop over units has
+LARGE = 1_000_000  # a larger array is not copied
 SMALL = 600  # in an array up to this size, single numbers are followed
 SYNONYMS = {"matmul": "dot", "inner": "dot", "subtract": "sub", "equal": "eq"}
 SYNONYMS |= {"multiply": "mul", "truediv": "div", "divide": "div"}
@@ -78,7 +78,7 @@ class Tape:
         if isinstance(value, list | tuple):
             return [e for part in value[:SMALL] for e in self.sources(part)]
         found = [self.made.get(id(value)), self.made.get(root(value))]
-        if isinstance(value, float) and not found[0] and value % 1:
+        if isinstance(value, np.floating) and not found[0] and value % 1:
             found = [self.numbers.get(value)]  # as in `for x in array`
         return sorted(filter(None, found), key=lambda event: event.time)[-1:]
 
@@ -120,6 +120,8 @@ class Tape:
 
     def pick(self, mark: int, whole: Any, index: Any) -> Any:
         part = whole[index]
+        if whole is np.c_ or whole is np.r_:
+            return self.note(mark, "concatenate", [index], part)
         if not isinstance(whole, np.ndarray) or whole.dtype == object:
             return part
         if not isinstance(part, float):
@@ -137,7 +139,7 @@ class Tape:
             return
         is_one = np.ndim(whole[index]) == 0
         if is_one and isinstance(value, np.ndarray) and value.size == 1:
-            value = self.note(mark, "keep", [value], value.item())  # old numpy
+            value = self.note(mark, "item", [value], value.item())  # old numpy
         is_costly = is_one and whole.size > SMALL
         before = np.zeros(1) if is_costly else snapshot(whole)
         self.attempt(operator.setitem, (whole, index, value))
@@ -161,10 +163,12 @@ class Tape:
     def turns(self, mark: int, items: Any = None) -> Iterator[Any]:
         """A loop's items, until its turns have shown the network enough."""
         work, passes = self.work, 0
+        is_long = operator.length_hint(items) > MANY and self.last_pass >= 0
         for turn, item in enumerate(count() if items is None else items):
-            is_tired = self.work - work > LOOP_WORK
-            is_enough = is_tired and passes >= self.least_turns
-            if is_enough or self.work > MAX_WORK and turn > 20:
+            # A long loop with no pass in it goes through the outputs of one.
+            is_enough = passes >= self.least_turns or is_long and not passes
+            is_full = self.work > MAX_WORK and turn > 20
+            if is_full or is_enough and self.work - work > LOOP_WORK:
                 self.cuts += 1
                 return
             start = len(self.events)
@@ -184,8 +188,10 @@ class Tape:
         if not (isinstance(result, NUMBERS) or is_array(result)):
             return result
         here, name = self.marks[mark], SYNONYMS.get(name, name)
-        if name in MOVES and isinstance(result, float):
-            result = result * 1.0  # an object of its own
+        if name in MOVES:  # it gets an object of its own
+            result = (
+                result * 1.0 if isinstance(result, float) else result.view()
+            )
         self.counts[here] += 1
         if size := self.sizes.get((here, self.counts[here])):
             weights = self.random.normal(0, size, np.shape(result) or None)
@@ -198,7 +204,7 @@ class Tape:
         summed = max([-1, *(parent.summed for parent in parents)])
         is_product = name == "dot" or is_term(name, here, args, parents)
         is_dull = summed < 0 and not is_product
-        if is_dull and self.counts[here] > MAX_PREPARING:
+        if is_dull and self.counts[here] > MANY / 2:
             return result
         numbers = snapshot(result) if shown is None else shown
         if numbers is None or self.work > MAX_WORK:
@@ -207,8 +213,8 @@ class Tape:
         time, stack = len(self.events), (*self.stack, here)
         count = self.counts[here]
         event = Event(time, stack, count, name, [], [], parents, numbers)
-        for n, arg in enumerate(args):
-            seen = numbers if arg is result else None
+        for n, arg in enumerate([] if is_dull or name == "pick" else args):
+            seen = numbers if n == 0 and name in MOVES else None
             seen = before if n == 0 and before is not None else seen
             if seen is not None or (seen := snapshot(arg)) is not None:
                 event.inputs.append(seen)
