@@ -96,7 +96,7 @@ def wrong_gradient(
         totals = [e for e in totals if e.result.size == 1 < len(deltas[l])]
         if totals and totals[0].inputs[0].size == deltas[l].size:
             return Fault("gradient", l + 1, "bias-gradient-summed", totals[:1])
-    if not work or changes is not None and not changes.any():
+    if not work:
         name = "no-gradient" if changes is None else "unchanged"
         return Doubt(name, layer.first)
 
@@ -105,7 +105,8 @@ def wrong_gradient(
         event
         for event in work
         if event.result.size == layer.W.size and event.name in ("dot", "outer")
-        if any(is_multiple(x, layer.a) for x in event.inputs)
+        if layer.W.size not in (layer.z.size, layer.z.size + len(layer.z))
+        or any(is_multiple(x, layer.a) for x in event.inputs)
     ]
     update = set(effects(products, work))
     before = [event for event in work if event not in update]
@@ -114,24 +115,25 @@ def wrong_gradient(
     ):
         return Doubt("gradient", odd[0])
     has_error = holding(before, deltas[l])
-    done = set(causes(has_error, training.first.runs[0].layers[0].first.time))
+    done = set(causes(has_error, training.first.runs[0].start))
     rest = [event for event in before if event not in done]
     changed = [
         e for e, _ in values(rest, deltas[l].size) if e.name not in MOVES
     ]
-    is_sure = proofs.get(Part(l, not part.is_bias)) or has_error and not changed
+    other = proofs.get(Part(l, not part.is_bias))
+    is_sure = (
+        other and not np.isnan(other.fit.rate) or has_error and not changed
+    )
     if is_sure and not mistake:
         suspects = [event for event in work if event not in done] or work
         return Fault("gradient", l + 1, None, ranked(suspects) + has_error[-1:])
 
     right = holding(before, backs[l]) + holding(before, layer.g.slope(layer.z))
-    done = set(causes(right, run.layers[0].first.time))
+    done = set(causes(right, run.start))
     in_forward = {event.mark for event in run.right}
     before = [event for event in before if event.mark not in in_forward]
     if len(training.first.runs) > 1:  # each line does the same in every pass
-        before = [
-            e for e in before if e.time > run.layers[0].first.time
-        ] or before
+        before = [e for e in before if e.time > run.start] or before
     suspects = ranked([e for e in before if e not in {*done, *products}])
     if mistake == "weights-changed-early":
         new = training.first.results(Part(l + 1, False))
@@ -144,7 +146,7 @@ def wrong_gradient(
     if mistake in OF_ARGUMENT:
         marks += (suspects or work)[0].stack[-2:]
     if layer.g.name == "linear":  # the slope may be right, and g left out
-        marks.append(layer.last.mark)
+        marks += [event.mark for event in (*layer.path, layer.last)]
     step = "output-error" if is_output else "hidden-error"
     return Fault(step, l + 2, mistake, marks)
 
@@ -164,7 +166,7 @@ def ranked(events: list[Event], hands_on: bool = False) -> list[Event]:
 
 def is_unusual(event: Event, run: Pass) -> bool:
     """Or is it a product with other data, such as a weight for each class?"""
-    start, last = run.layers[0].first.time, run.layers[-1]
+    start, last = run.start, run.layers[-1]
     return event.name in UNUSUAL or any(
         event.name == "mul" and x.size in (len(last.z), last.z.size)
         for x, sources in zip(event.inputs, event.sources)

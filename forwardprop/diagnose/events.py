@@ -66,6 +66,21 @@ def effects(sources: Iterable[Event], among: list[Event]) -> list[Event]:
     return found
 
 
+def sized(operands: list[Event]) -> list[Event]:
+    """What made some arrays, and what gave each a size that no other has."""
+    sizes = [size for each in operands for size in set(each.result.shape)]
+    found = [event.maker for event in operands]
+    for event in operands:
+        for size in set(event.result.shape):
+            giver = event
+            while having := [
+                p for p in giver.parents if size in p.result.shape
+            ]:
+                giver = having[-1]
+            found += [giver] * (sizes.count(size) == 1)
+    return found
+
+
 def values(events: list[Event], size: int) -> Iterator[tuple[Event, Array]]:
     """Each result of this size, also if a loop gives it in parts."""
     parts = defaultdict(list)

@@ -38,18 +38,19 @@ def check_pass(run: Pass) -> None:
         path = effects(layer.sums.events, path)
         path = [event for event in path if event not in run.right]
         if layer is not run.layers[-1]:
-            dropout = any(event.name in ("mul", "store") for event in path)
+            masks = [p for e in path if e.name == "mul" for p in e.parents]
+            dropout = any(mask.summed < run.start for mask in masks)
             layer.units, g = units_of(layer, above, dropout)
             layer.out = above.a[:, layer.units]
         if g is None:
             raise wrong_activation(layer, number, path)
-        before = [event for event in run.later if event.time < user.time]
+        before = run.later[: user.time - run.start]
         if g.name == "linear" and was_bent(layer, before):
             suspects = [user, *path[::-1]]
             raise Fault("activation", number, "activation-unused", suspects)
         if layer is not run.layers[-1]:
             check_ones(layer, above, number + 1, path)
-        layer.g, layer.out = g, g.value(layer.z)
+        layer.g, layer.out, layer.path = g, g.value(layer.z), path
         run.right.update(path)
 
 

@@ -86,7 +86,7 @@ def fit(
     wanted = value.ravel()[::every]
     histories = [history[:n] for n in range(len(history) + 1)]
     for past, penalty in product(histories, [None, *penalties(W)]):
-        if penalty is not None and G[0].size > 1 and not np.ptp(penalty[0]):
+        if penalty is not None and not np.ptp(penalty):
             continue  # or one number for all the units would fit
         extras = [*past] if penalty is None else [*past, penalty]
         columns = np.array([x.ravel()[::every] for x in (G, *extras)]).T
@@ -98,6 +98,8 @@ def fit(
         shares = np.linalg.lstsq(columns / sizes, wanted)[0]
         rest = np.linalg.norm(columns / sizes @ shares - wanted)
         gap, factors = rest / abs(shares[0]), shares / sizes
+        if abs(shares[0]) < EXACT * np.linalg.norm(wanted):
+            continue  # the gradient plays no part in it
         momentum = factors[1] if past else 0
         most = EXACT if G[0].size == 1 else TOLERANCE
         if G[0].size < 8 * len(extras):  # so few numbers could fit by luck

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..messages import say
 from .blame import holding, mistake_in, wrong_gradient, wrong_update
-from .events import close, effects, is_multiple
+from .events import MOVES, close, effects, is_multiple
 from .evidence import Doubt, Evidence, Fault
 from .forward import check_pass, is_usual
 from .gradients import EXACT, Method, errors
@@ -43,7 +43,7 @@ class Judge:
                 check_pass(run)
                 self.failed.remove(run.kind)
                 self.sound.add(run)
-                self.evidence.approve(run.right)
+                self.evidence.checked |= {e.mark.function for e in run.right}
         return run in self.sound
 
     def judge(self) -> Evidence:
@@ -141,8 +141,20 @@ class Judge:
                 raise Doubt("no-activation", layer.first)
             has_ones = np.all(np.abs(layer.a) == 1, axis=0).any()
             if not (layer.sums.bias or layer.b.any() or has_ones):
-                if any(x.sums.bias for x in others or run.layers):
+                is_spare = (
+                    layer.W.shape[1] in self.unused_sizes() and not others
+                )
+                if is_spare or any(x.sums.bias for x in others or run.layers):
                     raise Doubt("no-bias", layer.first)
+
+    def unused_sizes(self) -> set[int]:
+        """Those of the arrays that the program makes, and never computes with."""
+        events = [
+            event for event in self.tape.events if event.name not in MOVES
+        ]
+        used = {parent.maker for event in events for parent in event.parents}
+        spare = [e for e in events if e.summed < 0 and e not in used]
+        return {event.result.size for event in spare if event.result.ndim}
 
     def check_training(self, training: Training, unused: list[Pass]) -> None:
         if training.has_schedule():
@@ -168,7 +180,7 @@ class Judge:
             if proof.fit.momentum > 1 - EXACT:
                 raise wrong_update(training, part, proofs, "sum-not-reset")
             if np.isnan(proof.fit.rate):
-                raise Doubt("update", proof.events[-1])
+                raise Doubt("update", step.results(part)[0].maker)
         self.check_unused_bias(training, method)
         if len(unused) > 1 and len(step.runs) == 1:
             if step.following and all(map(self.has_targets, unused)):
@@ -235,8 +247,9 @@ class Judge:
 def follows(step: Step, last: Step) -> bool:
     """Is it the next step of the same training, with ordinary numbers?"""
     run = step.runs[0]
-    counts = [sum(len(r.layers[0].a) for r in s.runs) for s in (last, step)]
-    if not (last.following and step.following and counts[0] == counts[1]):
+    if not (
+        last.following and step.following and last.examples == step.examples
+    ):
         return False
     is_mild = all(np.abs(r.layers[-1].z).max() < STEEP for r in step.runs)
     return is_mild and run.has_weights_of(last.following)

@@ -5,7 +5,6 @@ Whatever their layout, here z = a @ W + b, and each row is an example.
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -18,8 +17,9 @@ BESIDE_ONES = slice(1, None), slice(None, -1)
 
 
 class Layer:
-    g: Activation  # forward.py sets these two
+    g: Activation  # forward.py sets these three
     out: Array
+    path: list[Event]  # from z to `out`
 
     def __init__(self, sums: Sums, flipped: bool) -> None:
         """If it is `flipped`, their code has the weights on the left."""
@@ -42,7 +42,7 @@ class Pass:
     """Some examples go through the network once."""
 
     layers: list[Layer]
-    later: list[Event] = field(default_factory=list)  # up to the next pass
+    later: list[Event] = field(default_factory=list)  # until the weights change
     # forward.py sets the rest.
     right: set[Event] = field(default_factory=set)  # the events of the pass
     targets: Array | None = None
@@ -58,9 +58,17 @@ class Pass:
         return tuple(layer.W.shape for layer in self.layers)
 
     @property
+    def start(self) -> int:
+        return self.layers[0].first.time
+
+    @property
+    def stack(self) -> object:
+        return self.layers[0].first.stack
+
+    @cached_property
     def kind(self) -> object:
         """It is the same for the passes of one loop."""
-        return self.layers[0].first.stack, self.shapes
+        return self.stack, self.shapes
 
     def has_weights_of(self, other: "Pass") -> bool:
         return self.shapes == other.shapes and all(
@@ -99,9 +107,11 @@ class PassFinder:
         ]
         found = [Pass(layers) for layers in chains if layers[1:]]
         found = found or self.lone_layers(chains)
-        times = [run.layers[0].first.time for run in found]
-        for run, (start, end) in zip(found, pairwise([*times, None])):
-            run.later = self.events[start:end]
+        end = len(self.events)
+        for run, following in zip(found[::-1], [None, *found[::-1]]):
+            if following and not run.has_weights_of(following):
+                end = following.start
+            run.later = self.events[run.start : end]
         return found
 
     def first_layer(self, sums: Sums, starts: set[object]) -> Layer | None:

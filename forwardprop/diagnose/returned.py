@@ -112,7 +112,7 @@ class Returned:
             *(x.size for W in self.weights for x in (W, W[1:], W.T[1:])),
         }
         own = [e for e in work if e not in others and e.result.size in sizes]
-        own = [e for e in own if e.result.any() and e.name != "call"]
+        own = [event for event in own if event.name not in ("call", "zeros")]
         own.sort(key=lambda event: event.name not in ("pow", "mul"))
         users = [e for e in work if not set(own).isdisjoint(e.parents)]
         return Fault("penalty", None, mistake, own + users or work[::-1])

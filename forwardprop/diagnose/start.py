@@ -6,7 +6,7 @@ import numpy as np
 
 from .events import Event, causes
 from .evidence import Doubt, Fault
-from .network import Layer, Pass
+from .network import Layer, Pass, units_of
 from .tape import Sizes
 
 
@@ -42,20 +42,17 @@ def ordinary_sizes(runs: list[Pass]) -> Sizes:
     return sizes
 
 
-def check_start(own: Pass, checked: Pass) -> None:
-    """Hidden units that start alike, and are used alike, stay alike.
-
-    `own` has their own starting weights, and `checked` has ours.
-    """
-    pairs = zip(pairwise(own.layers), checked.layers[:-1])
-    for number, ((layer, above), known) in enumerate(pairs, start=2):
+def check_start(run: Pass) -> None:
+    """Hidden units that start alike, and are used alike, stay alike."""
+    for number, (layer, above) in enumerate(pairwise(run.layers), start=2):
         is_alike = layer.W.shape[1] > 1 and not np.ptp(layer.W, axis=1).any()
-        if not (is_alike and makers(layer) and np.all(known.g.kept == 1)):
+        if not is_alike:
             continue
-        used_alike = not np.ptp(above.W[known.units], axis=0).any()
-        if np.ptp(layer.b) > 1e-12:
-            if not (layer.W.any() or above.W.any()):
-                raise Doubt("zero-start", makers(layer)[0])
-        elif used_alike or not known.g.slope(layer.z).any():
-            suspects = makers(layer) + makers(above) * used_alike
-            raise Fault("weights", number, "same-start", suspects)
+        units = units_of(layer, above)[0]
+        if not np.ptp(above.a[:, units], axis=1).any():
+            if not np.ptp(above.W[units], axis=0).any():
+                if suspects := makers(layer) + makers(above):
+                    raise Fault("weights", number, "same-start", suspects)
+                raise Doubt("zero-start", layer.first)
+        elif not (layer.W.any() or above.W.any()):
+            raise Doubt("zero-start", [*makers(layer), layer.first][0])

@@ -46,6 +46,10 @@ class Step:
             or any(part.of(run).any() or part.sources(run) for run in runs)
         ]
 
+    @property
+    def examples(self) -> int:
+        return sum(len(run.layers[0].a) for run in self.runs)
+
     def update(self, part: Part) -> tuple[Array, list[Event]] | None:
         """The new weights and their sources, if there are any."""
         if self.following:
@@ -89,7 +93,7 @@ class Step:
 
     def work(self, results: list[Event]) -> list[Event]:
         """All that lies between the forward passes and these results."""
-        start = self.runs[0].layers[0].first.time
+        start = self.runs[0].start
         forward = set().union(*(run.right for run in self.runs))
         between = causes(results, start, forward)
         return [e for e in effects(forward, between) if e not in forward]
@@ -124,11 +128,11 @@ def reaching(
 ) -> Step | None:
     """Only some passes train. The others measure a loss, or predict."""
     sums = [event for run in same for event in run.layers[-1].sums.events]
-    after = effects(sums, [event for run in same for event in run.later])
+    after = effects(sums, same[0].later)
     step = Step(same, following, after)
     results = [event for part in step.parts for event in step.results(part)]
     every = {e for run in same for x in run.layers for e in x.sums.events}
-    reached = set(causes(results, same[0].layers[0].first.time, every))
+    reached = set(causes(results, same[0].start, every))
     # Backpropagation uses each layer's values. Trying weights out does not.
     step.runs = [
         run

@@ -1,16 +1,15 @@
 """Tell a program's own crashes from the stops that our watching causes."""
 
 import re
+from typing import NamedTuple
 
 from ..faults.crashes import crash_finding
 from ..messages import excerpts, say
 from ..running.imports import PLOTTING, within
 from ..running.outcome import Outcome
 from ..running.source import Place, Source
-from .events import Event
-from .evidence import SCRIPT, Evidence, Function
+from .evidence import SCRIPT, Evidence, Function, Mark
 from .surroundings import Surroundings
-from .tape import Tape
 
 PYTHON_2 = re.compile(
     r"^\s*print +[\w\"']|^[^#\n]*\b(xrange\(|raw_input\(|cPickle)", re.M
@@ -80,13 +79,19 @@ def written_at(place: Place, source: Source) -> Function:
     return function
 
 
-def explain_stops(
-    stops: list[Outcome], tape: Tape, program: Surroundings, evidence: Evidence
-) -> None:
-    """`stops` and `tape` are from the first run. `program` is after the next.
+class FirstRun(NamedTuple):
+    """What went wrong while the program had its own starting weights."""
 
-    Only the first stop that matters is explained, as later ones may follow.
-    """
+    stops: list[Outcome]
+    was_cut: bool  # a loop was ended early
+    behind: dict[str, list[Mark]]  # the lines that made each error's arrays
+
+
+def explain_stops(
+    first: FirstRun, program: Surroundings, evidence: Evidence
+) -> None:
+    """Only the first stop that matters is explained. Others may follow it."""
+    stops = first.stops
     unreadable = [stop for stop in stops if stop.stop == "syntax"]
     is_calm = evidence.networks and not (evidence.doubts or program.missing)
     is_whole = (evidence.trained or is_calm) and not unreadable
@@ -102,14 +107,10 @@ def explain_stops(
             continue
         if reason:
             evidence.doubts.append((script, reason))
-        elif (
-            unreadable
-            or stop is stops[0]
-            and is_own(stop, again, tape, program)
-        ):
+        elif unreadable or stop is stops[0] and is_own(stop, first, program):
             finding = crash_finding(stop.crash)
-            made = sized(tape.failed.get(stop.text, []))
-            places = finding.places + [event.mark.place for event in made]
+            behind = first.behind.get(stop.text, [])
+            places = finding.places + [mark.place for mark in behind]
             finding.places = list(dict.fromkeys(places))
             evidence.faults.append((written_at(places[0], source), finding))
         elif stop.needed:
@@ -121,30 +122,14 @@ def explain_stops(
         return
 
 
-def is_own(
-    stop: Outcome, again: bool, tape: Tape, program: Surroundings
-) -> bool:
+def is_own(stop: Outcome, first: FirstRun, program: Surroundings) -> bool:
     """A crash that our cuts cause changes when the loops are cut elsewhere."""
     if not stop.crash or stop.error == "AssertionError":
         return False
-    if not tape.cuts:
+    if not first.was_cut:
         return True
     # What is missing may be something that a later turn of a loop would make.
     if name := re.match(r"name '(\w+)'", stop.text):
         return not re.search(rf"\b{name[1]}\b[\w, ]*=[^=]", program.text)
+    again = any(other.text == stop.text for other in program.skipped)
     return again and stop.error in EVEN_SO and not TOO_EARLY.search(stop.text)
-
-
-def sized(operands: list[Event]) -> list[Event]:
-    """What made some arrays, and what gave each a size that no other has."""
-    sizes = [size for each in operands for size in set(each.result.shape)]
-    found = [event.maker for event in operands]
-    for event in operands:
-        for size in set(event.result.shape):
-            giver = event
-            while having := [
-                p for p in giver.parents if size in p.result.shape
-            ]:
-                giver = having[-1]
-            found += [giver] * (sizes.count(size) == 1)
-    return found

@@ -1,5 +1,6 @@
 """What a watched program finds around it: libraries, files and fixed seeds."""
 
+import gc
 import io
 import os
 import random
@@ -59,6 +60,7 @@ class Surroundings(Program):
     def play(self, file: str, sizes: Sizes, turns: int) -> Tape:
         """Run a file as the main program, from its own folder."""
         self.reset()
+        gc.collect()  # the last run may hold gigabytes
         self.shortened, self.answers = False, ANSWERS
         self.typed = False  # the program uses an answer that we made up
         self.removed: set[str] = set()

@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from .events import MOVES, Array, Event
+from .events import MOVES, Array, Event, sized
 from .evidence import Mark
 
-LOOP_WORK = 1500  # events; 1,000 numbers in an array count as one more
+LOOP_WORK = 1500  # events; 500 numbers in an array count as one more
 MAX_WORK = 250_000  # then the tape is full
 MANY = 4000  # more turns than a loop over units has
 LARGE = 1_000_000  # a larger array is not copied
@@ -68,7 +68,7 @@ class Tape:
         self.alive: list[Any] = []  # so that Python gives no id out twice
         self.work = self.cuts = 0
         self.last_pass = -1  # when a sum last set out for another layer
-        self.failed: dict[str, list[Event]] = {}  # the operands of each error
+        self.failed: dict[str, list[Mark]] = {}  # what is behind each error
         self.lost_turns: list[tuple[Mark, int]] = []  # a return, and its time
         self.random = np.random.default_rng(1)
         # Each is called in place of a library's function, which it is given.
@@ -86,7 +86,8 @@ class Tape:
         try:
             return function(*args, **named)
         except ValueError as error:
-            self.failed.setdefault(str(error)[:300], self.sources(args))
+            marks = [event.mark for event in sized(self.sources(args))]
+            self.failed.setdefault(str(error)[:300], marks)
             raise
 
     def operate(self, mark: int, name: str, *args: Any) -> Any:
@@ -204,7 +205,8 @@ class Tape:
         summed = max([-1, *(parent.summed for parent in parents)])
         is_product = name == "dot" or is_term(name, here, args, parents)
         is_dull = summed < 0 and not is_product
-        if is_dull and self.counts[here] > MANY / 2:
+        is_data = self.counts[here] > MANY / 2 or np.size(result) > LARGE
+        if is_dull and is_data:
             return result
         numbers = snapshot(result) if shown is None else shown
         if numbers is None or self.work > MAX_WORK:
@@ -230,8 +232,9 @@ class Tape:
 
     def add(self, event: Event, result: Any) -> None:
         self.events.append(event)
-        arrays = [event.result, *event.inputs] if event.summed >= 0 else []
-        self.work += 1 + sum(min(x.size, LARGE) for x in arrays) // 1000
+        copies = sum(x.size for x in event.inputs if x.size <= LARGE)
+        is_dull = event.summed < 0
+        self.work += 1 if is_dull else 1 + (event.result.size + copies) // 500
         if isinstance(result, np.bool_):  # there is only one True
             return
         self.made[id(result)] = event

@@ -85,7 +85,8 @@ class Training:
                         held[0][0], laid[0] * found.rate, part
                     )
                     events = self.first.work([held[0][0]])
-                    events = events if changes is None else works[0]
+                    is_whole = changes is not None and not np.isnan(rate)
+                    events = works[0] if is_whole else events
                     return Proof(Fit(rate, 0, 0, found.gap), events)
         return None
 
@@ -104,11 +105,18 @@ class Training:
     def proofs(self, method: Method) -> dict[Part, Proof | None]:
         """Each part's proof, as far as the first layer where one is missing."""
         found: dict[Part, Proof | None] = {}
+        m = self.first.examples
         for part in self.parts:
             if not part.is_bias and not all(found.values()):
                 break
             if np.abs(G := self.wanted(part, method)).max() > TINY:
-                found[part] = self.proof(part, G)
+                found[part] = proof = self.proof(part, G)
+                # One number is a multiple of any other, so its rate must fit.
+                if proof and np.ptp(G) < TINY:
+                    other = found.get(Part(part.layer, False))
+                    ratio = other.fit.rate / proof.fit.rate if other else 0
+                    if not np.isclose(abs(ratio), [1, m, 1 / m], 1e-3).any():
+                        del found[part]
         return found
 
     def best(self) -> tuple[Method, dict[Part, Proof | None]]:
@@ -138,9 +146,6 @@ class Training:
                     return False
                 # With one error in a step, a wrong slope only changes the rate.
                 falls = np.all(np.diff(np.abs(rates)) < 1e-9) and len(W) > 3
-                if (
-                    falls
-                    or self.run.layers[-1].z.size * len(self.first.runs) > 1
-                ):
+                if falls or self.first.examples * W.shape[2] > 1:
                     return True
         return False

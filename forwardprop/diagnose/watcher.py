@@ -16,8 +16,9 @@ from .judge import Judge
 from .network import PassFinder
 from .returned import check_thetas
 from .start import check_start, ordinary_sizes
-from .stops import explain_stops
+from .stops import FirstRun, explain_stops
 from .surroundings import Surroundings
+from .tape import Sizes, Tape
 
 PRODUCT = re.compile(r"\S\s*@|\b(dot|matmul|outer)\(")
 COURSE = re.compile(r"theta_?[12]|thetas|nn_?(params|cost)|num_labels", re.I)
@@ -40,28 +41,27 @@ class Watcher(Surroundings):
                 evidence = self.watch_script(file)
             if COURSE.search(self.text) or not (is_seen or evidence.doubts):
                 self.call_each(evidence)
-            if evidence.networks and not evidence.trained:
+            if evidence.networks and not (evidence.trained or evidence.faults):
                 self.doubt_others(evidence)
             return evidence
         return Evidence()
 
     def watch_script(self, file: str) -> Evidence:
         """One run finds the weights, and a second gives them a good size."""
-        first = tape = self.play(file, {}, turns=2)
-        stops, runs = self.skipped, PassFinder(first.events).passes()
-        if (sizes := ordinary_sizes(runs)) or stops and first.cuts:
-            tape = self.play(file, sizes, turns=3)
+        tape = self.play(file, {}, turns=2)
+        first = FirstRun(self.skipped, tape.cuts > 0, tape.failed)
+        sizes, starts = look_at_start(tape)
+        if sizes or first.stops and first.was_cut:
+            del tape, self.tape
+            tape = self.play(file, sizes, turns=3 if first.stops else 2)
         judge = Judge(tape)
         evidence = judge.judge()
-        with evidence.checking():
-            for run in runs[:1]:
-                check_thetas(run)
-            for step, *_ in judge.loops.values() if evidence.trained else []:
-                stack = step.runs[0].layers[0].first.stack
-                own = [r for r in runs if r.layers[0].first.stack == stack]
-                for run in own[:1] if step.following else []:
-                    check_start(run, step.runs[0])
-        explain_stops(stops, first, self, evidence)
+        for stack, start in starts.items():
+            steps = [s[0] for s in judge.loops.values() if s[0].following]
+            is_trained = stack in [step.runs[0].stack for step in steps]
+            if is_trained or stack is None:
+                evidence.add(start)
+        explain_stops(first, self, evidence)
         script = Function(SCRIPT, None, self.sources[file].place(1))
         for name in sorted(self.removed):
             evidence.remark(script, "remark.removed", name=name)
@@ -107,6 +107,20 @@ class Watcher(Surroundings):
             if is_idle and is_loaded and PRODUCT.search(mark.place.code):
                 reason = say("diagnose.doubt.not-called")
                 evidence.doubts.append((mark.function, reason))
+
+
+def look_at_start(tape: Tape) -> tuple[Sizes, dict[object, Evidence]]:
+    """Sizes for new weights, and what the own ones of each loop show."""
+    runs = PassFinder(tape.events).passes()
+    starts: dict[object, Evidence] = {None: Evidence()}
+    with starts[None].checking():
+        for run in runs[:1]:
+            check_thetas(run)
+    for run in runs:
+        if run.stack not in starts:
+            with starts.setdefault(run.stack, Evidence()).checking():
+                check_start(run)
+    return ordinary_sizes(runs), starts
 
 
 def instance(module: Any, owner: str | None) -> Any:
