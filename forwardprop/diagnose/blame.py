@@ -16,8 +16,6 @@ from .training import Proof, Training
 
 # Code that uses one of these may be doing something unusual on purpose.
 UNUSUAL = "clip", "sign", "abs", "absolute", "sqrt", "round", "norm", "std"
-# With these mistakes, a slope function may be right and its argument wrong.
-OF_ARGUMENT = None, "derivative-of-z", "derivative-of-activation"
 
 
 def wrong_errors(
@@ -142,9 +140,13 @@ def wrong_gradient(
         right = ranked(right[::-1], hands_on=True)
         suspects = right + suspects if mistake else suspects + right
         suspects += products
-    marks = [event.mark for event in suspects or work]
-    if mistake in OF_ARGUMENT:
-        marks += (suspects or work)[0].stack[-2:]
+    suspects = suspects or work
+    marks = [event.mark for event in suspects]
+    # A function may be right, and be handed the wrong value.
+    shared = set.intersection(*({*event.stack} for event in suspects))
+    marks += [m for e in suspects for m in e.stack[-2:] if m not in shared]
+    if mistake in ("derivative-of-z", "derivative-of-activation"):
+        marks += suspects[0].stack[-2:]
     if layer.g.name == "linear":  # the slope may be right, and g left out
         marks += [event.mark for event in (*layer.path, layer.last)]
     step = "output-error" if is_output else "hidden-error"
@@ -175,12 +177,19 @@ def is_unusual(event: Event, run: Pass) -> bool:
     )
 
 
+def may_hold_sign(event: Event) -> bool:
+    has_factor = event.name == "mul" and min(x.size for x in event.inputs) == 1
+    return has_factor or event.name in ("add", "sub", "neg", "div", "abs")
+
+
 def wrong_update(
     training: Training, part: Part, proofs: dict[Part, Proof], mistake: str
 ) -> Fault:
     """A sign or a term can be lost anywhere between the outputs and here."""
     right = [each for each in proofs.values() if each.fit.rate < 0]
-    work = [e for e in suspects_for(training, part, right)]
+    work = suspects_for(training, part, right)
+    if mistake == "step-uphill":
+        work = [event for event in work if may_hold_sign(event)] or work
     suspects = ranked(work[::-1])
     updates = {e.maker.mark for p in proofs for e in training.first.results(p)}
     if mistake == "step-uphill" and not right and len(updates) > 1:

@@ -109,7 +109,7 @@ def check_result(
     if evidence.faults:
         return
     if np.all(judge.runs[0].layers[0].a[:, -1] != 1):  # the 1 may come last
-        check_thetas(judge.runs[0])
+        check_thetas(judge.runs[0], course.IN_CALLS)
     if evidence.doubts:
         return
     if jobs := Returned(judge, given).jobs(result):

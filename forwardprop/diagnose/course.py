@@ -12,6 +12,10 @@ from .events import Array
 
 EXAMPLES, FEW_EXAMPLES, K = 5000, 30, 10
 LAMBDA = 0.7
+IN_FILES, IN_CALLS = (
+    0,
+    1,
+)  # two seeds, to catch a global in place of an argument
 SIZE = "(size|units|num|dim|nodes|count|shape|layers?)"
 COUNT = "(n|num|no|number)_?(of_?)?"
 NO_WEIGHTS = "(?!.*(theta|weight))"
@@ -36,8 +40,8 @@ MAX_GUESSES = 4
 
 
 @cache
-def course_arrays() -> dict[str, Array]:
-    random = np.random.default_rng(0)
+def course_arrays(seed: int) -> dict[str, Array]:
+    random = np.random.default_rng(seed)
     thetas = random.normal(0, 0.1, (25, 401)), random.normal(0, 0.4, (K, 26))
     for theta in thetas:
         theta[:, 0] = random.uniform(-1.5, 1.5, len(theta))
@@ -47,7 +51,7 @@ def course_arrays() -> dict[str, Array]:
 
 
 def course_data(squeezed: bool) -> dict[str, Array]:
-    arrays = course_arrays().items()
+    arrays = course_arrays(IN_FILES).items()
     return {name: (x.squeeze() if squeezed else x).copy() for name, x in arrays}
 
 
@@ -75,7 +79,7 @@ def arguments(
     meant: dict[str, str], m: int, matrices: bool
 ) -> Iterator[dict[str, Any]]:
     """The parameters' values, in each of the forms that people use."""
-    X, y, *thetas = course_arrays().values()
+    X, y, *thetas = course_arrays(IN_CALLS).values()
     X, y = X[:m], y[:m].astype(int)
     ones = np.c_[np.ones(m), X]
     forms: dict[str, list[Any]] = {

@@ -148,6 +148,8 @@ def find_outputs(run: Pass) -> tuple[Event, list[Event]]:
             if test(last.z, h):
                 last.out, run.targets = h, t
                 sources = [p for e in events for p in e.parents if p in alone]
+                while sources[0].name in ("log", "neg"):
+                    sources = sources[0].parents
                 return first.event, sources
     made = [event for event in run.after if event in alone]
     last.out, sources = last.z, [last.last]
@@ -155,6 +157,8 @@ def find_outputs(run: Pass) -> tuple[Event, list[Event]]:
         for h in layouts(value, last.z):
             if is_better(last.z, h, last.out) and event.name not in MOVES:
                 last.out, sources = h, [event]
+    if close(last.out, np.exp(last.z)) and "log" in [e.name for e in made]:
+        last.out, sources = last.z, [last.last]  # a loss that takes z itself
     if met and sources == [last.last]:
         raise Doubt("activation", met[0][0][0].event)
     # The lines that hand the outputs back are a part of their making.
@@ -203,11 +207,11 @@ def meeting(event: Event, side: int) -> Meeting | None:
         t = np.abs(t.T if event.name == "dot" else t).round(9)
         if not np.isin(t, (0, 1)).all():
             return None
-    made = [
-        e.maker for each in event.sources[side] for e in (each, *each.parents)
-    ]
-    if any(each.name == "log" for each in made):
-        h = np.exp(-np.abs(h))
+    for made in (each.maker for each in event.sources[side][:1]):
+        if made.name == "log":
+            h = np.exp(h)
+        elif made.name == "neg" and made.parents[0].maker.name == "log":
+            h = np.exp(-h)
     return Meeting(event, h, t)
 
 

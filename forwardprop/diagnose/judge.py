@@ -99,8 +99,8 @@ class Judge:
         evidence.checked |= {call.parents[0].mark.function for call in usual}
         with evidence.checking():
             for each in run, runs[-1]:
-                evidence.approve(check_predictions(each))
                 check_accuracy(each)
+                evidence.approve(check_predictions(each) if is_sound else [])
         if not is_sound:
             return
         names = say("diagnose.comma").join(layer.g.name for layer in run.layers)
@@ -138,6 +138,15 @@ class Judge:
                 if not any(close(a, x.g.curve(layer.z)) for x in others):
                     raise Doubt("other-activation", layer.first)
             elif is_hidden and layer.g.name == "linear" and layer.z.min() < 0:
+                if self.course:
+                    suspects = [
+                        *layer.path,
+                        layer.last,
+                        run.layers[l + 1].first,
+                    ]
+                    raise Fault(
+                        "activation", l + 2, "sigmoid-missing", suspects
+                    )
                 raise Doubt("no-activation", layer.first)
             has_ones = np.all(np.abs(layer.a) == 1, axis=0).any()
             if not (layer.sums.bias or layer.b.any() or has_ones):

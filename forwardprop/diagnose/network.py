@@ -140,6 +140,8 @@ class PassFinder:
                 continue
             if any(reuses(layer.weights, each) for each in own):
                 continue  # an error is on its way back
+            if is_loss(layer):
+                continue
             # Only now can a first layer's inputs be told from its weights.
             turns = layer.flipped, not layer.flipped
             ways = [last] if earlier else [Layer(last.sums, f) for f in turns]
@@ -168,12 +170,26 @@ def is_near(new: Array, old: Array) -> bool:
     return bool(np.linalg.norm(new - old) < np.linalg.norm(old) / 2)
 
 
+def is_loss(layer: Layer) -> bool:
+    """Is it a sum such as that of y * log(h), with targets for weights?"""
+    made = [event.maker for event in layer.inputs.sources]
+    has_log = any(
+        e.name == "log" for each in made for e in (each, *each.parents)
+    )
+    is_binary = np.isin(np.abs(layer.W), (0, 1)).all()
+    return bool(is_binary and (has_log or layer.first.name == "sum"))
+
+
 def reuses(side: Side, sums: Sums) -> bool:
     """Is it a side of these sums, perhaps without the bias column?"""
     some = side.rows.ravel()[:20]
     for old in sums.left.rows, sums.right.rows:
         sizes = old.size, old.size - len(old)
-        if side.rows.size in sizes and np.ptp(old) and np.isin(some, old).all():
+        if (
+            side.rows.size in sizes
+            and np.ptp(some)
+            and np.isin(some, old).all()
+        ):
             return True
     return False
 

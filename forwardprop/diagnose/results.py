@@ -10,7 +10,6 @@ from .forward import pairs_all
 from .network import Pass
 
 STEEP = 12  # beyond this z, an ε or a clip changes a loss too much to compare
-PLAIN = *MOVES, "log", "add", "sub", "mul", "div", "neg", "sum", "mean", "dot"
 COST = re.compile(r"cost|loss|entropy|\bJ\b", re.I)
 ENOUGH = 8  # labels, to tell how they are counted
 
@@ -29,41 +28,34 @@ def check_cost(run: Pass, events: list[Event]) -> list[Event]:
     logs = [event for event in run.after if event.name == "log"]
     work = logs + effects(logs, run.after)
     totals = [event.result.item() for event in work if event.result.size == 1]
-    if t is None or not totals or not np.isin(t, (0, 1)).all():
+    is_share = last.g.name in ("sigmoid", "softmax")
+    if not (totals and is_share) or np.abs(last.z).max() > STEEP:
         return []
-    if last.g.name not in ("sigmoid", "softmax") or abs(last.z).max() > STEEP:
-        return []
-    m, K = t.shape
-    units = np.outer([1, 2, np.log(2), np.log(10)], [1, m, K, m * K])
-
-    def is_seen(each: Array) -> bool:
-        wanted = (
-            np.append(each.sum(), each[0] if logs[2:] else [])
-            / units[..., None]
-        )
-        return bool(
-            np.isclose(np.abs(totals)[:, None], wanted.ravel(), 2e-3).any()
-        )
-
-    both, one = map(is_seen, losses(run))
     suspects = [event for event in work if event.name not in MOVES]
     named = [f"{e.mark.function.name} {e.mark.place.code}" for e in suspects]
     is_cost = any(map(COST.search, named))
+    sums = [e.maker for e in effects(logs, events) if e.result.size == 1]
+    if is_cost and sums and all(event.result < 0 for event in sums):
+        raise Fault("loss", None, "cost-sign", sums[-1:] + suspects[::-1])
+    if t is None or not np.isin(t, (0, 1)).all():
+        return []
+
+    m, K = t.shape
+    units = np.outer([1, 2, np.log(2), np.log(10)], [1, m, K, m * K]).ravel()
+    seen = np.outer(np.abs(totals), units)
+    # A loop over the examples may have been ended early, so its first will do.
+    both, one = (
+        np.isclose(seen, each.sum(), 2e-3).any()
+        or (len(logs) > 2 and np.isclose(seen, each[0], 2e-3).any())
+        for each in losses(run)
+    )
+    has_one_term = len({event.mark for event in logs}) == 1
     if both or one and last.g.name == "softmax":
-        sums = [e for e in effects(logs, events) if e.result.size == 1]
-        if is_cost and all(event.result <= 0 for event in sums):
-            raise Fault(
-                "loss",
-                None,
-                "cost-sign",
-                [e.maker for e in sums[-1:]] + suspects[::-1],
-            )
         return work
-    if is_cost and all(e.name in PLAIN for e in work) and not (one and K > 1):
-        raise Fault(
-            "loss", None, "cost-term-missing" if one else None, suspects
-        )
-    raise Doubt("cost", suspects[0])
+    if not is_cost or one and K > 1 and has_one_term:
+        raise Doubt("cost", suspects[0])
+    mistake = "cost-term-missing" if one and has_one_term else None
+    raise Fault("loss", None, mistake, suspects)
 
 
 def check_predictions(run: Pass) -> list[Event]:

@@ -7,19 +7,28 @@ import numpy as np
 
 from .course import EXAMPLES, LAMBDA, course_arrays
 from .curves import sigmoid
-from .events import MOVES, Array, Event, causes, close, effects, layouts
+from .events import (
+    MOVES,
+    Array,
+    Event,
+    causes,
+    close,
+    effects,
+    is_multiple,
+    layouts,
+)
 from .evidence import Fault
 from .gradients import Method, errors
 from .judge import Judge
-from .network import Pass
+from .network import Pass, is_near
 from .results import losses
 from .tape import snapshot
 
 
-def check_thetas(run: Pass) -> None:
+def check_thetas(run: Pass, seed: int) -> None:
     """The course's own thetas have their bias in column 0."""
     for number, layer in enumerate(run.layers[:2], start=2):
-        theta = course_arrays()[f"Theta{number - 1}"]
+        theta = course_arrays(seed)[f"Theta{number - 1}"]
         is_whole = np.array_equal(layer.W.T, theta)
         is_cut = np.array_equal(layer.W.T, theta[:, 1:]) and not layer.b.any()
         if is_cut or is_whole and np.any(layer.a[:, 0] != 1):
@@ -37,6 +46,11 @@ def arrays_in(value: Any) -> Iterator[Any]:
             yield from arrays_in(part)
     elif snapshot(value) is not None:
         yield value
+
+
+def outer_first(events: list[Event]) -> list[Event]:
+    """The function that we called is likelier to be wrong than its helpers."""
+    return sorted(events, key=lambda event: len(event.stack))
 
 
 class Returned:
@@ -115,7 +129,9 @@ class Returned:
         own = [event for event in own if event.name not in ("call", "zeros")]
         own.sort(key=lambda event: event.name not in ("pow", "mul"))
         users = [e for e in work if not set(own).isdisjoint(e.parents)]
-        return Fault("penalty", None, mistake, own + users or work[::-1])
+        return Fault(
+            "penalty", None, mistake, outer_first(own + users or work[::-1])
+        )
 
     def is_cost(self, cost: float, work: list[Event]) -> bool:
         scored = [run for run in self.judge.sound if run.targets is not None]
@@ -163,7 +179,20 @@ class Returned:
                     if len(parts) == 1:
                         self.check_order(theirs, wanted, work)
                     return True
+        weights = np.concatenate(self.weights, axis=None)
+        data = np.concatenate(sums, axis=None)
+        is_update = is_near(np.sort(theirs), np.sort(weights))
+        is_scaled = is_multiple(np.sort(np.abs(theirs)), np.sort(np.abs(data)))
+        if "lam" in self.given and not (is_update or is_scaled):
+            raise Fault("gradient", None, None, self.finishing(work))
         return False
+
+    def finishing(self, work: list[Event]) -> list[Event]:
+        """What is done to whole gradients or thetas, after the last example."""
+        sizes = [x.size for W in self.weights for x in (W, W[1:])]
+        last = self.last.layers[-1].last.time
+        late = [e for e in work if e.time > last and e.result.size in sizes]
+        return outer_first([e for e in late[::-1] if e.name != "call"] or work)
 
     def check_order(
         self, theirs: Array, wanted: Array, work: list[Event]
@@ -177,4 +206,6 @@ class Returned:
                 moving = *MOVES, "flatten", "ravel", "reshape", "concatenate"
                 found = [e for e in work[::-1] if e.result.size in sizes]
                 found = found[:1] + [e for e in found if e.name in moving]
-                raise Fault("gradient", None, "unrolled-order", found)
+                raise Fault(
+                    "gradient", None, "unrolled-order", outer_first(found)
+                )

@@ -23,6 +23,7 @@ def makers(layer: Layer) -> list[Event]:
 def ordinary_sizes(runs: list[Pass]) -> Sizes:
     """Near 0.01, many wrong slopes are almost right. Large sums hide slopes."""
     sizes: Sizes = {}
+    summing = {e for run in runs for x in run.layers for e in x.sums.events}
     for run in {run.kind: run for run in runs[::-1]}.values():
         for layer in run.layers:
             inputs = np.square(layer.a[:200], dtype=float).sum(axis=1).mean()
@@ -35,7 +36,7 @@ def ordinary_sizes(runs: list[Pass]) -> Sizes:
         for layer, later in zip(
             run.layers, latest.layers * (latest is not run)
         ):
-            lasting = set(causes(later.sums.bias))
+            lasting = set(causes(later.sums.bias, ends=summing))
             for event in starts(layer.sums.bias):
                 if event in lasting and event.result.size <= layer.b.size:
                     sizes.setdefault((event.mark, event.count), 0.3)

@@ -77,10 +77,12 @@ class Tape:
     def sources(self, value: Any) -> list[Event]:
         if isinstance(value, list | tuple):
             return [e for part in value[:SMALL] for e in self.sources(part)]
-        found = [self.made.get(id(value)), self.made.get(root(value))]
-        if isinstance(value, np.floating) and not found[0] and value % 1:
-            found = [self.numbers.get(value)]  # as in `for x in array`
-        return sorted(filter(None, found), key=lambda event: event.time)[-1:]
+        own, whole = self.made.get(id(value)), self.made.get(root(value))
+        if isinstance(value, np.floating) and not own and value % 1:
+            whole = self.numbers.get(value)  # as in `for x in array`
+        if own and whole and whole.time > own.time:  # it was changed in place
+            return [whole, own] if own.name in MOVES else [whole]
+        return [*filter(None, [own or whole])]
 
     def attempt(self, function: Any, args: Any, **named: Any) -> Any:
         try:

@@ -11,6 +11,7 @@ import numpy as np
 from ..messages import say
 from ..running.outcome import own_faults
 from .calling import call_alone
+from .course import IN_FILES
 from .evidence import SCRIPT, Evidence, Function
 from .judge import Judge
 from .network import PassFinder
@@ -76,7 +77,7 @@ class Watcher(Surroundings):
                 evidence.doubts = [
                     d for d in evidence.doubts if d[0] != function
                 ]
-            elif function in evidence.checked and not alone.faults:
+            elif function in evidence.checked and not alone.networks:
                 continue
             if alone.networks or COURSE.search(self.text):
                 evidence.add(alone)
@@ -115,7 +116,7 @@ def look_at_start(tape: Tape) -> tuple[Sizes, dict[object, Evidence]]:
     starts: dict[object, Evidence] = {None: Evidence()}
     with starts[None].checking():
         for run in runs[:1]:
-            check_thetas(run)
+            check_thetas(run, IN_FILES)
     for run in runs:
         if run.stack not in starts:
             with starts.setdefault(run.stack, Evidence()).checking():
