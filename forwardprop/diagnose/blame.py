@@ -4,13 +4,15 @@ The suspects are the events between the forward pass and the wrong result,
 less those that also went into a right one.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from .curves import wrong_slopes
 from .events import MOVES, Array, Event, causes, effects, is_multiple, values
-from .evidence import Doubt, Fault
+from .evidence import Doubt, Fault, Mark
 from .gradients import Method, errors
-from .network import BESIDE_ONES, Pass
+from .network import BESIDE_ONES, Layer, Pass
 from .steps import Part, Step
 from .training import Proof, Training
 
@@ -52,14 +54,12 @@ def mistake_in(
 
 def holding(events: list[Event], wanted: Array) -> list[Event]:
     """The events that give a multiple of it, perhaps beside a bias unit."""
-    found = [
-        e for e, x in values(events, wanted.size) if is_multiple(x, wanted)
-    ]
-    if wanted.size == 1:
+    held = values(events, wanted.size)
+    if wanted.size == 1:  # a squared error may bring a 2
         sizes = np.abs(wanted) * [1, 2]
-        found = [
-            e for e, x in values(events, 1) if np.isclose(abs(x), sizes).any()
-        ]
+        found = [event for event, x in held if np.isclose(abs(x), sizes).any()]
+    else:
+        found = [event for event, x in held if is_multiple(x, wanted)]
     m, units = wanted.shape
     for event, x in values(events, m * (units + 1)):
         for wide in x.reshape(m, -1), x.reshape(-1, m).T:
@@ -74,83 +74,102 @@ def suspects_for(
     step = training.first
     work = step.work(step.results(part))
     cleared = {event for proof in right for event in proof.events}
-    return [event for event in work if event not in cleared] or work
+    return without(work, cleared) or work
 
 
 def wrong_gradient(
     training: Training,
     part: Part,
     method: Method,
-    proofs: dict[Part, Proof | None],
+    right: dict[Part, Proof],
     mistake: str | None,
 ) -> Exception:
-    run, l = training.run, part.layer
-    layer, is_output = run.layers[l], l + 1 == len(run.layers)
-    work = suspects_for(training, part, [*filter(None, proofs.values())])
-    changes = training.changes(part)
-    backs, deltas = errors(run, method)
-    if part.is_bias and layer.b.size > 1:
-        totals = [e for e in work if e.name in ("sum", "mean")]
-        totals = [e for e in totals if e.result.size == 1 < len(deltas[l])]
-        if totals and totals[0].inputs[0].size == deltas[l].size:
-            return Fault("gradient", l + 1, "bias-gradient-summed", totals[:1])
+    """Is it the error of the part's layer that is wrong, or what follows?"""
+    step, l = training.first, part.layer
+    layer = training.run.layers[l]
+    delta = errors(training.run, method).deltas[l]
+    work = suspects_for(training, part, list(right.values()))
     if not work:
-        name = "no-gradient" if changes is None else "unchanged"
+        name = "unchanged" if step.update(part) else "no-gradient"
         return Doubt(name, layer.first)
+    totals = [e for e in work if e.name in ("sum", "mean") and part.is_bias]
+    for total in totals[:1] if min(delta.shape) > 1 else []:
+        if total.result.size == 1 and total.inputs[0].size == delta.size:
+            return Fault("gradient", l + 1, "bias-gradient-summed", [total])
 
-    # The error is done with once it has been multiplied by the layer's inputs.
-    products = [
-        event
-        for event in work
-        if event.result.size == layer.W.size and event.name in ("dot", "outer")
-        if layer.W.size not in (layer.z.size, layer.z.size + len(layer.z))
-        or any(is_multiple(x, layer.a) for x in event.inputs)
-    ]
-    update = set(effects(products, work))
-    before = [event for event in work if event not in update]
-    if not mistake and (
-        odd := [e for e in before if is_unusual(e, training.first.runs[0])]
-    ):
+    products = [event for event in work if is_gradient(event, layer)]
+    before = without(work, effects(products, work))
+    odd = [event for event in before if is_unusual(event, step.runs[0])]
+    if odd and not mistake:
         return Doubt("gradient", odd[0])
-    has_error = holding(before, deltas[l])
-    done = set(causes(has_error, training.first.runs[0].start))
-    rest = [event for event in before if event not in done]
-    changed = [
-        e for e, _ in values(rest, deltas[l].size) if e.name not in MOVES
-    ]
-    other = proofs.get(Part(l, not part.is_bias))
-    is_sure = (
-        other and not np.isnan(other.fit.rate) or has_error and not changed
-    )
-    if is_sure and not mistake:
-        suspects = [event for event in work if event not in done] or work
-        return Fault("gradient", l + 1, None, ranked(suspects) + has_error[-1:])
+    has_error = holding(before, delta)
+    for each in training.steps:  # one step may have it by luck
+        wanted = errors(each.runs[-1], method).deltas[l]
+        if not holding(each.work(each.results(part)), wanted):
+            has_error = []
+    done = causes(has_error, step.runs[0].start)
+    later = values(without(before, done), delta.size)
+    is_changed = any(event.name not in MOVES for event, _ in later)
+    other = right.get(Part(l, not part.is_bias))
+    is_proved = other and not np.isnan(other.fit.rate)
+    if not mistake and (is_proved or has_error and not is_changed):
+        suspects = ranked(without(work, done) or work) + has_error[-1:]
+        return Fault("gradient", l + 1, None, suspects)
+    suspects = error_suspects(training, l, method, before, mistake) or work
+    is_output = layer is training.run.layers[-1]
+    name = "output-error" if is_output else "hidden-error"
+    return Fault(name, l + 2, mistake, with_callers(suspects, layer, mistake))
 
-    right = holding(before, backs[l]) + holding(before, layer.g.slope(layer.z))
-    done = set(causes(right, run.start))
-    in_forward = {event.mark for event in run.right}
-    before = [event for event in before if event.mark not in in_forward]
-    if len(training.first.runs) > 1:  # each line does the same in every pass
-        before = [e for e in before if e.time > run.start] or before
-    suspects = ranked([e for e in before if e not in {*done, *products}])
+
+def without(events: list[Event], others: Iterable[Event]) -> list[Event]:
+    gone = set(others)
+    return [event for event in events if event not in gone]
+
+
+def is_gradient(event: Event, layer: Layer) -> bool:
+    """Is it the product of the layer's error and its inputs?"""
+    if event.name not in ("dot", "outer") or event.result.size != layer.W.size:
+        return False
+    could_be_error = layer.W.size - layer.z.size in (0, len(layer.z))
+    uses_inputs = any(is_multiple(x, layer.a) for x in event.inputs)
+    return uses_inputs or not could_be_error
+
+
+def error_suspects(
+    training: Training,
+    l: int,
+    method: Method,
+    work: list[Event],
+    mistake: str | None,
+) -> list[Event]:
+    """δ is what comes back, times a slope. One of the two may be right."""
+    run, layer = training.run, training.run.layers[l]
+    # Each line does the same in every pass, and the forward ones are right.
+    forward = {event.mark for event in run.right}
+    work = [e for e in work if e.time > run.start and e.mark not in forward]
+    products = [event for event in work if is_gradient(event, layer)]
+    right = holding(work, errors(run, method).backs[l])
+    right += holding(work, layer.g.slope(layer.z))
+    wrong = ranked(without(work, causes(right, run.start) + products))
     if mistake == "weights-changed-early":
-        new = training.first.results(Part(l + 1, False))
-        suspects = [event.maker for event in new] + suspects[:1]
-    elif mistake in (None, "derivative-missing"):
-        right = ranked(right[::-1], hands_on=True)
-        suspects = right + suspects if mistake else suspects + right
-        suspects += products
-    suspects = suspects or work
-    marks = [event.mark for event in suspects]
-    # A function may be right, and be handed the wrong value.
+        return [training.first.results(Part(l + 1, False))[0].maker, *wrong[:1]]
+    right = ranked(right[::-1], hands_on=True)
+    if mistake == "derivative-missing":
+        return right + wrong + products
+    return wrong if mistake else wrong + right + products
+
+
+def with_callers(
+    suspects: list[Event], layer: Layer, mistake: str | None
+) -> list[Event | Mark]:
+    """A function may be right, and be handed the wrong value."""
     shared = set.intersection(*({*event.stack} for event in suspects))
-    marks += [m for e in suspects for m in e.stack[-2:] if m not in shared]
     if mistake in ("derivative-of-z", "derivative-of-activation"):
-        marks += suspects[0].stack[-2:]
-    if layer.g.name == "linear":  # the slope may be right, and g left out
-        marks += [event.mark for event in (*layer.path, layer.last)]
-    step = "output-error" if is_output else "hidden-error"
-    return Fault(step, l + 2, mistake, marks)
+        shared = set()
+    callers = [m for e in suspects for m in e.stack[-2:] if m not in shared]
+    # With no activation, the slope may be right and the activation left out.
+    forward = [*layer.path, layer.last] if layer.g.name == "linear" else []
+    return [*suspects, *callers, *forward]
 
 
 def ranked(events: list[Event], hands_on: bool = False) -> list[Event]:

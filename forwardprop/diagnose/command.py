@@ -1,7 +1,6 @@
 """The diagnose command: watch each program in a sandbox, and report."""
 
 import json
-from collections import Counter
 from typing import Any
 
 from .. import options
@@ -40,9 +39,8 @@ def diagnose(project: Project) -> dict[str, Any]:
                 is_whole = False
     verdict = report.verdict(evidence)
     notes += dict.fromkeys(evidence.networks)
-    if is_whole and not (
-        evidence.networks or evidence.faults or evidence.doubts
-    ):
+    is_silent = not (evidence.networks or evidence.faults or evidence.doubts)
+    if is_whole and is_silent:
         notes.append(report.lines_to_add(list(project.sources.values())))
     return {
         "verdict": verdict if is_whole or verdict == "wrong" else "not-run",
@@ -53,15 +51,8 @@ def diagnose(project: Project) -> dict[str, Any]:
 
 def main(argv: list[str]) -> int:
     parser = options.command("diagnose", say("diagnose.about"))
-    parser.add_argument(
-        "path",
-        type=options.path,
-        metavar="PATH",
-        help=say("diagnose.help-path"),
-    )
-    parser.add_argument(
-        "--json", action="store_true", help=say("diagnose.help-json")
-    )
+    parser.add_argument("path", type=options.path, metavar="PATH")
+    parser.add_argument("--json", action="store_true")
     args = parser.parse_args(argv)
     found = diagnose(collect(args.path))
     if args.json:
@@ -72,14 +63,8 @@ def main(argv: list[str]) -> int:
     print()
     for note in found["notes"]:
         print(printable(note) if "\n" in note else wrap(note))
-    count = Counter(entry["verdict"] for entry in found["functions"])
-    print(
-        say(
-            "diagnose.total",
-            right=count["right"],
-            wrong=count["wrong"],
-            not_run=count["not-run"],
-        )
-    )
+    verdicts = [entry["verdict"] for entry in found["functions"]]
+    right, wrong, not_run = map(verdicts.count, STATUS)
+    print(say("diagnose.total", right=right, wrong=wrong, not_run=not_run))
     print(wrap(say(f"diagnose.whole.{found['verdict']}")))
     return STATUS[found["verdict"]]

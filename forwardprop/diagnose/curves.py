@@ -11,6 +11,7 @@ import numpy as np
 from .events import Array, close
 
 Curve = Callable[[Array], Array]
+STEEP = 12  # beyond this z, an ε or a clip changes an output too much
 ROWS = 50  # enough to rule a function out quickly
 
 
@@ -70,7 +71,7 @@ class Activation(NamedTuple):
 
 
 def activation(z: Array, a: Array, dropout: bool = False) -> Activation | None:
-    """The usual function that comes nearest to turning z into a, if any does."""
+    """The usual function that turns z into a most exactly, if any does."""
     curves, lowest = dict(CURVES), np.where(a != 0, z, np.inf).argmin()
     if z.flat[lowest] < 0 < (leak := a.flat[lowest] / z.flat[lowest]) < 0.5:
         curves["leaky ReLU"] = lambda z: np.maximum(z, leak * z)

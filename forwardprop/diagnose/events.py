@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -23,10 +23,10 @@ class Event:
     stack: tuple[Mark, ...]  # the calls that led here, and then its own mark
     count: int  # how many results its mark has given, with this one
     name: str
-    inputs: list[Array]
-    sources: list[list["Event"]]  # for each input, the events that gave it
-    parents: list["Event"]  # all of those
+    parents: list["Event"]  # the events that gave its inputs
     result: Array
+    inputs: list[Array] = field(default_factory=list)
+    sources: list[list["Event"]] = field(default_factory=list)  # of each input
     # The times of the last product that it comes from, and of the last one
     # that came to it through an activation. They are -1 if there is none.
     summed: int = -1
@@ -83,7 +83,7 @@ def sized(operands: list[Event]) -> list[Event]:
 
 def values(events: list[Event], size: int) -> Iterator[tuple[Event, Array]]:
     """Each result of this size, also if a loop gives it in parts."""
-    parts = defaultdict(list)
+    parts: dict[object, list[Array]] = defaultdict(list)
     for event in events:
         if event.result.size == size:
             yield event, event.result

@@ -71,7 +71,10 @@ def check_ones(
 ) -> None:
     """A column that was put beside the units must serve as a bias."""
     extra = np.delete(above.a, layer.units, axis=1)
-    slips = {"bias-missing": 0.0, "bias-through-sigmoid": sigmoid(np.ones(1))}
+    slips = {
+        "bias-missing": np.zeros(1),
+        "bias-through-sigmoid": sigmoid(np.ones(1)),
+    }
     for mistake, value in slips.items():
         if extra.size and np.allclose(extra, value):
             wide = [event for event in path if event.result.size > layer.z.size]
@@ -203,7 +206,10 @@ def meeting(event: Event, side: int) -> Meeting | None:
     is_literal = event.mark.literal and event.name != "store"
     if is_literal or h.size != t.size or t.size > 4 and t.min() == 1:
         return None
-    if event.name != "sub":
+    is_negated = "neg" in [e.maker.name for e in event.sources[1 - side]]
+    if event.name == "add" and is_negated:  # h + -y
+        t = -t
+    elif event.name != "sub":
         t = np.abs(t.T if event.name == "dot" else t).round(9)
         if not np.isin(t, (0, 1)).all():
             return None

@@ -76,16 +76,18 @@ def earlier(steps: Array) -> Array:
 
 
 def fit(
-    value: Array, G: Array, W: Array, history: Sequence[Array] = ()
+    value: Array, G: Array, W: Array | None, history: Sequence[Array] = ()
 ) -> Fit | None:
     """The simplest way in which a value follows from the gradient G.
 
-    Each array holds several steps. Momentum mixes in those in `history`.
+    Each array holds several steps. A penalty mixes in the weights W, and
+    momentum the arrays in `history`.
     """
     every = G.size // MAX_COMPARED + 1 | 1  # an odd number meets every column
     wanted = value.ravel()[::every]
     histories = [history[:n] for n in range(len(history) + 1)]
-    for past, penalty in product(histories, [None, *penalties(W)]):
+    options = [None] if W is None else [None, *penalties(W)]
+    for past, penalty in product(histories, options):
         if penalty is not None and not np.ptp(penalty):
             continue  # or one number for all the units would fit
         extras = [*past] if penalty is None else [*past, penalty]

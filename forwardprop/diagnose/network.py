@@ -72,7 +72,7 @@ class Pass:
 
     def has_weights_of(self, other: "Pass") -> bool:
         return self.shapes == other.shapes and all(
-            np.array_equal(x.W, y.W) and np.allclose(x.b, y.b, 0, 1e-12)
+            np.array_equal(x.W, y.W) and np.allclose(x.b, y.b, 0, 1e-5)
             for x, y in zip(self.layers, other.layers)
         )
 
@@ -94,7 +94,7 @@ class PassFinder:
 
     def passes(self) -> list[Pass]:
         chains: list[list[Layer]] = []
-        starts = set()  # the places in the code where a pass has started
+        starts: set[object] = set()  # where in the code a pass has started
         for sums in self.sums:
             if chains and (longer := self.extended(chains[-1], sums)):
                 chains[-1] = longer
@@ -183,13 +183,10 @@ def is_loss(layer: Layer) -> bool:
 def reuses(side: Side, sums: Sums) -> bool:
     """Is it a side of these sums, perhaps without the bias column?"""
     some = side.rows.ravel()[:20]
+    is_telling = np.ptp(some) or side.rows.size == 1  # all 0s could be anything
     for old in sums.left.rows, sums.right.rows:
         sizes = old.size, old.size - len(old)
-        if (
-            side.rows.size in sizes
-            and np.ptp(some)
-            and np.isin(some, old).all()
-        ):
+        if side.rows.size in sizes and is_telling and np.isin(some, old).all():
             return True
     return False
 

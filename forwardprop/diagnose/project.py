@@ -14,7 +14,7 @@ from ..running.source import Source
 from ..running.statements import imported
 
 MAX_FILES = 300
-MAX_BYTES = {".py": 1_000_000, ".ipynb": 50_000_000}  # notebooks hold pictures
+MAX_MEGABYTES = {".py": 1, ".ipynb": 50}  # notebooks hold pictures
 # These libraries only compute, so they are run. Any other does nothing.
 COMPUTING = "numpy", "scipy", "pandas", "sklearn", "h5py", "PIL"
 LIBRARIES = {*COMPUTING, *sys.stdlib_module_names, "forwardprop"}
@@ -30,23 +30,19 @@ class Project:
 
     def programs(self) -> list[str]:
         """The files that no other file imports, or else the first file."""
-        helpers = {
-            file for own in self.imports.values() for file in own.values()
-        }
+        helpers = {f for own in self.imports.values() for f in own.values()}
         # The course's submit.py only talks to its server.
         helpers |= {name for name in self.sources if name.endswith("submit.py")}
-        return [name for name in self.sources if name not in helpers] or [
-            *self.sources
-        ][:1]
+        programs = [name for name in self.sources if name not in helpers]
+        return programs or list(self.sources)[:1]
 
     def add(self, path: Path, nearby: list[Path]) -> str:
         name = Path(os.path.relpath(path, self.root)).as_posix()
         if name in self.sources:
             return name
-        if path.stat().st_size > (limit := MAX_BYTES[path.suffix.lower()]):
-            raise InputError(
-                say("diagnose.too-large", name=name, limit=limit // 10**6)
-            )
+        megabytes = MAX_MEGABYTES[path.suffix.lower()]
+        if path.stat().st_size > megabytes * 10**6:
+            raise InputError(say("diagnose.too-large", name=name, mb=megabytes))
         self.sources[name] = source.read(name, path.read_bytes())
         self.imports[name] = {}
         text = self.sources[name].text  # it may add a folder to sys.path
@@ -75,14 +71,14 @@ def code_files(folder: Path) -> Iterator[Path]:
             continue
         folders[:] = sorted(f for f in folders if not f.startswith((".", "__")))
         for name in sorted(files):
-            if Path(name).suffix.lower() in MAX_BYTES and name[0] != ".":
+            if Path(name).suffix.lower() in MAX_MEGABYTES and name[0] != ".":
                 yield Path(parent, name)
 
 
 def collect(path: Path) -> Project:
     path = path.resolve(strict=True)
     if path.is_file():
-        if path.suffix.lower() not in MAX_BYTES:
+        if path.suffix.lower() not in MAX_MEGABYTES:
             raise InputError(say("diagnose.not-python", name=path.name))
         project = Project(path.parent)
         project.add(path, sibling_folders(path.parent))

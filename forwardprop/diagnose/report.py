@@ -9,11 +9,12 @@ from typing import Any
 from ..console import printable, wrap
 from ..faults.findings import Finding
 from ..messages import excerpts, render, say
-from ..running.source import Source
+from ..running.source import Place, Source
 from ..running.statements import split
 from .evidence import SCRIPT, Evidence, Function
 
 TRAINS = re.compile("train|fit|sgd|learn|descent|model", re.I)
+COMPUTES = re.compile(r"@|(dot|matmul|exp|tanh)\(")
 
 
 def verdict(evidence: Evidence) -> str:
@@ -23,19 +24,9 @@ def verdict(evidence: Evidence) -> str:
 
 
 def entries(evidence: Evidence) -> list[dict[str, Any]]:
-    named = [
-        pair[0] for pair in evidence.faults + evidence.doubts + evidence.remarks
-    ]
-    functions = {*named, *(evidence.checked - evidence.unsure)}
-    order = sorted(
-        functions,
-        key=lambda f: (
-            f.name == SCRIPT,
-            f.place.file,
-            f.place.cell or 0,
-            f.place.line,
-        ),
-    )
+    pairs = evidence.faults + evidence.doubts + evidence.remarks
+    functions = {f for f, _ in pairs} | evidence.checked - evidence.unsure
+    order = sorted(functions, key=lambda f: (f.name == SCRIPT, f.place))
     return [entry(function, evidence) for function in order]
 
 
@@ -43,15 +34,17 @@ def entry(function: Function, evidence: Evidence) -> dict[str, Any]:
     def own(pairs: list[tuple[Function, Any]]) -> list[Any]:
         return [item for whose, item in pairs if whose == function]
 
-    findings = list(
-        {f.places[0]: f for f in own(evidence.faults)[::-1]}.values()
-    )[::-1]
+    firsts: dict[Place, Finding] = {}  # a fault can be seen several times
+    for finding in own(evidence.faults):
+        firsts.setdefault(finding.places[0], finding)
+    findings = list(firsts.values())
     reason = next(iter(own(evidence.doubts)), None)
     if function in evidence.unsure or function not in evidence.checked:
         reason = reason or say("diagnose.doubt.depends")
     status = "wrong" if findings else "not-run" if reason else "right"
     reason = None if findings else reason
     remarks = list(dict.fromkeys(own(evidence.remarks)))
+    networks = list(dict.fromkeys(evidence.networks))
     name, (file, cell, line) = function.name, function.place[:3]
     title = say(
         "diagnose.script" if name == SCRIPT else "diagnose.function",
@@ -72,8 +65,7 @@ def entry(function: Function, evidence: Evidence) -> dict[str, Any]:
         "verdict": status,
         "findings": [x for each in findings for x in as_json(each, file)],
         "reason": reason,
-        "conventions": list(dict.fromkeys(evidence.networks))
-        * (status == "right"),
+        "conventions": networks if status == "right" else [],
         "remarks": remarks,
         "message": printable("\n".join(lines).replace("\n\n\n", "\n\n")),
     }
@@ -107,19 +99,16 @@ def explanation(finding: Finding) -> list[str]:
 def lines_to_add(sources: list[Source]) -> str:
     """How to call a network that nothing calls, with its own names."""
     trees = [each.tree for source in sources for each in split(source)]
-    calls = []
-    for tree in trees:
-        for node in tree.body if isinstance(tree, ast.ClassDef) else [tree]:
-            if isinstance(node, ast.FunctionDef) and node.name[0] != "_":
-                calls.append((tree, node))
-    if not any(
-        re.search(r"@|dot\(|matmul\(|exp\(|tanh\(", ast.unparse(tree))
-        for tree, _ in calls
-    ):
+    found = [
+        (tree, node)
+        for tree in trees
+        for node in (tree.body if isinstance(tree, ast.ClassDef) else [tree])
+        if isinstance(node, ast.FunctionDef) and node.name[0] != "_"
+    ]
+    if not any(COMPUTES.search(ast.unparse(tree)) for tree, _ in found):
         return say("diagnose.nothing")
-    tree, function = max(
-        calls[::-1], key=lambda pair: bool(TRAINS.search(pair[1].name))
-    )
+    training = [pair for pair in found if TRAINS.search(pair[1].name)]
+    tree, function = (training or found)[-1]
     code = [call(function, function.name)]
     if isinstance(tree, ast.ClassDef):
         makers = [n for n in tree.body if getattr(n, "name", "") == "__init__"]

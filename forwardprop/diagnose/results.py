@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
+from .curves import STEEP
 from .events import MOVES, Array, Event, effects
 from .evidence import Doubt, Fault
 from .forward import pairs_all
 from .network import Pass
 
-STEEP = 12  # beyond this z, an ε or a clip changes a loss too much to compare
 COST = re.compile(r"cost|loss|entropy|\bJ\b", re.I)
 ENOUGH = 8  # labels, to tell how they are counted
 
@@ -88,8 +88,9 @@ def check_accuracy(run: Pass) -> None:
             continue
         for p, labels in test.inputs, test.inputs[::-1]:
             shift = p.ravel() - choices[-1].result.ravel()
-            if np.ptp(p) and not np.ptp(shift) and np.ptp(labels) == K - 1:
-                if (shift[0], labels.min()) in ((0, 1), (1, 0)):
-                    suspects = [choices[-1], *test.parents, test]
-                    suspects = [e for e in suspects if e in later]
-                    raise Fault("prediction", None, "label-offset", suspects)
+            is_shifted = np.ptp(p) and not np.ptp(shift)
+            is_off = (shift[0], labels.min()) in ((0, 1), (1, 0))
+            if is_shifted and is_off and np.ptp(labels) == K - 1:
+                suspects = [choices[-1], *test.parents, test]
+                suspects = [event for event in suspects if event in later]
+                raise Fault("prediction", None, "label-offset", suspects)

@@ -79,7 +79,8 @@ class Returned:
         if self.judge.evidence.trained and (whole or len(apart) == len(sizes)):
             is_right = self.are_gradients(whole or apart)
             return found | {"gradients"} if is_right else set()
-        return set() if self.judge.loops or "?" in found else found
+        is_large = any(np.size(part) in sizes for part in parts)
+        return set() if self.judge.loops and is_large or "?" in found else found
 
     def job_of(self, value: Any) -> str:
         part = np.array(value, float)
@@ -103,7 +104,7 @@ class Returned:
         return ""
 
     def penalties(self) -> Iterator[tuple[str | None, list[Array]]]:
-        """Each known mistake, or None, with λ times the weights that it uses."""
+        """Each known mistake, or None, with λ times the weights it uses."""
         every = [W * LAMBDA for W in self.weights]
         right = [np.vstack([0 * W[:1], W[1:]]) for W in every]
         nothing = [0 * W for W in every]
@@ -156,13 +157,9 @@ class Returned:
 
     def are_gradients(self, parts: list[Any]) -> bool:
         runs = self.like(next(iter(self.judge.loops.values()))[0].runs[0])
-        sums = [
-            sum(
-                r.layers[l].a.T @ errors(r, Method(False)).deltas[l]
-                for r in runs
-            )
-            for l in (0, 1)
-        ]
+        deltas = zip(*(errors(run, Method(False)).deltas for run in runs))
+        inputs = zip(*([layer.a for layer in run.layers] for run in runs))
+        sums = [np.vstack(a).T @ np.vstack(d) for a, d in zip(inputs, deltas)]
         theirs = np.concatenate([np.array(x, float) for x in parts], axis=None)
         work, options = causes(self.tape.sources(parts)), [*self.penalties()]
         if "lam" not in self.given:  # it is written in, and their sum shows it
@@ -179,9 +176,9 @@ class Returned:
                     if len(parts) == 1:
                         self.check_order(theirs, wanted, work)
                     return True
-        weights = np.concatenate(self.weights, axis=None)
+        thetas = np.concatenate(self.weights, axis=None)
         data = np.concatenate(sums, axis=None)
-        is_update = is_near(np.sort(theirs), np.sort(weights))
+        is_update = is_near(np.sort(theirs), np.sort(thetas))
         is_scaled = is_multiple(np.sort(np.abs(theirs)), np.sort(np.abs(data)))
         if "lam" in self.given and not (is_update or is_scaled):
             raise Fault("gradient", None, None, self.finishing(work))

@@ -8,10 +8,10 @@ from ..running.source import Source
 from .evidence import SCRIPT, Function, Mark
 
 # The name of each operator in Python's `operator` module.
-OPERATORS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Pow: "pow"}
-OPERATORS |= {ast.Div: "truediv", ast.MatMult: "matmul", ast.Eq: "eq"}
-OPERATORS |= {ast.NotEq: "ne", ast.Gt: "gt", ast.GtE: "ge", ast.Lt: "lt"}
-OPERATORS |= {ast.LtE: "le"}
+OPERATORS: dict[type, str] = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}
+OPERATORS |= {ast.Div: "truediv", ast.MatMult: "matmul", ast.Pow: "pow"}
+OPERATORS |= {ast.Eq: "eq", ast.Gt: "gt", ast.GtE: "ge"}
+OPERATORS |= {ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le"}
 NAMED = ast.Name, ast.Attribute, ast.Subscript, ast.IfExp  # no new value
 # These look at the code that calls them, so they must be called directly.
 DIRECT = "super", "locals", "globals", "vars", "dir", "eval", "exec"
@@ -74,14 +74,15 @@ class Rewriter(ast.NodeTransformer):
             case ast.AugAssign(target, op, value) if type(op) in OPERATORS:
                 old, name = copy(target), "i" + OPERATORS[type(op)]
                 old.ctx = ast.Load()
-                args = name, self.rewritten(old), value
-                new = ast.Assign([target], self.taped("operate", node, *args))
+                old = self.rewritten(old)
+                value = self.taped("operate", node, name, old, value)
+                new = ast.Assign([target], value)
                 return self.rewritten(ast.copy_location(new, node))
             case ast.Assign([ast.Subscript(whole, index) as target], value):
                 call = self.taped("store", target, value, whole, index)
                 return ast.copy_location(ast.Expr(call), node)
             case ast.For() | ast.comprehension():
-                if always_returns(node):
+                if isinstance(node, ast.For) and always_returns(node):
                     node.iter = self.taped("one_turn", node.body[-1], node.iter)
                 node.iter = self.taped("turns", node.iter, node.iter)
             case ast.While(test, body, []):
@@ -93,7 +94,6 @@ class Rewriter(ast.NodeTransformer):
         return node
 
 
-def always_returns(loop: Any) -> bool:
-    if not (isinstance(loop, ast.For) and type(loop.body[-1]) is ast.Return):
-        return False
-    return not any(isinstance(node, ast.Continue) for node in ast.walk(loop))
+def always_returns(loop: ast.For) -> bool:
+    skips = any(isinstance(node, ast.Continue) for node in ast.walk(loop))
+    return isinstance(loop.body[-1], ast.Return) and not skips

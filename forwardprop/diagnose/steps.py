@@ -1,15 +1,18 @@
 """Find the training steps: which passes lead to each change of the weights."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
+from .curves import STEEP
 from .events import MOVES, Array, Event, causes, effects, layouts
 from .network import Pass
+
+Check = Callable[[Pass], bool]
 
 
 class Part(NamedTuple):
@@ -32,6 +35,8 @@ class Step:
     runs: list[Pass]  # they all have the same weights
     following: Pass | None  # the next pass, if it has new weights
     after: list[Event]  # what the outputs of the runs lead to
+    # The passes of the same loop that meet targets, but reach no gradient.
+    lost: list[Pass] = field(default_factory=list)
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -50,6 +55,14 @@ class Step:
     def examples(self) -> int:
         return sum(len(run.layers[0].a) for run in self.runs)
 
+    def follows(self, last: "Step") -> bool:
+        """Is it the next step of the same training, with ordinary numbers?"""
+        is_mild = all(abs(run.layers[-1].z).max() < STEEP for run in self.runs)
+        if not (last.following and self.following and is_mild):
+            return False
+        is_next = self.runs[0].has_weights_of(last.following)
+        return is_next and self.examples == last.examples
+
     def update(self, part: Part) -> tuple[Array, list[Event]] | None:
         """The new weights and their sources, if there are any."""
         if self.following:
@@ -58,11 +71,8 @@ class Step:
         W = part.of(self.runs[0])
         for event in self.after:
             if event.name in ("add", "sub") and event.parents[0].maker in old:
-                olds, news = (
-                    layouts(event.inputs[0], W),
-                    layouts(event.result, W),
-                )
-                for before, new in zip(olds, news):
+                both = layouts(event.inputs[0], W), layouts(event.result, W)
+                for before, new in zip(*both):
                     if np.allclose(before, W, 0, 1e-12):
                         return new, [event]
         return None
@@ -78,10 +88,8 @@ class Step:
         """What gave the new weights, or else what may be their gradient."""
         if update := self.update(part):
             return update[1]
-        layer, size = (
-            self.runs[-1].layers[part.layer],
-            part.of(self.runs[0]).size,
-        )
+        layer = self.runs[0].layers[part.layer]
+        size = part.of(self.runs[0]).size
         sized = [event for event in self.after if event.result.size == size]
         if part.is_bias:
             return [event for event in sized if event.name == "sum"][-1:]
@@ -99,49 +107,43 @@ class Step:
         return [e for e in effects(forward, between) if e not in forward]
 
 
-def steps_in(
-    runs: list[Pass], is_sound: Callable[[Pass], bool]
-) -> Iterator[tuple[Step, list[Pass]]]:
-    """Each step, with the passes of its loop that did not reach the update."""
-    groups: list[list[Pass]] = []
+def steps_in(runs: list[Pass], is_sound: Check) -> Iterator[Step]:
+    groups: list[list[Pass]] = []  # with the same weights
     for run in runs:
         if not (groups and run.has_weights_of(groups[-1][0])):
             groups.append([])
         groups[-1].append(run)
-    for same, later in zip(groups, [*groups[1:], [None]]):
-        following = later[0]
-        if following and following.shapes == same[0].shapes:
-            if step := reaching(same, following, is_sound):
-                rest = [run for run in same if run.kind == step.runs[0].kind]
-                yield step, [run for run in rest if run not in step.runs]
-                continue
-        loops = defaultdict(list)
-        for run in same:
-            loops[run.kind].append(run)
-        for own in loops.values():
+    for same, later in zip_longest(groups, groups[1:]):
+        goes_on = later and later[0].shapes == same[0].shapes
+        if goes_on and (step := reaching(same, later[0], is_sound)):
+            yield step
+            continue
+        for kind in dict.fromkeys(run.kind for run in same):
+            own = [run for run in same if run.kind == kind]
             if step := reaching(own, None, is_sound):
-                yield step, [run for run in own if run not in step.runs]
+                yield step
 
 
 def reaching(
-    same: list[Pass], following: Pass | None, is_sound: Callable[[Pass], bool]
+    same: list[Pass], following: Pass | None, is_sound: Check
 ) -> Step | None:
     """Only some passes train. The others measure a loss, or predict."""
     sums = [event for run in same for event in run.layers[-1].sums.events]
-    after = effects(sums, same[0].later)
-    step = Step(same, following, after)
+    step = Step(same, following, effects(sums, same[0].later))
     results = [event for part in step.parts for event in step.results(part)]
     every = {e for run in same for x in run.layers for e in x.sums.events}
     reached = set(causes(results, same[0].start, every))
     # Backpropagation uses each layer's values. Trying weights out does not.
-    step.runs = [
+    runs = [
         run
         for run in same
         if all(reached.intersection(x.sums.events) for x in run.layers[-2:])
     ]
-    if step.runs and all(map(is_sound, step.runs)):
-        trained = {run.kind for run in step.runs if run.targets is not None}
-        step.runs = [run for run in step.runs if run.kind in trained]
-        if step.runs and all(run.targets is not None for run in step.runs):
-            return step
-    return None
+    if not all(map(is_sound, runs)):
+        return None
+    kinds = {run.kind for run in runs if run.targets is not None}
+    step.runs = [run for run in runs if run.kind in kinds]
+    others = [run for run in same if run.kind in kinds and run not in runs]
+    step.lost = [r for r in others[:2] if is_sound(r) and r.targets is not None]
+    is_known = all(run.targets is not None for run in step.runs)
+    return step if kinds and is_known else None

@@ -68,10 +68,8 @@ def written_at(place: Place, source: Source) -> Function:
     function, indent = Function(SCRIPT, None, places[0]), 1000
     for each in places[places.index(place) :: -1] if place in places else []:
         if each.code and each.code[0] not in "#)" and each.indent < indent:
-            indent, (kind, name, *_) = (
-                each.indent,
-                re.split(r"\W+", each.code + " "),
-            )
+            indent = each.indent
+            kind, name, *_ = re.split(r"\W+", each.code + " ")
             if kind == "def" and function.name == SCRIPT:
                 function = Function(name, None, each)
             elif kind == "class" and function.name != SCRIPT:

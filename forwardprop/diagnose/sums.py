@@ -84,6 +84,8 @@ def as_sums(events: list[Event]) -> Sums | None:
 
 
 def stacked(parts: tuple[Side, ...], axis: int) -> Side:
+    if len(parts) == 1:  # it may be too large to copy
+        return parts[0]
     rows = np.concatenate([side.rows for side in parts], axis)
     return Side(rows, [event for side in parts for event in side.sources])
 

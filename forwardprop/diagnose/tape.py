@@ -19,6 +19,7 @@ from .evidence import Mark
 LOOP_WORK = 1500  # events; 500 numbers in an array count as one more
 MAX_WORK = 250_000  # then the tape is full
 MANY = 4000  # more turns than a loop over units has
+MAX_EXAMPLES = 100_000  # in one product
 LARGE = 1_000_000  # a larger array is not copied
 SMALL = 600  # in an array up to this size, single numbers are followed
 SYNONYMS = {"matmul": "dot", "inner": "dot", "subtract": "sub", "equal": "eq"}
@@ -79,12 +80,12 @@ class Tape:
             return [e for part in value[:SMALL] for e in self.sources(part)]
         own, whole = self.made.get(id(value)), self.made.get(root(value))
         if isinstance(value, np.floating) and not own and value % 1:
-            whole = self.numbers.get(value)  # as in `for x in array`
+            whole = self.numbers.get(float(value))  # as in `for x in array`
         if own and whole and whole.time > own.time:  # it was changed in place
             return [whole, own] if own.name in MOVES else [whole]
         return [*filter(None, [own or whole])]
 
-    def attempt(self, function: Any, args: Any, **named: Any) -> Any:
+    def attempt(self, function: Any, args: Any, /, **named: Any) -> Any:
         try:
             return function(*args, **named)
         except ValueError as error:
@@ -127,11 +128,12 @@ class Tape:
             return self.note(mark, "concatenate", [index], part)
         if not isinstance(whole, np.ndarray) or whole.dtype == object:
             return part
-        if not isinstance(part, float):
-            is_view = root(part) == root(whole)
-            return part if is_view else self.note(mark, "pick", [whole], part)
-        stored = self.entries.get((root(whole), part), self.sources(whole))
-        for event in stored:
+        if not isinstance(part, float) and root(part) != root(whole):
+            return self.note(mark, "pick", [whole], part)
+        sources = self.sources(whole)
+        if isinstance(part, float):
+            sources = self.entries.get((root(whole), part), sources)
+        for event in sources[:1]:
             self.made[id(part)] = event
             self.alive.append(part)
         return part
@@ -144,16 +146,20 @@ class Tape:
         if is_one and isinstance(value, np.ndarray) and value.size == 1:
             value = self.note(mark, "item", [value], value.item())  # old numpy
         is_costly = is_one and whole.size > SMALL
-        before = np.zeros(1) if is_costly else snapshot(whole)
+        before = None if is_costly else snapshot(whole)
         self.attempt(operator.setitem, (whole, index, value))
         if is_one:
             self.entries[root(whole), whole[index]] = self.sources(value)
-        shown = before if is_costly else None
-        self.note(mark, "store", (whole, value), whole, before, shown)
+        if is_costly:  # only a corner of it is copied
+            corner = whole[(slice(1),) * whole.ndim]
+            self.note(mark, "store", (corner, value), corner, np.zeros(1))
+        else:
+            self.note(mark, "store", (whole, value), whole, before)
 
     def keep(self, mark: int, value: Any) -> Any:
         """A value is only given a name, or returned."""
-        if isinstance(value, np.ndarray | float) and self.sources(value):
+        is_known = isinstance(value, float) and self.sources(value)
+        if is_known or isinstance(value, np.ndarray):
             return self.note(mark, "keep", [value], value)
         return value
 
@@ -179,24 +185,16 @@ class Tape:
             passes += self.last_pass >= start
 
     def note(
-        self,
-        mark: int,
-        name: str,
-        args: Any,
-        result: Any,
-        before: Array | None = None,
-        shown: Array | None = None,
+        self, mark: int, name: str, args: Any, result: Any, before: Any = None
     ) -> Any:
         """`before` is the first argument as it was, if it has been changed."""
         if not (isinstance(result, NUMBERS) or is_array(result)):
             return result
         here, name = self.marks[mark], SYNONYMS.get(name, name)
-        if name in MOVES:  # it gets an object of its own
-            result = (
-                result * 1.0 if isinstance(result, float) else result.view()
-            )
         self.counts[here] += 1
-        if size := self.sizes.get((here, self.counts[here])):
+        if name in MOVES:  # it gets an object of its own
+            result = result.view() if is_array(result) else result * 1.0
+        elif size := self.sizes.get((here, self.counts[here])):
             weights = self.random.normal(0, size, np.shape(result) or None)
             if before is None:
                 result = np.zeros_like(result, float) + weights
@@ -206,29 +204,29 @@ class Tape:
         parents = sources[0] if name in MOVES else sum(sources, [])
         summed = max([-1, *(parent.summed for parent in parents)])
         is_product = name == "dot" or is_term(name, here, args, parents)
-        is_dull = summed < 0 and not is_product
-        is_data = self.counts[here] > MANY / 2 or np.size(result) > LARGE
-        if is_dull and is_data:
-            return result
-        numbers = snapshot(result) if shown is None else shown
-        if numbers is None or self.work > MAX_WORK:
+        if is_product:  # a picture of the outputs can take a million examples
+            is_needed = max(np.shape(result), default=1) <= MAX_EXAMPLES
+        else:
+            is_small = np.size(result) <= LARGE
+            is_needed = summed >= 0 or is_small and self.counts[here] < MANY / 2
+        is_needed = is_needed and self.work <= MAX_WORK
+        if not is_needed or (numbers := snapshot(result)) is None:
             return result
 
         time, stack = len(self.events), (*self.stack, here)
-        count = self.counts[here]
-        event = Event(time, stack, count, name, [], [], parents, numbers)
-        for n, arg in enumerate([] if is_dull or name == "pick" else args):
-            seen = numbers if n == 0 and name in MOVES else None
-            seen = before if n == 0 and before is not None else seen
-            if seen is not None or (seen := snapshot(arg)) is not None:
-                event.inputs.append(seen)
-                event.sources.append(sources[n])
+        event = Event(time, stack, self.counts[here], name, parents, numbers)
         event.summed = time if is_product else summed
         event.bent = max([-1, *(parent.bent for parent in parents)])
-        if name in BENDS:
-            event.bent = summed
+        event.bent = summed if name in BENDS else event.bent
         if is_product:
             self.last_pass = max(self.last_pass, event.bent)
+        # Nothing looks at the inputs of the others, and copying is slow.
+        if name == "mul" or event.summed >= 0 and name != "pick":
+            first = numbers if name in MOVES else before
+            for n, arg in enumerate(args):
+                seen = snapshot(arg) if n or first is None else first
+                event.inputs += [] if seen is None else [seen]
+                event.sources += [] if seen is None else [sources[n]]
         self.add(event, result)
         return result
 

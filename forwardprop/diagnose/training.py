@@ -20,9 +20,7 @@ AGREE = 0.9  # this share of the entries decides which way such an update goes
 class Proof(NamedTuple):
     """That a part's gradient is right."""
 
-    fit: (
-        Fit  # its rate is above 0 for a step uphill, and nan if that is unclear
-    )
+    fit: Fit  # a rate above 0 is uphill, and one of nan is unclear
     events: list[Event]  # the work that made it, in the first step
 
 
@@ -70,23 +68,32 @@ class Training:
                 return G.sum(axis=1, keepdims=True) + 0 * G  # one for the layer
         return G
 
-    def proof(self, part: Part, G: Array) -> Proof | None:
-        """That their steps follow from the gradients G."""
+    def proof(
+        self, part: Part, G: Array, like: Fit | None = None
+    ) -> Proof | None:
+        """That their steps follow from the gradients G.
+
+        A few biases could fit anything, so they must change `like` the weights.
+        """
         W, changes = self.weights(part), self.changes(part)
+        decayed = W if not like or like.decay or W[0].size > 2 else None
         works = [step.work(step.results(part)) for step in self.steps]
         if changes is None:
             works = [self.first.after[::-1]]
-        elif found := fit(changes, G, W, [earlier(changes), earlier(G)]):
-            return Proof(found, works[0])
+        else:
+            past = [earlier(changes), earlier(G)]
+            past = past if not like or like.momentum else []
+            if found := fit(changes, G, decayed, past):
+                return Proof(found, works[0])
         for held in zip(*(values(work, W[0].size) for work in works)):
             for laid in zip(*(layouts(value, W[0]) for _, value in held)):
-                if found := fit(np.array(laid), G, W):
-                    rate = self.direction(
-                        held[0][0], laid[0] * found.rate, part
-                    )
-                    events = self.first.work([held[0][0]])
+                if found := fit(
+                    np.array(laid), G, W if W[0].size > 1 else None
+                ):
+                    event, slope = held[0][0], laid[0] * found.rate
+                    rate = self.direction(event, slope, part)
                     is_whole = changes is not None and not np.isnan(rate)
-                    events = works[0] if is_whole else events
+                    events = works[0] if is_whole else self.first.work([event])
                     return Proof(Fit(rate, 0, 0, found.gap), events)
         return None
 
@@ -110,10 +117,10 @@ class Training:
             if not part.is_bias and not all(found.values()):
                 break
             if np.abs(G := self.wanted(part, method)).max() > TINY:
-                found[part] = proof = self.proof(part, G)
+                other = found.get(Part(part.layer, False))
+                found[part] = proof = self.proof(part, G, other and other.fit)
                 # One number is a multiple of any other, so its rate must fit.
                 if proof and np.ptp(G) < TINY:
-                    other = found.get(Part(part.layer, False))
                     ratio = other.fit.rate / proof.fit.rate if other else 0
                     if not np.isclose(abs(ratio), [1, m, 1 / m], 1e-3).any():
                         del found[part]
@@ -122,9 +129,11 @@ class Training:
     def best(self) -> tuple[Method, dict[Part, Proof | None]]:
         """The method under which the steps are right for longest."""
 
-        def merit(method: Method) -> tuple[int, float]:
-            gaps = [each.fit.gap for each in tried[method].values() if each]
-            return len(gaps), -max(*gaps, 1e-8, 0)
+        def merit(method: Method) -> tuple[int, int, float]:
+            right = {part: p for part, p in tried[method].items() if p}
+            layers = sum(not part.is_bias for part in right)
+            gaps = [proof.fit.gap for proof in right.values()]
+            return layers, len(right), -max([*gaps, 1e-8])
 
         tried = {method: self.proofs(method) for method in methods(self.run)}
         method = max(tried, key=merit)

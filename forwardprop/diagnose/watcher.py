@@ -77,7 +77,7 @@ class Watcher(Surroundings):
                 evidence.doubts = [
                     d for d in evidence.doubts if d[0] != function
                 ]
-            elif function in evidence.checked and not alone.networks:
+            elif function in evidence.checked and not alone.faults:
                 continue
             if alone.networks or COURSE.search(self.text):
                 evidence.add(alone)
@@ -100,7 +100,7 @@ class Watcher(Surroundings):
                 yield function, found
 
     def doubt_others(self, evidence: Evidence) -> None:
-        """A forward pass is not the whole network, if there are other products."""
+        """A forward pass is not the whole network, if other code multiplies."""
         seen = evidence.checked | evidence.unsure
         for mark in self.marks:
             is_idle = mark.function not in seen and mark.function.name != SCRIPT

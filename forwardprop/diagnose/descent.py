@@ -1,0 +1,101 @@
+"""The verdict on one training loop: its gradients first, then its updates."""
+
+import numpy as np
+
+from .blame import holding, mistake_in, wrong_gradient, wrong_update
+from .events import effects, is_multiple
+from .evidence import Doubt, Evidence, Fault
+from .gradients import EXACT, Method, errors
+from .steps import Part, Step
+from .training import Proof, Training
+
+
+def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
+    training = Training(steps)
+    if training.has_schedule():
+        training = Training(steps[:1])
+    method, found = training.best()
+    proofs = checked_gradients(training, method, found)
+    check_updates(training, proofs)
+    check_unused_bias(training, method)
+    for part in set(training.parts) - set(proofs):
+        raise Doubt("no-signal", training.run.layers[part.layer].first)
+    check_loss(training, method, course)
+
+    evidence.trained = True
+    evidence.approve(e for proof in proofs.values() for e in proof.events)
+    function = proofs[training.parts[-1]].events[-1].mark.function
+    if training.frozen:
+        evidence.remark(function, "remark.frozen-biases")
+    if method.plain:
+        evidence.remark(function, "remark.plain-miss")
+
+
+def checked_gradients(
+    training: Training, method: Method, found: dict[Part, Proof | None]
+) -> dict[Part, Proof]:
+    """A nearly right gradient is wrong, if a mistake fits far better."""
+    proofs = {part: proof for part, proof in found.items() if proof}
+    for part, proof in found.items():
+        gap, mistake = proof.fit.gap / 100 if proof else np.inf, None
+        if gap > 1e-11 and not part.is_bias:
+            mistake = mistake_in(training, part, method, gap)
+        if mistake or not proof:
+            right = {p: proofs[p] for p in proofs if p != part}
+            raise wrong_gradient(training, part, method, right, mistake)
+    return proofs
+
+
+def check_updates(training: Training, proofs: dict[Part, Proof]) -> None:
+    step = training.first
+    for part, (fit, _) in proofs.items():
+        if fit.rate > 0:
+            raise wrong_update(training, part, proofs, "step-uphill")
+        if not -0.999 < fit.decay < EXACT:
+            raise wrong_update(training, part, proofs, "update-weights")
+        if fit.momentum > 1 - EXACT:
+            raise wrong_update(training, part, proofs, "sum-not-reset")
+        if np.isnan(fit.rate):
+            raise Doubt("update", step.results(part)[0].maker)
+    if len(step.runs) == 1 and len(step.lost) > 1:
+        if not step.following:
+            raise Doubt("unchanged", training.run.layers[-1].first)
+        raise wrong_update(training, training.parts[0], {}, "examples-lost")
+
+
+def check_unused_bias(training: Training, method: Method) -> None:
+    """A bias gets a gradient, but is never added."""
+    run, step = training.run, training.first
+    for l, layer in enumerate(run.layers):
+        delta = errors(run, method).deltas[l]
+        total = delta.sum(axis=0)
+        could_be_weights = total.size in [x.W.size for x in run.layers]
+        for event in step.after if Part(l, True) not in step.parts else []:
+            is_summed = (
+                event.name in ("sum", "mean")
+                and event.result.size == total.size < delta.size
+                and is_multiple(event.inputs[0], delta)
+            )
+            is_added = (
+                event.name in ("add", "sub")
+                and event.parents[0].summed < run.start
+                and is_multiple(event.inputs[-1], total)
+            )
+            if is_summed or is_added and not could_be_weights:
+                suspects = [layer.first]
+                raise Fault("weighted-input", l + 2, "bias-missing", suspects)
+
+
+def check_loss(training: Training, method: Method, course: bool) -> None:
+    """The gradient must be that of the loss which the program works out."""
+    run, step = training.run, training.first
+    is_entropy = any(event.name == "log" for event in step.after)
+    is_share = run.layers[-1].g.name in ("sigmoid", "softmax")
+    if is_entropy and is_share and method.with_slope:
+        work = step.work(step.results(training.parts[0]))
+        miss = holding(work, errors(run, method).backs[-1]) or work
+        if not course:
+            raise Doubt("two-losses", miss[0])
+        suspects = [e for e in effects(miss, work) if e.name == "mul"][:1]
+        number, mistake = len(run.layers) + 1, "derivative-at-output"
+        raise Fault("output-error", number, mistake, suspects + miss[:1])

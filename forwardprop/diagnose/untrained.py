@@ -1,0 +1,67 @@
+"""Check forward passes where no gradient shows what they were meant to be."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from .events import MOVES, close, effects
+from .evidence import Doubt, Fault
+from .network import Layer, Pass
+from .tape import Tape
+
+
+def check_loops(tape: Tape) -> None:
+    """Two slips in a loop leave no network to find."""
+    events = tape.events
+    for way_out, time in tape.lost_turns:
+        if any(event.summed >= time for event in events[time:][:10]):
+            raise Fault("result", None, "return-in-loop", [way_out])
+    used = {parent for event in events for parent in event.parents}
+    for lost, kept in pairwise(events):
+        is_term = lost.name == "mul" and lost.summed == lost.time
+        if is_term and lost.stack == kept.stack and lost not in used:
+            later = effects([kept], events[kept.time : kept.time + 8])
+            if any(event.name in ("exp", "tanh") for event in later):
+                raise Fault("weighted-input", None, "sum-overwritten", [kept])
+
+
+def has_bias(layer: Layer) -> bool:
+    has_ones = np.all(np.abs(layer.a) == 1, axis=0).any()
+    return bool(layer.sums.bias or layer.b.any() or has_ones)
+
+
+def check_like(run: Pass, trained: list[Pass]) -> None:
+    """A pass that only predicts needs the steps that were trained."""
+    for l, layer in enumerate(run.layers if trained else []):
+        others = [each.layers[l] for each in trained]
+        # The largest z has the largest output, so a last sigmoid is optional.
+        is_optional = layer is run.layers[-1] and layer.g.name == "linear"
+        is_same = any(close(layer.out, x.g.curve(layer.z)) for x in others)
+        if not (is_optional or is_same or np.ndim(layer.g.kept)):
+            raise Doubt("other-activation", layer.first)
+        if not has_bias(layer) and all(x.sums.bias for x in others):
+            raise Doubt("no-bias", layer.first)
+
+
+def check_alone(runs: list[Pass], tape: Tape, course: bool) -> None:
+    """A program with no training is whole, unless some of its work is lost."""
+    run, top = runs[0], runs[0].layers[-1].first
+    # Only a gradient mixes the outputs with the values of a hidden layer.
+    hidden = {event for event in run.right if event.time < top.time}
+    mixed = [p.maker for e in run.after if e.name != "store" for p in e.parents]
+    is_still = all(map(run.has_weights_of, runs)) and len(run.layers) > 1
+    if hidden.intersection(mixed) or not is_still:
+        raise Doubt("no-gradient", top)
+    for number, (layer, above) in enumerate(pairwise(run.layers), start=2):
+        if layer.g.name == "linear" and layer.z.min() < 0:
+            if not course:
+                raise Doubt("no-activation", layer.first)
+            suspects = [*layer.path, layer.last, above.first]
+            raise Fault("activation", number, "sigmoid-missing", suspects)
+    made = [event for event in tape.events if event.name not in MOVES]
+    used = {parent.maker for event in made for parent in event.parents}
+    spare = {e.result.size for e in made if e.summed < 0 and e not in used}
+    is_biased = any(layer.sums.bias for layer in run.layers)
+    for layer in run.layers:
+        if not has_bias(layer) and (is_biased or layer.b.size in spare - {1}):
+            raise Doubt("no-bias", layer.first)
