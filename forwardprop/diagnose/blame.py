@@ -114,7 +114,7 @@ def wrong_gradient(
     is_proved = other and not np.isnan(other.fit.rate)
     if not mistake and (is_proved or has_error and not is_changed):
         suspects = ranked(without(work, done) or work) + has_error[-1:]
-        return Fault("gradient", l + 1, None, suspects)
+        return Fault("gradient", l + 1, None, suspects + loops_of(suspects))
     suspects = error_suspects(training, l, method, before, mistake) or work
     is_output = layer is training.run.layers[-1]
     name = "output-error" if is_output else "hidden-error"
@@ -148,9 +148,10 @@ def error_suspects(
     forward = {event.mark for event in run.right}
     work = [e for e in work if e.time > run.start and e.mark not in forward]
     products = [event for event in work if is_gradient(event, layer)]
-    right = holding(work, errors(run, method).backs[l])
-    right += holding(work, layer.g.slope(layer.z))
-    wrong = ranked(without(work, causes(right, run.start) + products))
+    backs = holding(work, errors(run, method).backs[l])
+    slopes = holding(work, layer.g.slope(layer.z))
+    right, done = backs + slopes, causes(backs[:1] + slopes[:1], run.start)
+    wrong = ranked(without(work, right + done + products))
     if mistake == "weights-changed-early":
         return [training.first.results(Part(l + 1, False))[0].maker, *wrong[:1]]
     right = ranked(right[::-1], hands_on=True)
@@ -169,7 +170,14 @@ def with_callers(
     callers = [m for e in suspects for m in e.stack[-2:] if m not in shared]
     # With no activation, the slope may be right and the activation left out.
     forward = [*layer.path, layer.last] if layer.g.name == "linear" else []
-    return [*suspects, *callers, *forward]
+    return [*suspects, *callers, *forward, *loops_of(suspects)]
+
+
+def loops_of(suspects: list[Event]) -> list[Mark]:
+    """A loop over single numbers may leave some of them out."""
+    numbers = [event for event in suspects if event.result.ndim == 0]
+    totals = [event for event in numbers if event.name in ("add", "sub")]
+    return [event.mark.loop for event in totals if event.mark.loop]
 
 
 def ranked(events: list[Event], hands_on: bool = False) -> list[Event]:

@@ -88,11 +88,9 @@ def activation(z: Array, a: Array, dropout: bool = False) -> Activation | None:
 
 
 def wrong_curve(z: Array, a: Array) -> str | None:
-    if min(z.shape) > 1 and a.min() > 0 and a.max() <= 1:
-        # It is e^z, times one factor for each row and one for each column.
-        rest = np.log(a) - z
-        if np.ptp(rest - rest[:1] - rest[:, :1]) < 1e-4:
-            return "softmax-axis"
+    totals = a.sum(axis=0), a.sum()
+    if len(z) > 1 and a.min() > 0 and any(np.allclose(x, 1) for x in totals):
+        return "softmax-axis"
     fits = (name for name, curve in WRONG_CURVES if close(a, curve(z)))
     return next(fits, None) if a.any() else None
 

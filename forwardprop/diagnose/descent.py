@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .blame import holding, mistake_in, wrong_gradient, wrong_update
+from .blame import holding, mistake_in, without, wrong_gradient, wrong_update
 from .events import effects, is_multiple
 from .evidence import Doubt, Evidence, Fault
 from .gradients import EXACT, Method, errors
@@ -17,7 +17,7 @@ def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
     method, found = training.best()
     proofs = checked_gradients(training, method, found)
     check_updates(training, proofs)
-    check_unused_bias(training, method)
+    check_unused(training, method, proofs)
     for part in set(training.parts) - set(proofs):
         raise Doubt("no-signal", training.run.layers[part.layer].first)
     check_loss(training, method, course)
@@ -57,33 +57,43 @@ def check_updates(training: Training, proofs: dict[Part, Proof]) -> None:
             raise wrong_update(training, part, proofs, "sum-not-reset")
         if np.isnan(fit.rate):
             raise Doubt("update", step.results(part)[0].maker)
-    if len(step.runs) == 1 and len(step.lost) > 1:
-        if not step.following:
-            raise Doubt("unchanged", training.run.layers[-1].first)
+    is_lost = len(step.runs) == 1 and len(step.lost) > 1
+    if is_lost and step.following:
         raise wrong_update(training, training.parts[0], {}, "examples-lost")
+    # With Adam, every pass reaches the result, even if that is never stored.
+    is_repeated = np.array_equal(*(step.runs[n].layers[0].a for n in (0, -1)))
+    is_repeated &= len(step.runs) > 2
+    is_broken = any(np.isnan(event.result).any() for event in step.after[:200])
+    if not step.following and (is_lost or is_repeated or is_broken):
+        raise Doubt("unchanged", training.run.layers[-1].first)
 
 
-def check_unused_bias(training: Training, method: Method) -> None:
-    """A bias gets a gradient, but is never added."""
+def check_unused(
+    training: Training, method: Method, proofs: dict[Part, Proof]
+) -> None:
+    """Is something trained, which the forward pass never uses?"""
     run, step = training.run, training.first
+    used = [event for proof in proofs.values() for event in proof.events]
+    rest = without(effects(used, step.after), used)
+    updates = [
+        event
+        for event in rest
+        if event.name in ("add", "sub") and len(event.parents) > 1
+        if event.parents[0].maker.bent < 0
+    ]
     for l, layer in enumerate(run.layers):
         delta = errors(run, method).deltas[l]
-        total = delta.sum(axis=0)
-        could_be_weights = total.size in [x.W.size for x in run.layers]
-        for event in step.after if Part(l, True) not in step.parts else []:
-            is_summed = (
-                event.name in ("sum", "mean")
-                and event.result.size == total.size < delta.size
-                and is_multiple(event.inputs[0], delta)
-            )
-            is_added = (
-                event.name in ("add", "sub")
-                and event.parents[0].summed < run.start
-                and is_multiple(event.inputs[-1], total)
-            )
-            if is_summed or is_added and not could_be_weights:
-                suspects = [layer.first]
-                raise Fault("weighted-input", l + 2, "bias-missing", suspects)
+        sums = [e for e in rest if e.name in ("sum", "mean")]
+        totals = [e.inputs[0] for e in sums if e.result.size == layer.b.size]
+        is_summed = len(delta) > 1 and any(
+            is_multiple(x, delta) for x in totals
+        )
+        is_added = any(is_multiple(e.inputs[1], delta.sum(0)) for e in updates)
+        if Part(l, True) not in step.parts and (is_summed or is_added):
+            raise Fault("weighted-input", l + 2, "bias-missing", [layer.first])
+    for event in updates if step.following else []:
+        if (event.inputs[0] % 1).any():  # a total would start from 0
+            raise Doubt("unused", event)
 
 
 def check_loss(training: Training, method: Method, course: bool) -> None:

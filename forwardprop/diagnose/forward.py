@@ -1,6 +1,5 @@
 """Check each step of a forward pass, and find its outputs and its targets."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,8 +10,6 @@ from .curves import activation, sigmoid, wrong_curve
 from .events import MOVES, Array, Event, causes, close, effects, layouts, values
 from .evidence import Doubt, Fault
 from .network import Layer, Pass, units_of
-
-SQUASHING = re.compile("sigmoid|softmax|tanh", re.I)  # names of functions
 
 
 class Meeting(NamedTuple):
@@ -126,13 +123,19 @@ def wrong_activation(layer: Layer, number: int, path: list[Event]) -> Exception:
         mistake = None  # it is the 1 - h of a loss
     if last.name == "add" and not layer.b.any() and was_bent(layer, path):
         mistake, suspects = "bias-after-activation", [last, layer.last]
-    for call in (event for event in path if event.name == "call"):
-        name = call.parents[0].mark.function.name
-        if SQUASHING.fullmatch(name) and np.abs(call.result).max() > 2:
-            return Fault("activation", number, mistake, suspects)
-    if mistake:
+    if mistake or any(map(breaks_its_name, path)):
         return Fault("activation", number, mistake, suspects)
     return Doubt("activation", last)
+
+
+def breaks_its_name(call: Event) -> bool:
+    """Does a function with a usual name give numbers that it never could?"""
+    if call.name != "call" or not call.parents:
+        return False
+    name, a = call.parents[0].mark.function.name.lower(), call.result
+    if name == "softmax":
+        return not np.isclose(a.sum(), [1, *a.shape]).any()
+    return name in ("sigmoid", "tanh") and np.abs(a).max() > 2
 
 
 def find_outputs(run: Pass) -> tuple[Event, list[Event]]:
@@ -146,24 +149,23 @@ def find_outputs(run: Pass) -> tuple[Event, list[Event]]:
         for found in gathered(list(meetings(run, alone)), last.z.size)
         for h, t in zip(*(layouts(x, last.z) for x in found[0][1:]))
     ]
-    for test in activation, wrong_curve:
-        for (first, events), h, t in met:
-            if test(last.z, h):
-                last.out, run.targets = h, t
-                sources = [p for e in events for p in e.parents if p in alone]
-                while sources[0].name in ("log", "neg"):
-                    sources = sources[0].parents
-                return first.event, sources
+    usual = [each for each in met if activation(last.z, each[1])]
+    wrong = [each for each in met if wrong_curve(last.z, each[1])]
+    for (first, events), h, t in (usual or wrong or met)[:1]:
+        last.out, run.targets = h, t
+        sources = [p for e in events for p in e.parents if p in alone]
+        while sources[0].name in ("log", "neg"):
+            sources = sources[0].parents
+        return first.event, sources
     made = [event for event in run.after if event in alone]
     last.out, sources = last.z, [last.last]
     for event, value in values(made, last.z.size):
         for h in layouts(value, last.z):
             if is_better(last.z, h, last.out) and event.name not in MOVES:
                 last.out, sources = h, [event]
-    if close(last.out, np.exp(last.z)) and "log" in [e.name for e in made]:
-        last.out, sources = last.z, [last.last]  # a loss that takes z itself
-    if met and sources == [last.last]:
-        raise Doubt("activation", met[0][0][0].event)
+    is_known = activation(last.z, last.out) or wrong_curve(last.z, last.out)
+    if not is_known and any(event.name == "log" for event in made):
+        last.out, sources = last.z, [last.last]  # a loss takes z itself
     # The lines that hand the outputs back are a part of their making.
     moves = [event for event in made if event.maker is sources[0]]
     return last.last, sources + moves
@@ -175,7 +177,9 @@ def is_better(z: Array, new: Array, old: Array) -> bool:
     if g and g.name != "linear":  # what follows, such as 1 - h, is a use of it
         return mistake == "sigmoid-twice"
     is_curve = activation(z, new) and not close(new, z)
-    return bool(is_curve or mistake or close(new, np.exp(z)))
+    # It may be on its way to a softmax: e^z, times a factor for each example.
+    is_power = np.ptp(np.log(new) - z, axis=1).max() < 1e-6 < np.ptp(z, 1).max()
+    return bool(is_curve or mistake or is_power or close(new, np.exp(z)))
 
 
 def meetings(run: Pass, alone: set[Event]) -> Iterator[Meeting]:

@@ -24,12 +24,13 @@ class Rewriter(ast.NodeTransformer):
         self.source, self.marks = source, marks
         self.function = Function(SCRIPT, None, source.place(1))
         self.owner: str | None = None
+        self.loop: Mark | None = None
 
     def taped(self, method: str, at: Any, *args: Any) -> ast.Call:
         """A call of the tape's method, with a new mark for the node `at`."""
         literal = any(isinstance(arg, ast.Constant) for arg in args)
         place = self.source.place(at.lineno)
-        self.marks.append(Mark(place, self.function, literal))
+        self.marks.append(Mark(place, self.function, literal, self.loop))
         parts: list[Any] = [
             arg if isinstance(arg, ast.AST) else ast.Constant(arg)
             for arg in (len(self.marks) - 1, *args)
@@ -40,18 +41,25 @@ class Rewriter(ast.NodeTransformer):
     def visit(self, node: Any) -> Any:
         if isinstance(node, ast.pattern):
             return node
-        outside = self.function, self.owner
+        outside = self.function, self.owner, self.loop
         if isinstance(node, ast.ClassDef):
             self.owner = node.name
         elif isinstance(node, ast.FunctionDef):
             place = self.source.place(node.lineno)
             self.function = Function(node.name, self.owner, place)
+        elif isinstance(node, ast.For):
+            self.loop = Mark(self.source.place(node.lineno), self.function)
         hands_on = isinstance(node, ast.Assign | ast.Return)
         hands_on = hands_on and isinstance(node.value, NAMED)
+        returned = node.value if isinstance(node, ast.Return) else None
+        several = returned.elts if isinstance(returned, ast.Tuple) else []
+        named = [n for n, part in enumerate(several) if isinstance(part, NAMED)]
         self.generic_visit(node)
+        for n in named:
+            several[n] = self.taped("keep", several[n], several[n])
         if hands_on:
             node.value = self.taped("keep", node.value, node.value)
-        self.function, self.owner = outside
+        self.function, self.owner, self.loop = outside
         return self.rewritten(node)
 
     def rewritten(self, node: Any) -> Any:
