@@ -285,7 +285,7 @@ MENDED = {
     "no-store": ("scalar.predict", "p.append", "p = p.append"),
     "operator": ("scalar.accuracy", "!= label", "== label"),
     "function": ("vectorized.predict", "argmax", "argmin"),
-    "number": ("scalar.cost", "extra = 0", "extra = 1"),
+    "number": ("scalar.accuracy", "wrong = 0", "wrong = 1"),
     "name": ("scalar.predict", "best = k", "bets = k"),
     "order": ("scalar.weighted_input", "theta[j][k] *", "theta[k][j] *"),
     "brackets": ("scalar.cost", "/ (2 * m)", "/ 2 * m"),
@@ -397,7 +397,19 @@ def test_right_values_that_are_passed_over_are_not_called_wrong():
     assert "activations that your code uses for layer 3 are not right" in text
 
 
+def test_a_crash_halfway_through_a_layer_is_no_skipped_unit():
+    code = f"""{PLAIN["scalar"]}
+def cost(thetas, X, y, lam):
+    z = weighted_input(thetas[0], X[0])
+    z = weighted_input(thetas[1], [sigmoid(v) for v in z])
+    return [sigmoid(z[j + 1]) for j in range(len(z))]"""
+    found = mark("scalar.cost", code).findings
+    assert [finding.mistake for finding in found] == ["exception"]
+
+
 def test_nothing_is_said_that_was_not_seen():
+    no_lam = "def penalty(thetas):\n    return 1.5"
+    assert "lam = 0" not in words(mark("scalar.penalty", no_lam))
     partial_sums = SLIPS["append-in-inner-loop"]
     text = words(mark(partial_sums["exercise"], partial_sums["code"]))
     assert "right numbers" not in text

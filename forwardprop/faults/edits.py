@@ -12,21 +12,23 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ..running.failures import span_of
+from ..running.source import Place
 from .findings import Mend
 from .lines import Line
 
-BATCH = 50  # edits; a search ends with the first batch in which one works
-LINES_PER_BATCH = 5
+BATCH = 50  # edits
+MAX_LINES = 16
 TOKEN = re.compile(r"[\w.]*\d|\w+|[-+*/<>=!]=|\*\*|//|\S")
 # Each of these is easily typed in place of another one in its group.
-OPERATORS = "+ - * / @", "// /", "^ ** *", "= += -= *= /=", "== != < <= > >="
-FUNCTIONS = "argmax argmin max min", "sum mean", "zeros ones", "hstack vstack"
+OPERATORS = "+ - * / @", "// /", "^ ** *", "= += -= *= /=", "== != < <= > >= ="
+FUNCTIONS = "argmax argmin max min", "sum mean", "zeros ones", "log log10 log2"
 # What may have been left out around a value, which is $. By the kind of edit.
-ADDED = {"sign": ["-$"], "part": ["$[1:]"], "call": ["sigmoid($)", "len($)"]}
+ADDED = {"sign": ["-$"], "part": ["$[1:]", "$[:-1]"]}
+ADDED["call"] = ["sigmoid($)", "len($)", "sum($)"]
 FOR_ARRAYS = {"transpose": ["$.T"], "part": ["$[1:]", "$[:, 1:]"]}
 # How many times less often these kinds work than the others. They come later.
-ODDS = {"operator": 2, "sign": 4, "axis": 4, "part": 8, "extra": 10}
-ODDS |= {"transpose": 2, "by-one": 2, "name": 3, "call": 20, "index": 30}
+ODDS = {"operator": 2, "sign": 4, "axis": 4, "part": 5, "extra": 10}
+ODDS |= {"transpose": 2, "by-one": 2, "name": 3, "call": 10, "index": 10}
 
 Definition = tuple[str, str]  # a file's name, and a whole function or class
 Check = Callable[[list[Definition]], list[Definition]]  # keeps the right ones
@@ -53,29 +55,19 @@ def mends_in(lines: list[Line], check: Check, batches: int) -> list[Mend]:
     """One for each line where an edit works. `lines` are likeliest first."""
     # An edit to a loop over itertools.count() may never end, and run no line.
     lines = [line for line in lines if "itertools" not in line.source.text]
-    found = search(lines, check, batches)
-    # An edit can also make up for a slip on a line that it works with.
-    near = [x for x in lines if any(x.feeds(m) or m.feeds(x) for m in found)]
-    found |= search([x for x in near if x not in found], check, 2)
-    return [*found.values()]
-
-
-def search(lines: list[Line], check: Check, batches: int) -> dict[Line, Mend]:
     ranked = []
-    for rank, line in enumerate(lines[: batches * LINES_PER_BATCH]):
-        delay = 3 + rank / 2 if rank else 1  # half the slips are on the first
+    for rank, line in enumerate(lines[:MAX_LINES]):
+        delay = 2 + rank / 4 if rank else 1  # half the slips are on the first
         ranked += [(delay * odds, edit) for odds, edit in edits_of(line)]
-    ranked.sort(key=lambda pair: pair[0])
-    for start in range(0, batches * BATCH, BATCH):
-        batch: dict[Definition, Edit] = {}
-        for _, edit in ranked[start : start + BATCH]:
-            batch.setdefault(edit.definition(), edit)
-        found: dict[Line, Mend] = {}
-        for definition in check([*batch]):
-            found.setdefault(batch[definition].line, batch[definition].mend)
-        if found:
-            return found
-    return {}
+    waiting = [edit for _, edit in sorted(ranked, key=lambda pair: pair[0])]
+    found: dict[Place, Mend] = {}
+    # It goes on after a mend, which may only make up for a slip elsewhere.
+    for _ in range(batches):
+        batch = {edit.definition(): edit.mend for edit in waiting[:BATCH]}
+        for mend in map(batch.__getitem__, check([*batch])):
+            found.setdefault(mend.place, mend)
+        waiting = [e for e in waiting[BATCH:] if e.mend.place not in found]
+    return [*found.values()]
 
 
 def edits_of(line: Line) -> Iterator[tuple[float, Edit]]:
@@ -146,7 +138,7 @@ def other_forms(node: ast.AST) -> Iterator[tuple[str, Any, list[str]]]:
         case ast.Attribute(value, "T"):
             yield "transpose", node, [f"({code(value)})"]
         case ast.Subscript(_, index) if ":" in code(index):
-            yield "slice", index, ["1:", ":, 1:", ":, :1", ":, 0"]
+            yield "slice", index, ["1:", ":", ":, 1:", ":, :1", ":, 0"]
         case ast.Subscript(ast.Subscript(table, j), k):
             yield "order", node, [f"{code(table)}[{code(k)}][{code(j)}]"]
             yield "by-one", k, by_one

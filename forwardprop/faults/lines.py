@@ -95,14 +95,16 @@ def suspects(
         lines = [x for x in lines if x.start in started or not x.top.defines]
     else:
         start, end = times[right[-1]] if right else -1, len(makers)
-        likeliest = [p for p in makers[start + 1 :] if p not in finished]
+        later = [*numbers.items()][start + 1 :]
+        likeliest = [p for n, p in later if n % 1 and p not in finished]
         if stage in route.mistakes and stage in times:
             # The mistake is over once the next value has been made from it.
             end = min([end, *(t for t in times.values() if t > times[stage])])
             likeliest = [makers[times[stage]]]
         found = at(likeliest, lines)[:1]
-        during = (x for x in lines if start < started.get(x.start, end) <= end)
-        found += [line for line in during if line not in found]
+        during = [x for x in lines if start < started.get(x.start, end) <= end]
+        during.sort(key=lambda x: -len(x.place.code))  # more room for a slip
+        found += [line for line in during or lines if line not in found]
     finished -= {line.start for line in found}
     for line in found:  # it grows
         if line.start not in finished:

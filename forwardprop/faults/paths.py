@@ -109,6 +109,8 @@ class RouteSearch:
         must_show = stage.stored or stage.rule is SIGMOID
         for mistake, rule in WRONG[stage.rule]:
             value = made_by(rule, stage, route.values)
+            if mistake == "loop-bound" and not self.outcome.returned:
+                continue  # a crash leaves values unfinished too
             if (factor := self.factor_of(value)) or not must_show:
                 values = route.values | {stage.makes: value}
                 mistakes = route.mistakes | {stage: [mistake]}

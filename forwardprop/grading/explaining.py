@@ -16,8 +16,8 @@ from .cases import SMALL, Case, case
 
 RUNAWAY_TURNS = 2000  # are traced, of a loop that never ends
 STEPS = 2000  # lines that an edited function may run, for each example
-# Edits take time, so a mistake that says what to look for gets one batch.
-BATCHES = dict.fromkeys([*UNNAMED, "returns-none", "timeout"], 6)
+# Edits take time, so a named mistake, which says what to look for, gets fewer.
+BATCHES, BATCHES_IF_NAMED = 6, 3
 FEW = 3  # so few suspects are all kept, even if an edit mends one
 
 
@@ -100,7 +100,7 @@ class Explainer:
             if is_typical and not new.crash and new.remark != "rearranged":
                 # The first wrong call is the smallest.
                 new.example = as_seen(wrong, None).example
-            if not found and self.narrow(new, lines, wrong.case):
+            if not found and self.narrow(new, lines, wrong.case, fault.case):
                 return [new]  # any other fault follows from this one
             found.append(new)
         return found
@@ -117,7 +117,8 @@ class Explainer:
             found.layer, found.equation = stage.layer, stage.rule.equation
         if step == "penalty":
             found.equation = asked.function  # this equation has its factor too
-            found.reached = "data-part" if is_first and asked.recipe.lam else ""
+            if is_first and asked.args.get("lam"):
+                found.reached = "data-part"
             found.places.sort(key=lambda place: "lam" not in place.code)
         elif is_first and search.outcome.returned:
             found.reached, found.facts = search.reached(stage)
@@ -129,12 +130,12 @@ class Explainer:
                 found.places = [crash.frames[-1].place]
         return found
 
-    def narrow(self, found: Finding, lines: list[Line], failed: Case) -> bool:
+    def narrow(self, found: Finding, lines: list[Line], *failed: Case) -> bool:
         """Keep only the lines where one edit is enough, if there are any."""
         deep = self.typical.but(layers=(3, 4, 2, 5), seed=1)
 
         def check(edits: list[Definition]) -> list[Definition]:
-            for asked in failed, self.typical, deep:
+            for asked in dict.fromkeys([*failed, self.typical, deep]):
                 if edits:
                     steps = STEPS * asked.recipe.m
                     run = self.attempt.run(asked, edits=edits, turns=steps)
@@ -143,7 +144,9 @@ class Explainer:
             return edits
 
         lines = at(found.places + [line.place for line in lines], lines)
-        found.mends = mends_in(lines, check, BATCHES.get(found.mistake, 1))
+        is_named = found.step and found.mistake not in UNNAMED
+        batches = BATCHES_IF_NAMED if is_named else BATCHES
+        found.mends = mends_in(lines, check, batches)
         if found.mends and len(found.places) > FEW:
             found.places = found.places[:1] if found.crash else []
         found.places[:0] = [mend.place for mend in found.mends]

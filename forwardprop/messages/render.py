@@ -14,6 +14,7 @@ from . import excerpts, language, say, say_first, sentences
 from .excerpts import row, short, where
 
 NOT_BY_NUMBERS = *UNNAMED, "classes-from-labels", "penalty-missing"
+NEAREST = 6  # lines that are shown behind a crash
 
 
 def message(result: Result) -> str:
@@ -56,7 +57,8 @@ def summary(finding: Finding, engine: str) -> str:
         said.append(say_first(f"finding.remark.{finding.remark}", **facts))
         if mistake in UNNAMED:
             said.append(say_first(f"finding.check.{step}"))
-        said.append(say_first(f"finding.{engine}.{mistake or step}"))
+        if not finding.mends:
+            said.append(say_first(f"finding.{engine}.{mistake or step}"))
     if finding.example and mistake != "syntax-error":
         said.append(cause(finding.example.outcome))
     return " ".join(filter(None, said))
@@ -73,13 +75,14 @@ def cause_named(finding: Finding) -> str:
 
 
 def suspect_lines(finding: Finding) -> list[str]:
-    """The edits that worked, and each suspect line that is not shown yet."""
+    """The edits that worked, and the suspect lines that are not shown yet."""
     frames = finding.crash.frames if finding.crash else []
     shown = [f.place for f in frames] + [m.place for m in finding.mends]
     others = [place for place in finding.places if place not in shown]
-    title = "finding.lines.behind" if shown else "finding.lines.suspects"
-    listed = excerpts.listing(title, others, [] if shown else others[:1])
-    return excerpts.mends(finding.mends) + listed
+    if not shown:
+        return excerpts.listing("finding.lines.suspects", others, others[:1])
+    nearest = excerpts.listing("finding.lines.behind", others[:NEAREST], [])
+    return excerpts.mends(finding.mends) + nearest
 
 
 def cause(outcome: Outcome) -> str:
