@@ -344,6 +344,8 @@ def test_an_endless_loop_is_mended_and_endless_edits_are_stopped():
     return right / n"""
     (finding,) = mark("scalar.accuracy", code).findings
     assert (finding.mistake, finding.lines) == ("timeout", [6])
+    stuck = mark("scalar.sigmoid", "def sigmoid(z):\n    while True: pass")
+    assert (stuck.mistake, stuck.findings[0].lines) == ("timeout", [2])
 
 
 def test_an_edit_is_tried_in_a_helper_file_and_in_the_sandbox():
@@ -356,6 +358,24 @@ def test_an_edit_is_tried_in_a_helper_file_and_in_the_sandbox():
     (finding,) = render.as_json(result)["findings"]
     assert (finding["file"], finding["line"]) == ("mine.py", 3)
     assert f"return z / 3\n{' ' * 25}~\n" in render.message(result)
+
+
+FORMS = [
+    "def sigmoid(z): return 1 / (2 + math.exp(-z))",
+    "sigmoid = lambda z: 1 / (2 + math.exp(-z))",
+    "def sigmoid(z):\n\t'Text.'\n\treturn 1 / (  # θ\n\t\t2 + math.exp(-z))",
+    "@staticmethod\ndef sigmoid(z):\n  return 1 / (2 + math.exp(-z))",
+    "def sigmoid(z):\n  return 1 / (ONE + math.exp(-z))\nONE = 2",
+]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_mend_is_found_however_a_notebook_writes_the_function(form):
+    book = Source.of_cells("a.ipynb", {1: "import math", 3: form})
+    (finding,) = mark("scalar.sigmoid", book).findings
+    place, (start, end), _ = finding.mends[0]
+    assert (place.cell, place.line) == (3, form.count("\n") + 1)
+    assert place.code[start:end] == "2"
 
 
 def test_with_no_mend_right_values_clear_the_lines_behind_them():

@@ -17,7 +17,7 @@ from .method import Stage
 from .paths import RouteSearch
 
 WORD = re.compile(r"\.T\b|\w+")  # .T is no use of a variable T
-NO_WORK = re.compile(r"$|#|else:|try:|import |from |(def|class) [^=]*$")
+NO_WORK = re.compile(r"$|#|import |from |(else|try|(def|class) [^=]*):$")
 
 
 class Line(NamedTuple):

@@ -3,6 +3,7 @@
 Hundreds are tried for one finding, so nothing is loaded again or rewritten.
 """
 
+import ast
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +11,7 @@ from types import CodeType
 from typing import Any
 from warnings import catch_warnings
 
+from .limits import add_turns
 from .program import LAZY_HINTS
 
 
@@ -20,7 +22,10 @@ class Runaway(BaseException):
 def compiled(definition: str) -> CodeType | None:
     """Call it outside `watch`: on a syntax error, Python opens the file."""
     with suppress(SyntaxError), catch_warnings(action="ignore"):
-        return compile(definition, "<edited>", "exec", LAZY_HINTS)
+        code: str | ast.Module = definition
+        if "while" in definition:  # `while True: pass` runs no line on 3.11
+            add_turns(code := ast.parse(definition))
+        return compile(code, "<edited>", "exec", LAZY_HINTS)
     return None
 
 
