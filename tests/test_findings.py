@@ -378,6 +378,15 @@ def test_a_mend_is_found_however_a_notebook_writes_the_function(form):
     assert place.code[start:end] == "2"
 
 
+def test_a_learners_own_test_data_is_not_blamed():
+    code = """def accuracy(p, y):
+    return 0.25 * len(p + y)
+p = [1, 2]
+y = [1, 1]
+share = accuracy(p, y)"""
+    assert mark("scalar.accuracy", code).findings[0].lines == [2]
+
+
 def test_with_no_mend_right_values_clear_the_lines_behind_them():
     slope = "* a[l] * (1 - a[l])"
     code = edited(MATRICES, slope, "* np.cos(a[l]) ** 3")

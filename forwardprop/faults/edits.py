@@ -17,7 +17,7 @@ from .findings import Mend
 from .lines import Line
 
 BATCH = 50  # edits
-MAX_LINES = 16
+MAX_LINES, MAX_WIDTH = 16, 200
 TOKEN = re.compile(r"[\w.]*\d|\w+|[-+*/<>=!]=|\*\*|//|\S")
 # Each of these is easily typed in place of another one in its group.
 OPERATORS = "+ - * / @", "// /", "^ ** *", "= += -= *= /=", "== != < <= > >= ="
@@ -55,6 +55,7 @@ def mends_in(lines: list[Line], check: Check, batches: int) -> list[Mend]:
     """One for each line where an edit works. `lines` are likeliest first."""
     # An edit to a loop over itertools.count() may never end, and run no line.
     lines = [line for line in lines if "itertools" not in line.source.text]
+    lines = [line for line in lines if len(line.place.code) < MAX_WIDTH]
     ranked = []
     for rank, line in enumerate(lines[:MAX_LINES]):
         delay = 2 + rank / 4 if rank else 1  # half the slips are on the first

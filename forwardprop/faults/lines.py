@@ -16,6 +16,7 @@ from ..running.tracing import Trace
 from .method import Stage
 from .paths import RouteSearch
 
+MOST_LINES = 200  # more are pasted data, and would be slow to go through
 WORD = re.compile(r"\.T\b|\w+")  # .T is no use of a variable T
 NO_WORK = re.compile(r"$|#|import |from |(else|try|(def|class) [^=]*):$")
 
@@ -69,7 +70,10 @@ def lines_used(
                 ran += lines
             elif isinstance(top.tree, ast.Assign):
                 constants += lines
-    return ran + [x for x in constants if any(map(x.feeds, ran))]
+    words = {word for line in ran for word in WORD.findall(line.place.code)}
+    for tree in {line.top.tree for line in ran}:  # a parameter hides a constant
+        words -= {n.arg for n in ast.walk(tree) if isinstance(n, ast.arg)}
+    return (ran + [x for x in constants if x.top.binds & words])[:MOST_LINES]
 
 
 def at(places: list[Place], lines: list[Line]) -> list[Line]:

@@ -97,7 +97,8 @@ class Explainer:
             lines = self.lines(fault.case)
             new = self.of_fault(fault, lines, is_first=not found)
             is_typical = fault.case in (self.typical, self.typical.but(lam=0.0))
-            if is_typical and not new.crash and new.remark != "rearranged":
+            is_alike = wrong.outcome.returned and not new.crash
+            if is_typical and is_alike and new.remark != "rearranged":
                 # The first wrong call is the smallest.
                 new.example = as_seen(wrong, None).example
             if not found and self.narrow(new, lines, wrong.case, fault.case):
