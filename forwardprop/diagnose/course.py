@@ -10,7 +10,7 @@ import numpy as np
 
 from .events import Array
 
-EXAMPLES, FEW_EXAMPLES, K = 5000, 30, 10
+EXAMPLES, SOME_EXAMPLES, FEW_EXAMPLES, K = 5000, 230, 30, 10
 LAMBDA = 0.7
 IN_FILES, IN_CALLS = (
     0,
@@ -50,9 +50,12 @@ def course_arrays(seed: int) -> dict[str, Array]:
     return {"X": X, "y": y, "Theta1": thetas[0], "Theta2": thetas[1]}
 
 
-def course_data(squeezed: bool) -> dict[str, Array]:
-    arrays = course_arrays(IN_FILES).items()
-    return {name: (x.squeeze() if squeezed else x).copy() for name, x in arrays}
+def course_data(m: int, squeezed: bool) -> dict[str, Array]:
+    arrays = dict(course_arrays(IN_FILES))
+    arrays |= {name: arrays[name][:m] for name in ("X", "y")}
+    return {
+        n: (x.squeeze() if squeezed else x).copy() for n, x in arrays.items()
+    }
 
 
 def meanings(names: list[str], required: list[str]) -> Iterator[dict[str, str]]:
@@ -105,9 +108,10 @@ def copied(value: Any, kind: Any) -> Any:
 
 def fewer(value: Any) -> Any:
     """A global of the script, as it would be with only a few examples."""
-    if isinstance(value, np.ndarray) and value.shape[:1] == (EXAMPLES,):
+    counts = EXAMPLES, SOME_EXAMPLES
+    if isinstance(value, np.ndarray) and value.ndim and len(value) in counts:
         return value[:FEW_EXAMPLES]
-    return FEW_EXAMPLES if type(value) is int and value == EXAMPLES else value
+    return FEW_EXAMPLES if type(value) is int and value in counts else value
 
 
 class Optimum(dict[str, Any]):

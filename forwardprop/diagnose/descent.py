@@ -51,7 +51,7 @@ def check_updates(training: Training, proofs: dict[Part, Proof]) -> None:
     for part, (fit, _) in proofs.items():
         if fit.rate > 0:
             raise wrong_update(training, part, proofs, "step-uphill")
-        if not -0.999 < fit.decay < EXACT:
+        if not -0.999 < fit.decay < EXACT**2:
             raise wrong_update(training, part, proofs, "update-weights")
         if fit.momentum > 1 - EXACT:
             raise wrong_update(training, part, proofs, "sum-not-reset")

@@ -189,26 +189,26 @@ def meetings(run: Pass, alone: set[Event]) -> Iterator[Meeting]:
         if any(p in after and p not in alone for p in event.parents):
             continue
         ours = [not alone.isdisjoint(sources) for sources in event.sources]
-        if len(ours) == 2 and (sum(ours) == 1 or event.name == "store"):
-            if event.name == "sub" and pairs_all(event, m):
-                raise Fault("output-error", None, "label-broadcast", [event])
-            if found := meeting(event, ours.index(True)):
-                yield found
+        is_pair = len(ours) == 2 and sum(ours) == 1
+        if is_pair and event.name == "sub" and pairs_all(event, m):
+            raise Fault("output-error", None, "label-broadcast", [event])
+        if event.name == "store" and ours[0]:  # as in error[range(m), y] -= 1
+            t = (event.inputs[0] - event.result).round(9)
+            if t.any() and np.isin(t, (0, 1)).all():
+                yield Meeting(event, event.inputs[0], t)
                 continue
+        elif is_pair and (found := meeting(event, ours.index(True))):
+            yield found
+            continue
         alone.add(event)
 
 
 def meeting(event: Event, side: int) -> Meeting | None:
     """`side` is the input that comes from the outputs."""
     h, t = event.inputs[side], event.inputs[1 - side]
-    if event.name == "store":  # as in error[range(m), y] -= 1
-        h, t = event.inputs[0], event.inputs[0] - event.result
-        if side or not t.any():
-            return None
-    elif event.name not in ("sub", "add", "mul", "div", "dot"):
+    if event.name not in ("sub", "add", "mul", "div", "dot"):
         return None
-    is_literal = event.mark.literal and event.name != "store"
-    if is_literal or h.size != t.size or t.size > 4 and t.min() == 1:
+    if event.mark.literal or h.size != t.size or t.size > 4 and t.min() == 1:
         return None
     is_negated = "neg" in [e.maker.name for e in event.sources[1 - side]]
     if event.name == "add" and is_negated:  # h + -y

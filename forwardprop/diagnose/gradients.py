@@ -78,35 +78,45 @@ def earlier(steps: Array) -> Array:
 def fit(
     value: Array, G: Array, W: Array | None, history: Sequence[Array] = ()
 ) -> Fit | None:
-    """The simplest way in which a value follows from the gradient G.
+    """The simplest good way in which a value follows from the gradient G.
 
     Each array holds several steps. A penalty mixes in the weights W, and
     momentum the arrays in `history`.
     """
-    every = G.size // MAX_COMPARED + 1 | 1  # an odd number meets every column
-    wanted = value.ravel()[::every]
-    histories = [history[:n] for n in range(len(history) + 1)]
     options = [None] if W is None else [None, *penalties(W)]
-    for past, penalty in product(histories, options):
-        if penalty is not None and not np.ptp(penalty):
-            continue  # or one number for all the units would fit
-        extras = [*past] if penalty is None else [*past, penalty]
-        columns = np.array([x.ravel()[::every] for x in (G, *extras)]).T
-        if extras and np.count_nonzero(wanted) <= 1 + len(extras):
+    every = [*history, *(x for x in options if x is not None)]
+    if not solved(value, G, every)[1] < 20 * TOLERANCE * np.linalg.norm(value):
+        return None  # most values are ruled out here, which saves time
+    best: Fit | None = None
+    for count, penalty in product(range(len(history) + 1), options):
+        extras = [*history[:count]] + ([] if penalty is None else [penalty])
+        is_constant = penalty is not None and not np.ptp(penalty)
+        if is_constant or extras and np.count_nonzero(value) <= 1 + len(extras):
             continue  # any numbers would fit
-        if not (np.isfinite(columns).all() and np.isfinite(wanted).all()):
-            return None
-        sizes = np.linalg.norm(columns, axis=0) + 1e-300
-        shares = np.linalg.lstsq(columns / sizes, wanted)[0]
-        rest = np.linalg.norm(columns / sizes @ shares - wanted)
-        gap, factors = rest / abs(shares[0]), shares / sizes
-        if abs(shares[0]) < EXACT * np.linalg.norm(wanted):
-            continue  # the gradient plays no part in it
-        momentum = factors[1] if past else 0
+        factors, rest = solved(value, G, extras)
+        share = abs(factors[0]) * np.linalg.norm(G)
+        gap, momentum = rest / share, factors[1] if count else 0
         most = EXACT if G[0].size == 1 else TOLERANCE
         if G[0].size < 8 * len(extras):  # so few numbers could fit by luck
             most = EXACT**1.5
-        if gap < most and momentum > -EXACT:
+        is_real = share > EXACT * np.linalg.norm(value) and momentum > -EXACT
+        if is_real and gap < (best.gap / 100 if best else most):
             decay = 0 if penalty is None else factors[-1]
-            return Fit(factors[0], decay, momentum, gap)
-    return None
+            best = Fit(factors[0], decay, momentum, gap)
+            if gap < EXACT**2:
+                break
+    return best
+
+
+def solved(value: Array, G: Array, extras: list[Array]) -> tuple[Array, float]:
+    """The factors that come nearest to the value, and the size of the rest."""
+    stride = G.size // MAX_COMPARED + 1 | 1  # an odd one meets every column
+    wanted = value.ravel()[::stride]
+    columns = np.array([x.ravel()[::stride] for x in (G, *extras)]).T
+    if not (np.isfinite(columns).all() and np.isfinite(wanted).all()):
+        return np.zeros(1 + len(extras)), np.inf
+    sizes = np.linalg.norm(columns, axis=0) + 1e-300
+    factors = np.linalg.lstsq(columns / sizes, wanted)[0] / sizes
+    return factors, float(
+        np.linalg.norm(columns @ factors - wanted) * stride**0.5
+    )

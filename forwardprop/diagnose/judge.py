@@ -9,7 +9,12 @@ from .descent import check_descent
 from .evidence import Evidence
 from .forward import check_pass, is_usual
 from .network import Pass, PassFinder
-from .results import check_accuracy, check_cost, check_predictions
+from .results import (
+    check_accuracy,
+    check_cost,
+    check_predictions,
+    check_squares,
+)
 from .steps import Step, steps_in
 from .tape import MAX_WORK, Tape
 from .untrained import check_alone, check_like, check_loops
@@ -59,6 +64,8 @@ class Judge:
         for steps in self.loops.values():
             with evidence.checking():
                 check_descent(steps, evidence, self.course)
+            if evidence.faults:  # the other loops are likely to share it
+                break
         for runs in self.kinds.values():
             doubts, unsure = list(evidence.doubts), set(evidence.unsure)
             self.check_uses(runs)
@@ -87,6 +94,7 @@ class Judge:
         evidence.networks.append(described(run))
         with evidence.checking():
             evidence.approve(check_cost(run, self.tape.events))
+            check_squares(run)
         with evidence.checking():
             if self.loops and run.kind not in self.loops:
                 check_like(run, self.trained(run))

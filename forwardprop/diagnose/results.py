@@ -5,12 +5,13 @@ import re
 import numpy as np
 
 from .curves import STEEP
-from .events import MOVES, Array, Event, effects
+from .events import MOVES, Array, Event, causes, effects
 from .evidence import Doubt, Fault
 from .forward import pairs_all
 from .network import Pass
 
 COST = re.compile(r"cost|loss|entropy|\bJ\b", re.I)
+SQUARED = re.compile("(?!.*(prime|deriv|grad|back|^d)).*(mse|squared)", re.I)
 ENOUGH = 8  # labels, to tell how they are counted
 
 
@@ -40,22 +41,43 @@ def check_cost(run: Pass, events: list[Event]) -> list[Event]:
     if t is None or not np.isin(t, (0, 1)).all():
         return []
 
-    m, K = t.shape
-    units = np.outer([1, 2, np.log(2), np.log(10)], [1, m, K, m * K]).ravel()
-    seen = np.outer(np.abs(totals), units)
     # A loop over the examples may have been ended early, so its first will do.
     both, one = (
-        np.isclose(seen, each.sum(), 2e-3).any()
-        or (len(logs) > 2 and np.isclose(seen, each[0], 2e-3).any())
+        is_seen(each.sum(), totals, run)
+        or (len(logs) > 2 and is_seen(each[0], totals, run))
         for each in losses(run)
     )
     has_one_term = len({event.mark for event in logs}) == 1
     if both or one and last.g.name == "softmax":
         return work
-    if not is_cost or one and K > 1 and has_one_term:
+    if not is_cost or one and t.shape[1] > 1 and has_one_term:
         raise Doubt("cost", suspects[0])
     mistake = "cost-term-missing" if one and has_one_term else None
     raise Fault("loss", None, mistake, suspects)
+
+
+def check_squares(run: Pass) -> None:
+    """A function with a name such as `mse` must add up the squared misses."""
+    sums = [event for event in run.after if event.name in ("sum", "mean")]
+    named = [
+        e
+        for e in sums
+        if SQUARED.match(" ".join(map(str, e.mark.function[:2])))
+    ]
+    if named and run.targets is not None:
+        work = named + effects(named, run.after)
+        total = ((run.layers[-1].out - run.targets) ** 2).sum()
+        numbers = [event.result.sum() for event in work]
+        if not is_seen(total, numbers, run):
+            made = causes(named[:1], run.start, run.right)
+            raise Fault("loss", None, "not-squared", named[:1] + made[::-1][:3])
+
+
+def is_seen(total: float, numbers: list[float], run: Pass) -> bool:
+    """People halve a loss, take its mean, or use another logarithm."""
+    m, K = run.layers[-1].z.shape
+    units = np.outer([1, 2, np.log(2), np.log(10)], [1, m, K, m * K])
+    return bool(np.isclose(np.outer(np.abs(numbers), units), total, 2e-3).any())
 
 
 def check_predictions(run: Pass) -> list[Event]:
@@ -84,9 +106,10 @@ def check_accuracy(run: Pass) -> None:
         if pairs_all(test, m):
             raise Fault("accuracy", None, "label-broadcast", [test])
         sizes = [x.size for x in test.inputs]
-        if not choices or sizes != [m, m] or m < ENOUGH:
+        if sizes != [m, m] or m < ENOUGH:
             continue
-        for p, labels in test.inputs, test.inputs[::-1]:
+        check_share(test, later)
+        for p, labels in [test.inputs, test.inputs[::-1]] if choices else []:
             shift = p.ravel() - choices[-1].result.ravel()
             is_shifted = np.ptp(p) and not np.ptp(shift)
             is_off = (shift[0], labels.min()) in ((0, 1), (1, 0))
@@ -94,3 +117,16 @@ def check_accuracy(run: Pass) -> None:
                 suspects = [choices[-1], *test.parents, test]
                 suspects = [event for event in suspects if event in later]
                 raise Fault("prediction", None, "label-offset", suspects)
+
+
+def check_share(test: Event, later: list[Event]) -> None:
+    """A function with a name such as `accuracy` must give the share of hits."""
+    own = [e for e in effects([test], later) if e.stack[:-1] == test.stack[:-1]]
+    shares = [event for event in own if event.name in ("div", "mean")]
+    is_once = sum(event.mark is test.mark for event in later) == 1
+    if shares and is_once and "accuracy" in test.mark.function.name.lower():
+        right = np.mean(np.equal(*map(np.ravel, test.inputs))) * np.array(
+            [1, 100]
+        )
+        if not any(np.isclose(e.result.sum(), right).any() for e in own):
+            raise Fault("accuracy", None, None, [test, *shares])

@@ -18,7 +18,7 @@ import numpy as np
 from ..running.imports import PLOTTING, Fake, module_with, pylab, within
 from ..running.program import Program
 from ..running.source import Source
-from .course import Optimisers, course_data
+from .course import EXAMPLES, SOME_EXAMPLES, Optimisers, course_data
 from .evidence import Mark
 from .project import COMPUTING
 from .rewriting import Rewriter
@@ -170,7 +170,9 @@ class Surroundings(Program):
         is_course = exercise[1] in "34" if exercise else has_thetas
         if os.path.isfile(path) or not is_course:
             return load(str(path), *args, **options)
-        return course_data(squeezed=options.get("squeeze_me", False))
+        self.shortened |= self.shorten
+        m = SOME_EXAMPLES if self.shorten else EXAMPLES
+        return course_data(m, squeezed=options.get("squeeze_me", False))
 
 
 def seeded(function: Callable[..., Any], /, *args: Any, **options: Any) -> Any:

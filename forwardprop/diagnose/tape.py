@@ -107,6 +107,7 @@ class Tape:
             args = list(args[0]), *args[1:]
         owner = getattr(f, "__self__", None)
         given = (owner, *args) if is_array(owner) else args
+        given = () if name.endswith("_like") else given  # only its shape counts
         is_own = "__turn__" in getattr(f, "__builtins__", ())
         if name in self.stand_ins and not is_own:
             f, args = self.stand_ins[name], (f, *args)
@@ -154,7 +155,7 @@ class Tape:
             corner = whole[(slice(1),) * whole.ndim]
             self.note(mark, "store", (corner, value), corner, np.zeros(1))
         else:
-            self.note(mark, "store", (whole, value), whole, before)
+            self.note(mark, "store", (whole, value, index), whole, before)
 
     def keep(self, mark: int, value: Any) -> Any:
         """A value is only given a name, or returned."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .events import Array, Event, effects, layouts, values
+from .events import Array, Event, layouts, values
 from .gradients import Fit, Method, earlier, errors, fit, methods
 from .network import Pass
 from .steps import Part, Step
@@ -79,13 +79,14 @@ class Training:
         decayed = W if not like or like.decay or W[0].size > 2 else None
         works = [step.work(step.results(part)) for step in self.steps]
         if changes is None:
-            works = [self.first.after[::-1]]
+            works = [self.first.after]
         else:
             past = [earlier(changes), earlier(G)]
             past = past if not like or like.momentum else []
             if found := fit(changes, G, decayed, past):
                 return Proof(found, works[0])
-        for held in zip(*(values(work, W[0].size) for work in works)):
+        held_in_turn = zip(*(values(work, W[0].size) for work in works))
+        for held in list(held_in_turn)[::-1]:
             for laid in zip(*(layouts(value, W[0]) for _, value in held)):
                 if found := fit(
                     np.array(laid), G, W if W[0].size > 1 else None
@@ -94,14 +95,18 @@ class Training:
                     rate = self.direction(event, slope, part)
                     is_whole = changes is not None and not np.isnan(rate)
                     events = works[0] if is_whole else self.first.work([event])
-                    return Proof(Fit(rate, 0, 0, found.gap), events)
+                    # A penalty has the gradient's sign, but new weights do not.
+                    grows = is_whole and found.decay < 0.5
+                    grows = grows and found.decay * found.rate < 0
+                    return Proof(Fit(rate, int(grows), 0, found.gap), events)
         return None
 
     def direction(self, gradient: Event, slope: Array, part: Part) -> float:
         """1 if the first step goes up this slope, and -1 if it goes down."""
         if (change := self.first.change(part)) is None:
             return -1
-        update = effects([gradient], self.first.work(self.first.results(part)))
+        work = self.first.work(self.first.results(part))
+        update = set(work) - set(self.first.work([gradient]))
         large = np.abs(slope) >= 0.01 * np.abs(slope).max()
         up = np.mean((change * slope > 0)[large])
         is_bent = any(event.name in BENDS for event in update)

@@ -37,7 +37,7 @@ class Watcher(Surroundings):
             evidence = self.watch_script(file)
             failed = any(stop.error in NEEDS_ROWS for stop in self.skipped)
             is_seen = evidence.networks or evidence.faults
-            if self.shortened and (failed or not is_seen):
+            if self.shortened and (failed or not (is_seen or self.skipped)):
                 self.shorten = False
                 evidence = self.watch_script(file)
             if COURSE.search(self.text) or not (is_seen or evidence.doubts):
