@@ -166,7 +166,8 @@ def with_callers(
     """A function may be right, and be handed the wrong value."""
     shared = set.intersection(*({*event.stack} for event in suspects))
     if mistake in ("derivative-of-z", "derivative-of-activation"):
-        shared = set()
+        shared = set()  # a slope function may be right for other arguments
+        suspects = [e for e in suspects if e.name == "call"][-1:] + suspects
     callers = [m for e in suspects for m in e.stack[-2:] if m not in shared]
     # With no activation, the slope may be right and the activation left out.
     forward = [*layer.path, layer.last] if layer.g.name == "linear" else []

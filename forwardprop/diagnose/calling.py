@@ -26,7 +26,8 @@ NETWORK = re.compile("cost|grad|predict|prop|forward", re.I)
 OTHER = re.compile(
     "check|numeri|train|plot|disp|show|main|init|desc|optim|^fit", re.I
 )
-MAX_CALLS = 150  # of one function, to find the form of its arguments
+# To find the form of one function's arguments: calls, and their calculations.
+MAX_CALLS, MAX_WORK = 150, 100_000
 
 
 def call_alone(
@@ -65,7 +66,7 @@ def call_network(
         for m in counts
         for args in course.arguments(meant, m, matrices)
     )
-    evidence, failure = Evidence(), None
+    evidence, failure, work = Evidence(), None, 0
     for meant, args in islice(calls, MAX_CALLS):
         tape, results = program.new_tape({}, course.FEW_EXAMPLES), []
         given = {meant[name]: deepcopy(value) for name, value in args.items()}
@@ -77,13 +78,14 @@ def call_network(
                 if not failure and any(e.summed >= 0 for e in tape.events):
                     raise
         failure = failure if outcome.returned else outcome
-        if outcome.stop or results and not tape.events:
-            break
         if results and not tape.cuts and (fitting := judged(tape, given)):
             with (evidence := fitting.evidence).checking():
                 check_result(fitting, given, function, results[0])
             if not evidence.doubts:
                 return evidence
+        work += tape.counts.total()
+        if outcome.stop or work > MAX_WORK or results and not tape.events:
+            break
     if failure and not evidence.doubts and NETWORK.search(function.name):
         place, text = excerpts.where(failure.places[-1]), failure.text
         reason = say("diagnose.stop.call", place=place, text=text)

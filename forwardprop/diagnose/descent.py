@@ -61,8 +61,10 @@ def check_updates(training: Training, proofs: dict[Part, Proof]) -> None:
     if is_lost and step.following:
         raise wrong_update(training, training.parts[0], {}, "examples-lost")
     # With Adam, every pass reaches the result, even if that is never stored.
-    is_repeated = np.array_equal(*(step.runs[n].layers[0].a for n in (0, -1)))
-    is_repeated &= len(step.runs) > 2
+    inputs = [run.layers[0].a for run in step.runs]
+    is_repeated = len(inputs) > 2 and all(
+        np.array_equal(inputs[0], x) for x in inputs
+    )
     is_broken = any(np.isnan(event.result).any() for event in step.after[:200])
     if not step.following and (is_lost or is_repeated or is_broken):
         raise Doubt("unchanged", training.run.layers[-1].first)

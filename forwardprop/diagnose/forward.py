@@ -149,6 +149,8 @@ def find_outputs(run: Pass) -> tuple[Event, list[Event]]:
         for found in gathered(list(meetings(run, alone)), last.z.size)
         for h, t in zip(*(layouts(x, last.z) for x in found[0][1:]))
     ]
+    # Some move the course's last unit, which is the digit 0, to the front.
+    met += [(found, *np.roll(both, -1, axis=2)) for found, *both in met]
     usual = [each for each in met if activation(last.z, each[1])]
     wrong = [each for each in met if wrong_curve(last.z, each[1])]
     for (first, events), h, t in (usual or wrong or met)[:1]:
@@ -210,18 +212,19 @@ def meeting(event: Event, side: int) -> Meeting | None:
         return None
     if event.mark.literal or h.size != t.size or t.size > 4 and t.min() == 1:
         return None
+    made = [each.maker for each in event.sources[side][:1]]
+    sign = -1 if made and made[0].name == "neg" else 1
+    made = [each.maker for each in made[0].parents] if sign < 0 else made
+    has_log = any(each.name == "log" for each in made)
     is_negated = "neg" in [e.maker.name for e in event.sources[1 - side]]
     if event.name == "add" and is_negated:  # h + -y
         t = -t
     elif event.name != "sub":
         t = np.abs(t.T if event.name == "dot" else t).round(9)
-        if not np.isin(t, (0, 1)).all():
+        is_entropy = has_log or event.name == "div" and side == 1
+        if not (t.max() <= 1 if is_entropy else np.isin(t, (0, 1)).all()):
             return None
-    for made in (each.maker for each in event.sources[side][:1]):
-        if made.name == "log":
-            h = np.exp(h)
-        elif made.name == "neg" and made.parents[0].maker.name == "log":
-            h = np.exp(-h)
+    h = np.exp(sign * h) if has_log else h
     return Meeting(event, h, t)
 
 

@@ -140,7 +140,7 @@ class PassFinder:
                 continue
             if any(reuses(layer.weights, each) for each in own):
                 continue  # an error is on its way back
-            if is_loss(layer):
+            if meets_targets(layer):
                 continue
             # Only now can a first layer's inputs be told from its weights.
             turns = layer.flipped, not layer.flipped
@@ -170,12 +170,15 @@ def is_near(new: Array, old: Array) -> bool:
     return bool(np.linalg.norm(new - old) < np.linalg.norm(old) / 2)
 
 
-def is_loss(layer: Layer) -> bool:
-    """Is it a sum such as that of y * log(h), with targets for weights?"""
+def meets_targets(layer: Layer) -> bool:
+    """Are its inputs h - y, or is it a sum such as that of y * log(h)?"""
     made = [event.maker for event in layer.inputs.sources]
-    has_log = any(
-        e.name == "log" for each in made for e in (each, *each.parents)
-    )
+    last = made[0]
+    if last.name == "sub" and not last.mark.literal and len(last.inputs) == 2:
+        is_data = [all(e.summed < 0 for e in each) for each in last.sources]
+        if last.inputs[is_data[1]].size == layer.a.size > 1 and any(is_data):
+            return True
+    has_log = any(e.name == "log" for x in made for e in (x, *x.parents))
     is_binary = np.isin(np.abs(layer.W), (0, 1)).all()
     return bool(is_binary and (has_log or layer.first.name == "sum"))
 

@@ -90,9 +90,9 @@ def explanation(finding: Finding) -> list[str]:
         wrap(say(f"diagnose.step.{step}", layer=finding.layer)),
         wrap(say(f"diagnose.mistake.{mistake}")),
     ]
-    lines += excerpts.code("where.code", finding.places[0])
-    for place in finding.places[1:]:
-        lines += excerpts.code("diagnose.or-here", place)
+    first, *others = finding.places
+    lines += excerpts.code("where.code", first)
+    lines += excerpts.listing("diagnose.or-here", others, [])
     return lines
 
 

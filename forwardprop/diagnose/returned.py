@@ -185,10 +185,13 @@ class Returned:
         return False
 
     def finishing(self, work: list[Event]) -> list[Event]:
-        """What is done to whole gradients or thetas, after the last example."""
+        """What is done to whole gradients or thetas, and the last h - y."""
         sizes = [x.size for W in self.weights for x in (W, W[1:])]
         last = self.last.layers[-1].last.time
         late = [e for e in work if e.time > last and e.result.size in sizes]
+        late[:0] = [
+            e for e in self.last.after if e.name == "sub" and e in work
+        ][:1]
         return outer_first([e for e in late[::-1] if e.name != "call"] or work)
 
     def check_order(

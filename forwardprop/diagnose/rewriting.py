@@ -51,12 +51,15 @@ class Rewriter(ast.NodeTransformer):
             self.loop = Mark(self.source.place(node.lineno), self.function)
         hands_on = isinstance(node, ast.Assign | ast.Return)
         hands_on = hands_on and isinstance(node.value, NAMED)
+        picks = isinstance(node, ast.ListComp) and isinstance(node.elt, NAMED)
         returned = node.value if isinstance(node, ast.Return) else None
         several = returned.elts if isinstance(returned, ast.Tuple) else []
         named = [n for n, part in enumerate(several) if isinstance(part, NAMED)]
         self.generic_visit(node)
         for n in named:
             several[n] = self.taped("keep", several[n], several[n])
+        if picks:
+            node.elt = self.taped("keep", node.elt, node.elt)
         if hands_on:
             node.value = self.taped("keep", node.value, node.value)
         self.function, self.owner, self.loop = outside

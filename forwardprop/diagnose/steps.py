@@ -118,10 +118,9 @@ def steps_in(runs: list[Pass], is_sound: Check) -> Iterator[Step]:
         if goes_on and (step := reaching(same, later[0], is_sound)):
             yield step
             continue
-        for kind in dict.fromkeys(run.kind for run in same):
-            own = [run for run in same if run.kind == kind]
-            if step := reaching(own, None, is_sound):
-                yield step
+        while same and (step := reaching(same, None, is_sound)):
+            yield step
+            same = same[: same.index(step.runs[0])]
 
 
 def reaching(

@@ -27,6 +27,7 @@ SYNONYMS |= {"multiply": "mul", "truediv": "div", "divide": "div"}
 SYNONYMS |= {"fsum": "sum", "negative": "neg", "power": "pow", "square": "pow"}
 BENDS = "exp", "expit", "tanh", "maximum", "max", "where", "gt", "pow"
 NUMBERS = float, np.number, np.bool_
+address = object.__hash__  # as id() is, but that would call the guard
 
 Sizes = dict[tuple[Mark, int], float]  # by an event's mark and count
 
@@ -50,7 +51,7 @@ def root(value: Any) -> int:
     """Stands for the memory that an array shares with its views."""
     while isinstance(value, np.ndarray) and isinstance(value.base, np.ndarray):
         value = value.base
-    return id(value)
+    return address(value)
 
 
 class Tape:
@@ -66,7 +67,7 @@ class Tape:
         self.made: dict[int, Event] = {}
         self.numbers: dict[float, Event] = {}
         self.entries: dict[tuple[int, float], list[Event]] = {}
-        self.alive: list[Any] = []  # so that Python gives no id out twice
+        self.alive: list[Any] = []  # so that Python gives no address out twice
         self.work = self.cuts = 0
         self.last_pass = -1  # when a sum last set out for another layer
         self.failed: dict[str, list[Mark]] = {}  # what is behind each error
@@ -78,7 +79,7 @@ class Tape:
     def sources(self, value: Any) -> list[Event]:
         if isinstance(value, list | tuple):
             return [e for part in value[:SMALL] for e in self.sources(part)]
-        own, whole = self.made.get(id(value)), self.made.get(root(value))
+        own, whole = self.made.get(address(value)), self.made.get(root(value))
         if isinstance(value, np.floating) and not own and value % 1:
             whole = self.numbers.get(float(value))  # as in `for x in array`
         if own and whole and whole.time > own.time:  # it was changed in place
@@ -118,7 +119,11 @@ class Tape:
             self.stack = outside
         if "out" in named or not isinstance(result, np.ndarray | float):
             return self.note(mark, name, given, result)
-        if id(result) in self.made or given and root(result) == root(given[0]):
+        if (
+            address(result) in self.made
+            or given
+            and root(result) == root(given[0])
+        ):
             event = "call" if len(self.events) > start else "keep"
             return self.note(mark, event, (result, *given), result)
         return self.note(mark, name, given, result)
@@ -135,7 +140,7 @@ class Tape:
         if isinstance(part, float):
             sources = self.entries.get((root(whole), part), sources)
         for event in sources[:1]:
-            self.made[id(part)] = event
+            self.made[address(part)] = event
             self.alive.append(part)
         return part
 
@@ -238,7 +243,7 @@ class Tape:
         self.work += 1 if is_dull else 1 + (event.result.size + copies) // 500
         if isinstance(result, np.bool_):  # there is only one True
             return
-        self.made[id(result)] = event
+        self.made[address(result)] = event
         self.alive.append(result)
         if event.name not in MOVES and isinstance(result, np.ndarray):
             self.made[root(result)] = event

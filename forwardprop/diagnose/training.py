@@ -106,7 +106,7 @@ class Training:
         if (change := self.first.change(part)) is None:
             return -1
         work = self.first.work(self.first.results(part))
-        update = set(work) - set(self.first.work([gradient]))
+        update = [event for event in work if event.time > gradient.time]
         large = np.abs(slope) >= 0.01 * np.abs(slope).max()
         up = np.mean((change * slope > 0)[large])
         is_bent = any(event.name in BENDS for event in update)

@@ -69,9 +69,14 @@ class Watcher(Surroundings):
         return evidence
 
     def call_each(self, evidence: Evidence) -> None:
-        for function, code in list(self.functions()):
+        functions = dict(self.functions())
+        for function, code in functions.items():
             if function not in self.called:
                 self.called[function] = call_alone(self, function, code)
+        is_course = any(self.called[each].networks for each in functions)
+        for function in (
+            functions if is_course or COURSE.search(self.text) else []
+        ):
             alone = self.called[function]
             if function in alone.checked:  # this settles the script's doubts
                 evidence.doubts = [
@@ -79,8 +84,7 @@ class Watcher(Surroundings):
                 ]
             elif function in evidence.checked and not alone.faults:
                 continue
-            if alone.networks or COURSE.search(self.text):
-                evidence.add(alone)
+            evidence.add(alone)
 
     def functions(self) -> Iterator[tuple[Function, Any]]:
         """Those of the loaded files, with the methods of their classes."""

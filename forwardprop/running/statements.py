@@ -17,7 +17,8 @@ START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 DEFINES = re.compile(r"(?:@.*\n)*\s*(?:def|class)\s+(\w+)")
 CATCHES = re.compile(r"except:|.*\b(ImportError|ModuleNotFound|Exception)")
 IMPORT = re.compile(
-    r"(?:^|[:;])[ \t]*((?:from +([\w.]+) +)?import +\(?([\w., *]+))", re.M
+    r"(?:^|[:;])[ \t]*((?:from +([\w.]+) +)?import +(?:\(\s*)?([\w., *]+))",
+    re.M,
 )
 SCOPES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
 # After so much, as in a file with pasted data, only definitions are looked for.
