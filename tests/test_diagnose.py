@@ -111,6 +111,31 @@ VARIANTS = {
         + ["np.mean((value - T) ** 2)", "value"],
         "right",
     ),
+    "a-loop-stops-short": (
+        "lists.py",
+        ["3):\n            for k", "2):\n            for k"],
+        "wrong",
+    ),
+    "biases-are-trained-in-vain": (
+        "lists.py",
+        ["total = unit[-1]", "total = 0"],
+        "not-run",
+    ),
+    "adam-is-never-stored": ("softmax.py", ["weights[n] -=", "w ="], "not-run"),
+    "accuracy-counts-the-misses": (
+        "softmax.py",
+        ["print(np.mean(A2.argmax(axis=0) == labels))", "print(accuracy())"]
+        + ["def forward", "def accuracy():\n    $\ndef forward"]
+        + ["$", "return np.mean(A2.argmax(axis=0) != labels)"],
+        "wrong",
+    ),
+    "squared-error-is-not-squared": (
+        "layers.py",
+        ["print(np.mean((value - T) ** 2))", "print(mse(value - T))"]
+        + ["class Full", "def mse(miss): return np.mean(miss * 2)\nclass Full"]
+        + ["    blame = 2 *", "    mse(value - T)\n    blame = 2 *"],
+        "wrong",
+    ),
     "uphill-with-adam": ("softmax.py", ["[n] -=", "[n] +="], "wrong"),
     "one-unit-has-no-slope": (
         "lists.py",
@@ -178,6 +203,7 @@ for turn in range(500):
 """
 CLIPPED = "p -= 0.1 * g", "p -= 0.1 * np.clip(g, -0.01, 0.01)"
 MOMENTUM = "p -= 0.1 * g", "old[n] = 0.9 * old[n] + g\n        p -= old[n] / 9"
+ADAGRAD = "0.1 * g", "0.1 * g / np.sqrt(g**2 + 1)"
 # The last edit of each is the fault.
 HIDDEN_FAULTS = {
     "behind-a-clip": [*CLIPPED, "1 - a**2", "1 - a"],
@@ -187,6 +213,15 @@ HIDDEN_FAULTS = {
     "error-is-passed-on": ["e = back * slope(a)", "f = back\n    e = f"]
     + ["d @ V.T", "np.dot(d, V.T)"],
     "lone-bias-from-the-miss": ["d.sum(", "miss.sum("],
+    "mask-on-its-own-line": ["e = back * slope(a)", "mask = a > 0\n    $"]
+    + ["$", "back[mask] = 0; e = back"],
+    "total-is-never-reset": ["g = found[n]", "g = old[n] = old[n] + found[n]"],
+    "penalty-has-the-wrong-sign": [
+        *ADAGRAD,
+        "g = found[n]",
+        "g = found[n] - p / 9",
+    ],
+    "returned-in-another-order": ["return a, 1 /", "return z, 1 /"],
     "bias-is-subtracted": ["W + b", "W - b"],
     "bias-is-trained-but-unused": ["z = X @ W + b", "z = X @ W"],
 }
@@ -197,6 +232,32 @@ def test_the_faulty_line_is_among_the_lines(name):
     found = Diagnosed(changed(SMALL, *HIDDEN_FAULTS[name]))
     assert found.verdict == "wrong"
     assert HIDDEN_FAULTS[name][-1] in found.blamed
+
+
+OTHER_METHODS = {
+    "nesterov": [*MOMENTUM, "old[n] / 9", "(g + 0.9 * old[n]) / 9"],
+    "falling-rate": ["0.1 * g", "g / (10 + turn)"],
+    "decay": ["0.1 * g", "0.1 * (g + p / 100)"],
+    "adagrad-with-a-penalty": [
+        *ADAGRAD,
+        "g = found[n]",
+        "g = found[n] + p / 9",
+    ],
+    "entropy-in-two-steps": ["= h - y", "= (1 - y) / (1 - h) - y / h"],
+    "soft-targets": ["y = 1.0 *", "y = 0.1 + 0.8 *", "= h - y", "= $"]
+    + ["$", "(1 - y) / (1 - h) - y / h"],
+    "one-hidden-unit": ["5", "1"],
+    "tests-before-it-goes-back": [
+        "    miss =",
+        "    forward(X[:4])\n    miss =",
+    ],
+    "an-option-named-args": ["old = [", "dict(args=1, function=2)\nold = ["],
+}
+
+
+@pytest.mark.parametrize("name", OTHER_METHODS)
+def test_other_right_methods(name):
+    assert Diagnosed(changed(SMALL, *OTHER_METHODS[name])).verdict == "right"
 
 
 UNPROVED = {
@@ -247,7 +308,8 @@ def test_both_faults_of_the_ten_percent_script():
     twice = "self.squash(z3)", "self.squash(self.squash(z3))"
     found = Diagnosed(changed(READER, *twice, "y.ravel()", "y"))
     assert found.mistakes == ["sigmoid-twice", "label-broadcast"]
-    assert found.lines == [14, 19] and "y.ravel()" in found.text
+    assert [f["line"] for f in found.findings] == [14, 19]
+    assert "y.ravel()" in found.text
     verdicts = {name: e["verdict"] for name, e in found.entries.items()}
     assert verdicts == {"squash": "right", "read": "wrong", "<script>": "wrong"}
 

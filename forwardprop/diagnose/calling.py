@@ -33,7 +33,7 @@ MAX_CALLS, MAX_WORK = 150, 100_000
 def call_alone(
     program: Surroundings, function: Function, code: Any
 ) -> Evidence:
-    found = inspect.signature(code).parameters.values()
+    found = inspect.signature(getattr(code, "pyfunc", code)).parameters.values()
     named = [p for p in found if p.kind == p.POSITIONAL_OR_KEYWORD]
     required = [p.name for p in named if p.default is p.empty]
     if len(required) == 1 and SIGMOID.match(function.name):

@@ -84,11 +84,11 @@ def arguments(
     """The parameters' values, in each of the forms that people use."""
     X, y, *thetas = course_arrays(IN_CALLS).values()
     X, y = X[:m], y[:m].astype(int)
-    ones = np.c_[np.ones(m), X]
+    ones, one_hot = np.c_[np.ones(m), X], np.eye(K)[y.ravel() - 1]
     forms: dict[str, list[Any]] = {
         "weights": [np.concatenate(thetas, axis=None), thetas],
         "X": [X, ones, X.T, ones.T, ones.ravel(), X[0], ones[0]],
-        "y": [y.ravel(), y, y.ravel() - 1, y - 1, np.eye(K)[y.ravel() - 1]],
+        "y": [y.ravel(), y, y.ravel() - 1, y - 1, one_hot, one_hot.T],
         "theta1": [thetas[0]],
         "theta2": [thetas[1]],
         "layers": [[400, 25, K]],

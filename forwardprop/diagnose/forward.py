@@ -150,7 +150,7 @@ def find_outputs(run: Pass) -> tuple[Event, list[Event]]:
         for h, t in zip(*(layouts(x, last.z) for x in found[0][1:]))
     ]
     # Some move the course's last unit, which is the digit 0, to the front.
-    met += [(found, *np.roll(both, -1, axis=2)) for found, *both in met]
+    met += [(x, np.roll(h, -1, 1), np.roll(t, -1, 1)) for x, h, t in met]
     usual = [each for each in met if activation(last.z, each[1])]
     wrong = [each for each in met if wrong_curve(last.z, each[1])]
     for (first, events), h, t in (usual or wrong or met)[:1]:

@@ -178,9 +178,10 @@ def meets_targets(layer: Layer) -> bool:
         is_data = [all(e.summed < 0 for e in each) for each in last.sources]
         if last.inputs[is_data[1]].size == layer.a.size > 1 and any(is_data):
             return True
-    has_log = any(e.name == "log" for x in made for e in (x, *x.parents))
-    is_binary = np.isin(np.abs(layer.W), (0, 1)).all()
-    return bool(is_binary and (has_log or layer.first.name == "sum"))
+    if any(e.name == "log" for x in made for e in (x, *x.parents)):
+        is_softplus = layer.a.min() > 0 and layer.W.min() < 0
+        return not is_softplus or bool(np.isin(layer.W, (0, -1)).all())
+    return layer.first.name == "sum" and bool(np.isin(layer.W, (0, 1)).all())
 
 
 def reuses(side: Side, sums: Sums) -> bool:

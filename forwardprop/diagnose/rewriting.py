@@ -25,6 +25,7 @@ class Rewriter(ast.NodeTransformer):
         self.function = Function(SCRIPT, None, source.place(1))
         self.owner: str | None = None
         self.loop: Mark | None = None
+        self.named: set[ast.AST] = set()  # values that are only handed on
 
     def taped(self, method: str, at: Any, *args: Any) -> ast.Call:
         """A call of the tape's method, with a new mark for the node `at`."""
@@ -49,21 +50,11 @@ class Rewriter(ast.NodeTransformer):
             self.function = Function(node.name, self.owner, place)
         elif isinstance(node, ast.For):
             self.loop = Mark(self.source.place(node.lineno), self.function)
-        hands_on = isinstance(node, ast.Assign | ast.Return)
-        hands_on = hands_on and isinstance(node.value, NAMED)
-        picks = isinstance(node, ast.ListComp) and isinstance(node.elt, NAMED)
-        returned = node.value if isinstance(node, ast.Return) else None
-        several = returned.elts if isinstance(returned, ast.Tuple) else []
-        named = [n for n, part in enumerate(several) if isinstance(part, NAMED)]
+        self.named.update(x for x in handed_on(node) if isinstance(x, NAMED))
         self.generic_visit(node)
-        for n in named:
-            several[n] = self.taped("keep", several[n], several[n])
-        if picks:
-            node.elt = self.taped("keep", node.elt, node.elt)
-        if hands_on:
-            node.value = self.taped("keep", node.value, node.value)
         self.function, self.owner, self.loop = outside
-        return self.rewritten(node)
+        new = self.rewritten(node)
+        return self.taped("keep", node, new) if node in self.named else new
 
     def rewritten(self, node: Any) -> Any:
         """The parts of the node are rewritten already."""
@@ -77,6 +68,9 @@ class Rewriter(ast.NodeTransformer):
                 return self.taped("operate", node, "neg", a)
             case ast.Subscript(whole, index, ast.Load()):
                 return self.taped("pick", node, whole, index)
+            case ast.Attribute(whole, "T", ast.Load()):
+                get = ast.Name("getattr", ast.Load())
+                return self.taped("apply", node, get, whole, "T")
             case ast.Call(function, args, keywords):
                 if getattr(function, "id", "") not in DIRECT:
                     call = self.taped("apply", node, function, *args)
@@ -103,6 +97,16 @@ class Rewriter(ast.NodeTransformer):
                 loop = ast.For(turn, turns, [done, *body], [])
                 return ast.fix_missing_locations(ast.copy_location(loop, node))
         return node
+
+
+def handed_on(node: ast.AST) -> list[Any]:
+    """The values that a statement stores or returns, or a list takes in."""
+    match node:
+        case ast.Return(ast.Tuple(parts)):
+            return parts
+        case ast.Return(value) | ast.Assign(_, value) | ast.ListComp(value):
+            return [value]
+    return []
 
 
 def always_returns(loop: ast.For) -> bool:

@@ -117,15 +117,12 @@ class Tape:
             result = self.attempt(f, args, **named)
         finally:
             self.stack = outside
-        if "out" in named or not isinstance(result, np.ndarray | float):
-            return self.note(mark, name, given, result)
-        if (
-            address(result) in self.made
-            or given
-            and root(result) == root(given[0])
-        ):
-            event = "call" if len(self.events) > start else "keep"
-            return self.note(mark, event, (result, *given), result)
+        if "out" not in named and isinstance(result, np.ndarray | float):
+            is_view = given and root(result) == root(given[0])
+            if address(result) in self.made or is_view:
+                old = result if address(result) in self.made else given[0]
+                name = "call" if len(self.events) > start else "keep"
+                given = old, *given
         return self.note(mark, name, given, result)
 
     def pick(self, mark: int, whole: Any, index: Any) -> Any:

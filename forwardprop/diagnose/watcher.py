@@ -100,7 +100,7 @@ class Watcher(Surroundings):
             found = None
             with self.watch(), suppress(Exception):
                 found = getattr(instance(modules[file], owner), name)
-            if inspect.isroutine(found):
+            if inspect.isroutine(getattr(found, "pyfunc", found)):  # vectorize
                 yield function, found
 
     def doubt_others(self, evidence: Evidence) -> None:

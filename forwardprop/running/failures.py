@@ -145,7 +145,8 @@ def frame_of(entry: TracebackType, source: Source) -> Frame:
 
 def span_of(node: Any, source: Source) -> tuple[int, int]:
     """Where a node is in its first line, once that is stripped."""
-    line = source.lines[node.lineno - 1].encode()  # Python counts in bytes
+    text = "".join(source.lines[node.lineno - 1 : node.lineno])
+    line = text.encode()  # Python counts in bytes
     end = node.end_col_offset if node.end_lineno == node.lineno else None
     before, through = line[: node.col_offset].decode(), line[:end].decode()
     return len(before.lstrip()), len(through.lstrip())
@@ -188,7 +189,10 @@ def seen_again(code: str, names: dict[str, Any]) -> Seen | None:
         is_harmless = all(map(HARMLESS.fullmatch, called))
         if used and is_harmless and not (called and is_lazy):
             value = eval(code, names)
-            if not (callable(value) or ismodule(value)):
+            # As after `net = Network`, where the brackets are missing.
+            is_class = isinstance(value, type) and code.isidentifier()
+            is_renamed = is_class and code != value.__name__
+            if is_renamed or not (callable(value) or ismodule(value)):
                 return Seen(code, *outline(value), [])
     return None
 
