@@ -43,6 +43,7 @@ MAX_REPLY = 30_000_000  # bytes
 MAX_RESTARTS = 30
 POLL = 0.04  # seconds between two looks at a child
 IDLE_POLLS = 200  # a child that does no work for this long is waiting for ever
+PAUSED = psutil.STATUS_STOPPED
 
 cancelled = threading.Event()  # once it is set, every child is ended
 spare: dict[object, list[Any]] | None = None  # processes, by what they loaded
@@ -208,8 +209,8 @@ class Sandbox:
                 task, used = self.task, sum(python.cpu_times()[:2])
                 if task is None or task is not watched:
                     watched, at_start, idle = task, used, 0
-                is_paused = python.status() == psutil.STATUS_STOPPED
-                idle = idle + 1 if used == before and not is_paused else 0
+                waits = used == before and python.status() != PAUSED
+                idle = idle + 1 if waits else 0
                 before, is_slow = used, used - at_start > self.seconds
                 if python.memory_info().rss > self.memory:
                     self.end("memory")
