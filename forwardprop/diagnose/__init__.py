@@ -3,10 +3,12 @@
 project.py collects the files, and report.py gives the verdict. Between them,
 in the sandbox, watcher.py leads the work through these steps:
 
-    run it     rewriting.py, tape.py, surroundings.py; stops.py if it crashes
-    read it    sums.py finds weighted sums, and network.py chains them
-    check it   judge.py calls forward.py, training.py and results.py
+    run it     rewriting.py, tape.py and surroundings.py; stops.py for a crash
+    read it    sums.py, network.py and steps.py find layers, passes and steps
+    check it   judge.py calls forward.py, descent.py, results.py, untrained.py
+    compare    training.py and gradients.py match their steps with ours
     blame it   blame.py follows a wrong value back to its lines
 
-course.py and returned.py are for the 2011 course, whose functions we call.
+For the 2011 course, calling.py calls functions with course.py's arguments, and
+returned.py checks their results.
 """

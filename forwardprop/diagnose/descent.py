@@ -19,7 +19,7 @@ def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
     check_updates(training, proofs)
     check_unused(training, method, proofs)
     for part in set(training.parts) - set(proofs):
-        raise Doubt("no-signal", training.run.layers[part.layer].first)
+        raise Doubt("unproved", training.run.layers[part.layer].first)
     check_loss(training, method, course)
 
     evidence.trained = True
