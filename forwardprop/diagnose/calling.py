@@ -15,16 +15,17 @@ from .curves import SLOPES_OF_A, SLOPES_OF_Z, activation, wrong_curve
 from .events import close
 from .evidence import Evidence, Fault, Function
 from .judge import Judge
-from .returned import Returned, check_thetas
+from .returned import UNKNOWN, Returned, check_thetas
 from .stops import obstacle
 from .surroundings import Surroundings
+from .tape import Tape
 
 # What a function does, by its name.
 SIGMOID = re.compile("sig|g$|d_?sig", re.I)
 SLOPE = re.compile("grad|der|prime|d_?sig", re.I)
 NETWORK = re.compile("cost|grad|predict|prop|forward", re.I)
 OTHER = re.compile(
-    "check|numeri|train|plot|disp|show|main|init|desc|optim|^fit", re.I
+    "(?i)check|numeri|train|plot|disp|show|main|init|desc|optim|^fit"
 )
 # To find the form of one function's arguments: calls, and their calculations.
 MAX_CALLS, MAX_WORK = 150, 100_000
@@ -56,9 +57,8 @@ def call_network(
     meanings: Iterator[dict[str, str]],
 ) -> Evidence:
     """Try each form of the arguments, until one fits the function."""
-    counts = [course.FEW_EXAMPLES] + [course.EXAMPLES] * (
-        "5000" in program.text
-    )
+    has_size = str(course.EXAMPLES) in program.text
+    counts = [course.FEW_EXAMPLES] + [course.EXAMPLES] * has_size
     matrices = bool(re.search(r"\.(as)?mat(rix)?\(", program.text))
     calls = (
         (meant, args)
@@ -78,7 +78,7 @@ def call_network(
                 if not failure and any(e.summed >= 0 for e in tape.events):
                     raise
         failure = failure if outcome.returned else outcome
-        if results and not tape.cuts and (fitting := judged(tape, given)):
+        if results and not tape.cuts and (fitting := judged(tape)):
             with (evidence := fitting.evidence).checking():
                 check_result(fitting, given, function, results[0])
             if not evidence.doubts:
@@ -93,7 +93,7 @@ def call_network(
     return evidence
 
 
-def judged(tape: Any, given: dict[str, Any]) -> Judge | None:
+def judged(tape: Tape) -> Judge | None:
     """None, if the function wants its arguments in another form."""
     judge = Judge(tape, course=True)
     if not judge.runs or len(judge.runs[0].layers) != 2:
@@ -116,7 +116,7 @@ def check_result(
         return
     if jobs := Returned(judge, given).jobs(result):
         evidence.checked.add(function)
-        for job in sorted(jobs - {"?"}):
+        for job in sorted(jobs - {UNKNOWN}):
             evidence.remark(function, f"job.{job}")
     else:
         evidence.checked.discard(function)

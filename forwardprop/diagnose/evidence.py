@@ -17,6 +17,10 @@ class Function(NamedTuple):
     owner: str | None  # the class of a method
     place: Place
 
+    @property
+    def title(self) -> str:
+        return f"{self.owner}.{self.name}" if self.owner else self.name
+
 
 @dataclass(eq=False)
 class Mark:

@@ -102,9 +102,7 @@ class PassFinder:
             elif layer := self.first_layer(sums, starts):
                 chains.append([layer])
                 starts.add(layer.first.stack)
-        chains = chains[:1] + [
-            c for c in chains[1:] if np.isfinite(c[0].W).all()
-        ]
+        chains[1:] = [c for c in chains[1:] if np.isfinite(c[0].W).all()]
         found = [Pass(layers) for layers in chains if layers[1:]]
         found = found or self.lone_layers(chains)
         end = len(self.events)

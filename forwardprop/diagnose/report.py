@@ -48,7 +48,7 @@ def entry(function: Function, evidence: Evidence) -> dict[str, Any]:
     name, (file, cell, line) = function.name, function.place[:3]
     title = say(
         "diagnose.script" if name == SCRIPT else "diagnose.function",
-        name=f"{function.owner}.{name}" if function.owner else name,
+        name=function.title,
         file=file,
         place=excerpts.where(function.place),
         verdict=say(f"diagnose.verdict.{status}"),

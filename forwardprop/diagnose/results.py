@@ -7,11 +7,13 @@ import numpy as np
 from .curves import STEEP
 from .events import MOVES, Array, Event, causes, effects
 from .evidence import Doubt, Fault
-from .forward import pairs_all
 from .network import Pass
+from .outputs import pairs_all
 
 COST = re.compile(r"cost|loss|entropy|\bJ\b", re.I)
-SQUARED = re.compile("(?!.*(prime|deriv|grad|back|^d)).*(mse|squared)", re.I)
+SQUARED = re.compile(
+    "(?!.*(prime|deriv|grad|back|d_?mse)).*(mse|squared)", re.I
+)
 ENOUGH = 8  # labels, to tell how they are counted
 
 
@@ -59,11 +61,7 @@ def check_cost(run: Pass, events: list[Event]) -> list[Event]:
 def check_squares(run: Pass) -> None:
     """A function with a name such as `mse` must add up the squared misses."""
     sums = [event for event in run.after if event.name in ("sum", "mean")]
-    named = [
-        e
-        for e in sums
-        if SQUARED.match(" ".join(map(str, e.mark.function[:2])))
-    ]
+    named = [e for e in sums if SQUARED.match(e.mark.function.title)]
     if named and run.targets is not None:
         work = named + effects(named, run.after)
         total = ((run.layers[-1].out - run.targets) ** 2).sum()
@@ -125,8 +123,7 @@ def check_share(test: Event, later: list[Event]) -> None:
     shares = [event for event in own if event.name in ("div", "mean")]
     is_once = sum(event.mark is test.mark for event in later) == 1
     if shares and is_once and "accuracy" in test.mark.function.name.lower():
-        right = np.mean(np.equal(*map(np.ravel, test.inputs))) * np.array(
-            [1, 100]
-        )
-        if not any(np.isclose(e.result.sum(), right).any() for e in own):
+        share = np.mean(np.equal(*map(np.ravel, test.inputs)))
+        results = [[event.result.sum()] for event in own]
+        if not np.isclose(results, [share, 100 * share]).any():
             raise Fault("accuracy", None, None, [test, *shares])

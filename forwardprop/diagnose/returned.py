@@ -5,24 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from vectorized.forward_propagation import Array
+
 from .course import EXAMPLES, LAMBDA, course_arrays
 from .curves import sigmoid
-from .events import (
-    MOVES,
-    Array,
-    Event,
-    causes,
-    close,
-    effects,
-    is_multiple,
-    layouts,
-)
+from .events import MOVES, Event, causes, close, effects, is_multiple, layouts
 from .evidence import Fault
 from .gradients import Method, errors
 from .judge import Judge
 from .network import Pass, is_near
 from .results import losses
 from .tape import snapshot
+
+UNKNOWN = "?"  # the job of a number that looks like a cost, but is none
 
 
 def check_thetas(run: Pass, seed: int) -> None:
@@ -62,6 +57,8 @@ class Returned:
         self.runs = self.like(self.last)
         self.m = sum(len(run.layers[0].a) for run in self.runs)
         self.weights = [layer.W for layer in self.last.layers]
+        # Those of the thetas, with and without their biases.
+        self.sizes = [x.size for W in self.weights for x in (W, W[1:])]
 
     def like(self, one: Pass) -> list[Pass]:
         runs = [run for run in self.judge.runs if run.kind == one.kind]
@@ -73,14 +70,12 @@ class Returned:
         found = {self.job_of(part) for part in parts} - {""}
         sizes = [W.size for W in self.weights]
         whole = [part for part in parts if np.size(part) == sum(sizes)][-1:]
-        apart = list(
-            {np.size(p): p for p in parts if np.size(p) in sizes}.values()
-        )
+        apart = {np.size(p): p for p in parts if np.size(p) in sizes}
         if self.judge.evidence.trained and (whole or len(apart) == len(sizes)):
-            is_right = self.are_gradients(whole or apart)
+            is_right = self.are_gradients(whole or list(apart.values()))
             return found | {"gradients"} if is_right else set()
-        is_large = any(np.size(part) in sizes for part in parts)
-        return set() if self.judge.loops and is_large or "?" in found else found
+        has_gradients = self.judge.loops and apart  # but not all of them
+        return set() if has_gradients or UNKNOWN in found else found
 
     def job_of(self, value: Any) -> str:
         part = np.array(value, float)
@@ -94,11 +89,10 @@ class Returned:
             if shifts in ({0}, {1}):
                 return "predictions"
             if len(z) > 1 and np.ptp(part.ravel() - sigmoid(z).max(1)) < 1e-9:
-                raise Fault(
-                    "prediction", None, "max-for-argmax", work[::-1][:2]
-                )
+                suspects = work[::-1][:2]
+                raise Fault("prediction", None, "max-for-argmax", suspects)
         if part.size == 1 and any(event.name == "log" for event in work):
-            return "cost" if self.is_cost(part.item(), work) else "?"
+            return "cost" if self.is_cost(part.item(), work) else UNKNOWN
         if part.size == 1 and any(event.name == "eq" for event in work):
             return "accuracy"
         return ""
@@ -118,29 +112,21 @@ class Returned:
 
     def wrong_penalty(self, mistake: str | None, work: list[Event]) -> Fault:
         """Its lines use no example, and do nothing for the forward pass."""
-        sums = [
-            e for r in self.judge.runs for x in r.layers for e in x.sums.events
-        ]
+        layers = [layer for run in self.judge.runs for layer in run.layers]
+        sums = [event for layer in layers for event in layer.sums.events]
         others = {*causes(sums), *effects(sums, work)}
-        sizes = {
-            1,
-            *(x.size for W in self.weights for x in (W, W[1:], W.T[1:])),
-        }
+        sizes = [1, *self.sizes, *(W.T[1:].size for W in self.weights)]
         own = [e for e in work if e not in others and e.result.size in sizes]
         own = [event for event in own if event.name not in ("call", "zeros")]
         own.sort(key=lambda event: event.name not in ("pow", "mul"))
         users = [e for e in work if not set(own).isdisjoint(e.parents)]
-        return Fault(
-            "penalty", None, mistake, outer_first(own + users or work[::-1])
-        )
+        suspects = outer_first(own + users or work[::-1])
+        return Fault("penalty", None, mistake, suspects)
 
     def is_cost(self, cost: float, work: list[Event]) -> bool:
-        scored = [run for run in self.judge.sound if run.targets is not None]
-        scored = [r for r in scored if not set(r.after).isdisjoint(work)]
-        runs = [r for r in self.judge.runs if r in scored][:1]
-        runs = [
-            r for run in runs for r in self.like(run) if r.targets is not None
-        ]
+        used = [r for r in self.judge.runs if not set(r.after).isdisjoint(work)]
+        runs = self.like(used[0]) if used else []
+        runs = [run for run in runs if run.targets is not None]
         total = sum(losses(run)[0].sum() for run in runs)
         for mistake, weights in self.penalties() if runs else ():
             penalty = sum(map(np.vdot, weights, self.weights)) / 2
@@ -186,26 +172,23 @@ class Returned:
 
     def finishing(self, work: list[Event]) -> list[Event]:
         """What is done to whole gradients or thetas, and the last h - y."""
-        sizes = [x.size for W in self.weights for x in (W, W[1:])]
-        last = self.last.layers[-1].last.time
-        late = [e for e in work if e.time > last and e.result.size in sizes]
-        late[:0] = [
-            e for e in self.last.after if e.name == "sub" and e in work
-        ][:1]
-        return outer_first([e for e in late[::-1] if e.name != "call"] or work)
+        after, sizes = self.last.layers[-1].last.time, self.sizes
+        late = [e for e in work if e.time > after and e.result.size in sizes]
+        late = [event for event in late[::-1] if event.name != "call"]
+        miss = [e for e in self.last.after if e.name == "sub" and e in work]
+        return outer_first(late + miss[:1] or work)
 
     def check_order(
         self, theirs: Array, wanted: Array, work: list[Event]
     ) -> None:
         """Each gradient must stand where its weight stood."""
         flat = self.given.get("weights")
-        if isinstance(flat, np.ndarray):
-            order = np.concatenate(self.weights, axis=None).argsort()
-            if not close(theirs[np.ravel(flat).argsort()], wanted[order]):
-                sizes = [flat.size, *(W.size for W in self.weights)]
-                moving = *MOVES, "flatten", "ravel", "reshape", "concatenate"
-                found = [e for e in work[::-1] if e.result.size in sizes]
-                found = found[:1] + [e for e in found if e.name in moving]
-                raise Fault(
-                    "gradient", None, "unrolled-order", outer_first(found)
-                )
+        if not isinstance(flat, np.ndarray):
+            return
+        order = np.concatenate(self.weights, axis=None).argsort()
+        if not close(theirs[np.ravel(flat).argsort()], wanted[order]):
+            sizes = flat.size, *self.sizes
+            moving = *MOVES, "flatten", "ravel", "reshape", "concatenate"
+            sized = [e for e in work[::-1] if e.result.size in sizes]
+            found = sized[:1] + [e for e in sized if e.name in moving]
+            raise Fault("gradient", None, "unrolled-order", outer_first(found))

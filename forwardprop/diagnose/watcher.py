@@ -42,7 +42,8 @@ class Watcher(Surroundings):
                 evidence = self.watch_script(file)
             if COURSE.search(self.text) or not (is_seen or evidence.doubts):
                 self.call_each(evidence)
-            if evidence.networks and not (evidence.trained or evidence.faults):
+            has_more = evidence.trained or evidence.faults or evidence.doubts
+            if evidence.networks and not has_more:
                 self.doubt_others(evidence)
             return evidence
         return Evidence()
@@ -57,10 +58,10 @@ class Watcher(Surroundings):
             tape = self.play(file, sizes, turns=3 if first.stops else 2)
         judge = Judge(tape)
         evidence = judge.judge()
+        steps = [step for step, *_ in judge.loops.values() if step.following]
+        trained = {step.runs[0].stack for step in steps}
         for stack, start in starts.items():
-            steps = [s[0] for s in judge.loops.values() if s[0].following]
-            is_trained = stack in [step.runs[0].stack for step in steps]
-            if is_trained or stack is None:
+            if stack is None or stack in trained:
                 evidence.add(start)
         explain_stops(first, self, evidence)
         script = Function(SCRIPT, None, self.sources[file].place(1))
@@ -74,28 +75,22 @@ class Watcher(Surroundings):
             if function not in self.called:
                 self.called[function] = call_alone(self, function, code)
         is_course = any(self.called[each].networks for each in functions)
-        for function in (
-            functions if is_course or COURSE.search(self.text) else []
-        ):
-            alone = self.called[function]
+        if not (is_course or COURSE.search(self.text)):
+            return
+        for function in functions:
+            alone, doubts = self.called[function], evidence.doubts
             if function in alone.checked:  # this settles the script's doubts
-                evidence.doubts = [
-                    d for d in evidence.doubts if d[0] != function
-                ]
+                evidence.doubts = [d for d in doubts if d[0] != function]
             elif function in evidence.checked and not alone.faults:
                 continue
             evidence.add(alone)
 
     def functions(self) -> Iterator[tuple[Function, Any]]:
         """Those of the loaded files, with the methods of their classes."""
-        modules = {
-            source.name: self.modules[key]
-            for key, source in self.sources.items()
-            if key in self.modules
-        }
-        latest = {
-            (f.place.file, *f[:2]): f for f in (m.function for m in self.marks)
-        }
+        loaded = self.sources.keys() & self.modules.keys()
+        modules = {self.sources[key].name: self.modules[key] for key in loaded}
+        defined = (mark.function for mark in self.marks)
+        latest = {(f.place.file, f.name, f.owner): f for f in defined}
         for (file, name, owner), function in latest.items():
             found = None
             with self.watch(), suppress(Exception):

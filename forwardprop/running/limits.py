@@ -45,10 +45,6 @@ class Stop(BaseException):
             self.listeners[-1](self)
 
 
-class Finished(Stop):
-    """Ends a whole program, because enough of it has been seen."""
-
-
 class Prints(io.StringIO):
     """Keeps the start of what is printed, and counts the rest."""
 

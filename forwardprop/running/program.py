@@ -19,7 +19,7 @@ from typing import Any, NoReturn
 from . import limits
 from .failures import describe
 from .imports import Fake, module_with
-from .limits import MAX_SECONDS, MAX_TURNS, Finished, Prints, Stop, turn_counter
+from .limits import MAX_SECONDS, MAX_TURNS, Prints, Stop, turn_counter
 from .outcome import Call, Outcome, own_faults
 from .source import Source
 from .statements import Statement, split
@@ -59,7 +59,7 @@ class Program:
 
     def reset(self, traced: bool = False) -> None:
         """Forget what was loaded. `traced` code records its values."""
-        self.traced, self.finished = traced, False
+        self.traced = traced
         self.modules: dict[str, ModuleType] = {}
         self.skipped: list[Outcome] = []
         self.printed = ""  # by the top-level statements
@@ -139,10 +139,8 @@ class Program:
             if (version := (source.name, self.traced)) not in self.parsed:
                 self.parsed[version] = split(source)
             for number, statement in enumerate(self.parsed[version]):
-                if not self.finished:
-                    self.run(statement, (name, number, self.traced), names)
-                    with suppress(Finished):
-                        self.after_statement(names)
+                self.run(statement, (name, number, self.traced), names)
+                self.after_statement(names)
             self.announce(self.loading[-1] if self.loading else None)
         return self.modules[name]
 
@@ -214,9 +212,7 @@ class Program:
                 failures.append(error)
             # Their code may have left too little room for ours.
             sys.setrecursionlimit(max(depth, sys.getrecursionlimit()))
-            if failures and isinstance(failures[0], Finished):
-                self.finished = True
-            elif failures:
+            if failures:
                 outcome.error = type(failures[0]).__name__
                 with own_faults(), suppress(Stop):
                     seen = failures[0], self.files, self.missing, self.brief
