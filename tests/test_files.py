@@ -77,7 +77,7 @@ def mat73(file, sparse=False, version="7.3"):
     file.write(f"MATLAB {version} MAT-file".encode())
 
 
-def with_an_object(variables):
+def with_an_object(variables, name=b"note"):
     """A MAT file that also has a MATLAB string, which is of class 17."""
 
     def element(kind, body):
@@ -86,7 +86,7 @@ def with_an_object(variables):
         )
 
     flags = element(6, struct.pack("<II", 17, 0))
-    names = b"".join(element(1, name) for name in (b"note", b"MCOS", b"string"))
+    names = b"".join(element(1, text) for text in (name, b"MCOS", b"string"))
     numbers = made(savemat, {"a": np.ones((6, 1), "u4")})[128:]
     return made(savemat, variables) + element(14, flags + names + numbers)
 
@@ -512,6 +512,13 @@ def test_lines_above_the_numbers(text):
 def test_one_hot_columns_at_either_end(order):
     table = np.hstack([X, np.eye(4)[Y - 1]][::order])
     assert_read(write(made(np.savetxt, table)))
+
+
+def test_labels_of_matlabs_type_string_are_refused_for_that_cause():
+    later = with_an_object({})[128:]
+    Path("s.mat").write_bytes(with_an_object({"X": X}, b"y") + later)
+    with pytest.raises(InputError, match=r"y is .* char\(y\)"):
+        load("s.mat", weights="w.mat")
 
 
 def test_a_real_workspace_with_strings(shared):

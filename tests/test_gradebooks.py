@@ -119,6 +119,13 @@ def test_the_gradebook_says_which_number_is_the_user(grade):
     assert marks.rows == "al#11=10 cs_229#4711=10"
 
 
+def test_a_moodle_group_with_a_copy_for_each_member(back):
+    files = {f"{MOODLE('Team B-Bo Ng_701')}_/{S}": RIGHT + ACCURACY}
+    export = "Identifier,Full name,Status,Group,Grade,Maximum Grade\n"
+    export += "Participant 701,Bo Ng,Submitted,Team B,,20.00\n"
+    assert lines(back(files, export))[1:] == ["Participant 701,Bo Ng,20"]
+
+
 def test_moodle_groups(back):
     files = {
         f"{MOODLE('Ramp;D_701')}/{S}": RIGHT,

@@ -159,6 +159,16 @@ LAYOUTS = {
         {f"ann_3_1_{S}": RIGHT, f"bo_3_1_{S}": WRONG},
         "ann_3_1=10 bo_3_1=0",
     ),
+    "loose files with the homework's number and the student's": (
+        {f"lab_3_2026001_{S}": RIGHT, f"lab_3_2026002_{S}": WRONG},
+        "lab_3_2026001=10 lab_3_2026002=0",
+    ),
+    "Canvas, with archives that the instructor has unpacked": (
+        {"lee_11_900_hw.rar": "", f"lee_11_900_hw/{S}": RIGHT}
+        | {"wu_12_901_hw.zip": ZIP, f"wu_12_901_hw/{S}": RIGHT}
+        | {"yu_13_902_hw.zip": ZIP, f"yu_13_902_hw/{S}": WRONG},
+        "lee#11=10 wu#12=10 yu#13?",
+    ),
     "one late upload, in a wrapper": (
         {f"late/wu_LATE_14_950_{S}": RIGHT},
         "wu#14=10",

@@ -133,6 +133,8 @@ HOT = "is_p is_q is_r"
         ("name a tree", "", "3 --ignore 1"),
         ("a odd k", "a odd label", "label --ignore odd"),
         ("a tree b sex", "Age Sex Chol Disease", "Disease --ignore Sex|Sex"),
+        ("tree a sex", "Sex Age Disease", "Disease --ignore Sex|Sex"),
+        ("tree a two", "", "3 --ignore 1|1"),
         ("a tree sex", "a target class", "target|class --ignore target"),
         (
             f"a {HOT} k",
@@ -380,9 +382,37 @@ def test_a_good_input_of_0_and_1_is_no_one_hot_group():
     assert meaning().record.input_names == ["a", "vote"]
 
 
-def test_text_as_labels_names_the_other_likely_column():
-    write("tree a sex")
-    assert "could also be in column 3 (sex)" in meaning().notes[-2]
+def test_text_before_scores_that_are_all_alike_is_the_labels():
+    scores = np.random.default_rng(0).integers(1, 6, (3, 30))
+    write("tree p q r", "", columns() | dict(zip("pqr", scores)))
+    assert meaning().record.label_column == [1]
+
+
+@pytest.mark.parametrize("labels", ["tree", "k"])
+def test_a_header_of_years_is_no_example(labels):
+    write(f"a b noise {labels}", "2019 2020 2021 group")
+    with pytest.raises(InputError, match="or a header, such as years"):
+        meaning()
+
+
+def test_a_header_that_is_not_utf8_is_refused_where_names_count(run):
+    problem = trained(run, write("a b k", "", path="bare.csv"))
+    rows = Path("bare.csv").read_bytes()
+    Path("t.csv").write_bytes("°C,début,qualité\n".encode("cp1252") + rows)
+    assert cost(load("t.csv", weights="w.mat")) == cost(problem)
+    with pytest.raises(InputError, match="CSV UTF-8"):
+        load("t.csv", weights="w.mat", label_column="qualité")
+    with pytest.raises(InputError, match="CSV UTF-8"):
+        meaning()
+
+
+def test_one_question_settles_the_columns_and_the_order_of_classes(run):
+    thetas = trained(run, write("a b two"), "--layers", "2-4-2").thetas
+    np.savez("bare.npz", Theta1=thetas[0], Theta2=thetas[1])
+    typed = ["--data", write("name a b two", ""), "--weights", "bare.npz"]
+    commands = offered(run("explain", *typed))
+    assert [command[-1] for command in commands] == ["last", "first"]
+    assert [run(*command).status for command in commands] == [0, 0]
 
 
 def test_an_id_that_sometimes_repeats_is_not_learned(run):

@@ -130,7 +130,9 @@ class Gradebook:
     def people_for(self, owner: Owner) -> list[Person]:
         """The rows that get this owner's mark. A Moodle group has several."""
         person, called = self.by_key.get(owner.key), letters(owner.name)
-        if not self.in_groups or (person and letters(person.name) == called):
+        # Older Moodles give each member a copy, named <group>-<member>.
+        is_own = person and called.endswith(letters(person.name))
+        if is_own or not self.in_groups:
             return [person] if person else []
         # A group's id can equal a participant's, so only its name can be used.
         members = self.groups.get(called, [])

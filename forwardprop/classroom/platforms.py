@@ -62,6 +62,8 @@ def tags_of(
     there, most of the names that hold `answers` must fit.
     """
     tags = {name: tag for name in names if (tag := tag_of(name))}
+    # An archive that was unpacked beside itself is still the same upload.
+    tags |= {s: tags[n] for n in tags if (s := n.rpartition(".")[0]) in names}
     counts = Counter(tag.owner.platform for tag in tags.values())
     platform = max(PATTERNS, key=lambda each: counts[each])
     tags = {n: tag for n, tag in tags.items() if tag.owner.platform == platform}
@@ -72,6 +74,9 @@ def tags_of(
     users = {tag.owner.id for tag in tags.values()}
     uploads = {tag.upload or SMALL for tag in tags.values()}  # text has no id
     is_real = max(uploads) >= SMALL or (len(users) > 1 and len(uploads) > 1)
+    if len(users) == 1 and users.isdisjoint(ids):  # lab_3_<student number>_...
+        files = {tag.file for tag in tags.values()}
+        is_real &= len(uploads) == len(files) == len({*tags.values()})
     has_late = any(tag.late for tag in tags.values())
     return tags if has_late or (most_fit and is_real) else {}
 
@@ -86,7 +91,9 @@ def with_groups(tags: dict[str, Tag], ids: Collection[str]) -> dict[str, Tag]:
             tag = Tag(team, int(match[1]), match[2], False)
             is_likely = int(owner.id or 0) < SMALL and upload < tag.upload
             readings[name].insert(0 if is_likely else 1, tag)
-    uses = Counter((t.owner.name, t.upload) for t in chain(*readings.values()))
+    uses = Counter(
+        (t.owner.name, t.upload) for t in {*chain(*readings.values())}
+    )
 
     def evidence(tag: Tag) -> tuple[bool, bool]:
         """Canvas never gives two files one attachment id."""

@@ -2,11 +2,14 @@
 
 import numpy as np
 
+import vectorized
+from vectorized.forward_propagation import Array
+
 from ..messages import say
 from .checks import Label, error
 from .known import Known
 from .labels import Classes, Labels
-from .problem import Problem, units_of
+from .problem import units_of
 from .questions import Answer, question
 
 LUCK = 9  # so few right predictions prove nothing
@@ -43,23 +46,27 @@ def recorded_classes(labels: Labels, known: Known) -> Classes:
     return classes
 
 
-def assumed_classes(
-    problem: Problem, labels: Labels, known: Known, is_matlab: bool
-) -> Classes:
-    """The examples can put the usual order in doubt, but never change it."""
-    K, half = problem.layers[-1], len(problem.X) / 2
+def assumed_classes(X: Array, labels: Labels, known: Known) -> Classes:
+    """The usual order, or none if the examples put it in doubt."""
+    K, half = len(known.thetas[-1]), len(X) / 2
     first, last = (classes_for(labels, K, zero) for zero in ("first", "last"))
     if known.zero or first == last:
         return first if known.zero == "first" else last
     has_lowest = first[0] in labels.values and not labels.one_hot
-    is_first = labels.one_hot or (has_lowest and not is_matlab)
+    is_first = labels.one_hot or (has_lowest and not known.is_matlab)
     usual, other = (first, last) if is_first else (last, first)
-    predictions = problem.predictions()
+    predictions = vectorized.predict(known.thetas, X)
     right = np.sum(predictions == labels.units(usual, K))
     rival = np.sum(predictions == labels.units(other, K))
     # With two classes, swapped labels would look like the other order.
     is_confirmed = right > half and len(labels.classes()) > 2
-    if rival > max(half, LUCK) or (has_lowest and not is_confirmed):
-        why = say("ask.class-order", label=first[0])
-        raise question([why], ORDERS, known.typed)
-    return usual
+    is_open = rival > max(half, LUCK) or (has_lowest and not is_confirmed)
+    return [] if is_open else usual
+
+
+def orders_for(X: Array, labels: Labels | None, known: Known) -> list[Answer]:
+    """What an answer about columns must add, so that no question follows."""
+    is_bare = known.thetas and not known.record.output_classes
+    if labels and is_bare and X.shape[1] == known.n:
+        return [{}] if assumed_classes(X, labels, known) else ORDERS
+    return [{}]

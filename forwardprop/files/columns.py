@@ -2,8 +2,10 @@
 
 from functools import partial
 
+import numpy as np
+
 from ..messages import say
-from .checks import error, key
+from .checks import check_utf8, error, key
 from .doubts import Choice, about_columns, doubts_about, explained
 from .kinds import could_be_labels, doubt, is_one_hot, one_hot_group
 from .known import Known
@@ -16,6 +18,8 @@ OFFERED = 6  # the most runs that a question offers
 
 def select(table: Table, known: Known) -> Choice:
     """Try the rules for the labels in order. Exactly one run must be left."""
+    if not known.classes:  # train records the names
+        check_utf8(table.names)
     ignored = table.find(*known.ignore)
     if is_as_recorded(table, known):
         ignored += table.find(*known.record.ignored_columns)
@@ -39,10 +43,7 @@ def select(table: Table, known: Known) -> Choice:
         runs += [run for run in likely if run not in runs]
         why = explained(table, choice.doubts)
         raise about_columns(table, known, why, runs, choose)
-    if named or len(choice.run) != 1:
-        return choice
-    ends = label_ends(table, known, columns)
-    return choice._replace(rivals=[j for j in ends if j in choice.inputs])
+    return choice
 
 
 def is_as_recorded(table: Table, known: Known) -> bool:
@@ -76,29 +77,32 @@ def sized_labels(table: Table, known: Known, columns: Columns) -> Runs:
         return [[]]
     if K and width < (known.n or 0):
         raise error("narrow", count=width, n=known.n)
-    if width < 2 or (K and known.fits(width)):
+    if width < 2 or known.takes(width):
         return [[]]
-    ends = [columns[:K], columns[-K:]] if K and known.fits(width - K) else []
+    ends = [columns[:K], columns[-K:]] if known.takes(width - K) else []
     return [run for run in ends if is_one_hot(table, run)]
 
 
 def found_labels(table: Table, known: Known, columns: Columns) -> Runs:
     """The only column of text, or the only end that could be the labels."""
-    found = label_ends(table, known, columns)
+    has_counter = doubt(table, columns[0]) == "counter"
+    ends = {*columns[: 2 if has_counter else 1], columns[-1]}
+    found = [j for j in ends if could_be_labels(table, j, known.classes)]
     texts = [j for j in columns if table.is_text(j) and doubt(table, j)]
     if len(texts) == 1 and could_be_labels(table, texts[0], known.classes):
-        found = texts if texts[0] in found else texts + found
+        is_sure = texts[0] == columns[-1] or known.takes(len(columns) - 1)
+        rivals = [] if is_sure else with_few_values(table, found, columns)
+        found = list({*texts, *rivals})
     if len(found) != 1 or one_hot_group(table, found[0], columns) != found:
         return []
     is_bias = len(table.lines) > 1 and (table.values[:, found] == 1).all()
     return [[]] if is_bias else [found]
 
 
-def label_ends(table: Table, known: Known, columns: Columns) -> Columns:
-    """The first and the last column, if they could be the labels."""
-    has_counter = doubt(table, columns[0]) == "counter"
-    ends = {*columns[: 2 if has_counter else 1], columns[-1]}
-    return [j for j in ends if could_be_labels(table, j, known.classes)]
+def with_few_values(table: Table, ends: Columns, columns: Columns) -> Columns:
+    """The ends that stand out. In a table of scores from 1 to 5, none does."""
+    counts = {j: len(np.unique(table.values[:, j])) for j in columns}
+    return [j for j in ends if 2 * counts[j] <= max(counts.values())]
 
 
 def likely_labels(table: Table, known: Known, columns: Columns) -> Runs:
@@ -131,7 +135,7 @@ def choice_of(
     if known.classes and not known.fits(len(inputs)):
         inputs = [j for j in inputs if doubt(table, j) != "counter"]
     choice = Choice(run, labels, in_numeric_order(table, inputs))
-    if known.classes and known.fits(len(inputs)):
+    if known.takes(len(inputs)):
         return choice  # these weights were trained on every one of them
     return choice._replace(doubts=doubts_about(table, choice))
 

@@ -13,7 +13,7 @@ from typing import IO
 
 import numpy as np
 
-from .checks import check_size, error, key
+from .checks import check_size, check_utf8, error, key
 from .table import LABEL_NAMES, THOUSANDS, Table
 
 NUMBER = re.compile(r"(?i)[-+−]?[.,]?\d[\d.,]*(e[-+−]?\d+)?|true|false")
@@ -23,10 +23,7 @@ Cells = list[str]
 
 
 def read_table(file: IO[bytes]) -> Table:
-    try:
-        lines = list(io.TextIOWrapper(file, "utf-8-sig"))
-    except UnicodeDecodeError:
-        raise error("not-utf-8") from None
+    lines = list(io.TextIOWrapper(file, "utf-8-sig", errors="replace"))
     separator = max(";\t,| ", key=partial(fitness, lines[:40]))
     top = dict(islice(split(lines, separator), TOP))
     quoted = any(line.startswith('"') for line in lines[:TOP])
@@ -43,6 +40,7 @@ def read_table(file: IO[bytes]) -> Table:
         if values.shape[1] == width and np.isfinite(values).all():
             return Table(names, values, {}, filled)
     check_size([len(filled), width, 4])  # text takes more memory
+    check_utf8(lines)
     rows = dict(split(lines, separator))
     for line, cells in rows.items():
         if separator == "\t" and any(cells[width:]):  # tabs that line it up
@@ -119,13 +117,14 @@ def is_names(row: Cells, below: list[Cells]) -> bool:
     start, has_fractions = ",".join(found[:4]), "." in "".join(numbers(*below))
     if start == "0,1,2,3" or (start == "1,2,3,4" and has_fractions):
         return True
-    if (
-        not row[0]
-        and below[0][0]
-        and (found[0] == "0" or found[:2] == ["1", "2"])
-    ):
-        return True  # they leave the index without a name
-    if found[:3] == ["0", "1", "2"] or (start == "0,1" and has_fractions):
+    has_index = not row[0] and below[0][0]  # they leave it without a name
+    if has_index and (found[0] == "0" or found[:2] == ["1", "2"]):
+        return True
+    # Years and wavelengths are whole numbers that rise in equal steps.
+    steps = np.diff([int(cell) for cell in found if cell.isdecimal()])
+    is_scale = len(steps) == len(found) - 1 > 1 and 0 < min(steps) == max(steps)
+    is_numbered = (is_scale or start == "0,1") and has_fractions
+    if is_numbered or found[:3] == ["0", "1", "2"]:
         raise error("numbered-header")
     return False
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from .. import InputError, console
 from ..messages import say
 from .checks import Label, key
+from .classes import orders_for
 from .kinds import copies, doubt, one_hot_group
 from .known import HIDDEN, Known
 from .labels import Labels
@@ -20,12 +21,11 @@ class Choice(NamedTuple):
     labels: Labels | None
     inputs: Columns
     doubts: dict[int, str] = {}  # an input's reason, as a key in ask.toml
-    rivals: Columns = []  # an end that could be the labels as well
 
 
 def doubts_about(table: Table, choice: Choice) -> dict[int, str]:
     """The inputs that cannot be used, or that might give the answer away."""
-    run, labels, inputs, *_ = choice
+    run, labels, inputs, _ = choice
     doubts = {j: reason for j in inputs if (reason := doubt(table, j))}
     if labels:
         doubts |= dict.fromkeys(copies(table, inputs, labels.values), "copy")
@@ -61,6 +61,8 @@ def about_columns(
             answers += answers_for(table, known, choose(run))
         except InputError as fault:
             why.append(say("ask.fault", fault=fault))
+    if any("zero" in answer for answer in answers):
+        why.append(say("ask.fault", fault=say("ask.class-order")))
     if known.n and not answers:
         why.append(say("ask.width", n=known.n))
     return question(why, answers, known.typed, overview(table))
@@ -68,7 +70,7 @@ def about_columns(
 
 def answers_for(table: Table, known: Known, choice: Choice) -> Iterator[Answer]:
     """Ignore the doubtful inputs, or else keep those that may be real."""
-    run, labels, inputs, doubts, _ = choice
+    run, labels, inputs, doubts = choice
     unreal = [j for j in doubts if doubts[j] not in ("counter", "serial")]
     for ignored in dict.fromkeys([tuple(doubts), tuple(unreal)]):
         n = len(inputs) - len(ignored)
@@ -81,7 +83,8 @@ def answers_for(table: Table, known: Known, choice: Choice) -> Iterator[Answer]:
             answer["layers"] = f"{n}-{HIDDEN}-{1 if K == 2 else K}"
         is_range = not run or run[-1] - run[0] < len(run)
         if answer and is_range and n and (known.fits(n) or not known.n):
-            yield answer
+            X = table.values[:, [j for j in inputs if j not in ignored]]
+            yield from (answer | zero for zero in orders_for(X, labels, known))
 
 
 def spelled(table: Table, run: Columns) -> Label:

@@ -118,7 +118,7 @@ def from_variables(
 
 
 def from_table(table: Table, known: Known) -> Examples:
-    run, labels, inputs, doubts, rivals = select(table, known)
+    run, labels, inputs, doubts = select(table, known)
     if not inputs:
         raise error("no-inputs")
     table.check(inputs)
@@ -128,7 +128,6 @@ def from_table(table: Table, known: Known) -> Examples:
         "left-out": unused,
         "inputs": inputs if any(table.names) and len(inputs) <= 20 else [],
         "doubtful": list(doubts),
-        "rivals": rivals,
     }
     notes = [
         say(f"files.note.{topic}", columns=table.titles(columns))

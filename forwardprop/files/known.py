@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from vectorized.forward_propagation import Array
+
 from .checks import Label
 from .labels import Labels
 
@@ -25,8 +27,14 @@ class Known(NamedTuple):
     n: int | None = None  # the number of inputs, from the weights or --layers
     classes: list[Label] = []  # none, if the network is still to be trained
     record: Record = Record()
+    thetas: list[Array] = []
+    is_matlab: bool = False  # or Octave: the format of the weights' file
     labels: Labels | None = None  # if they have a file of their own
 
     def fits(self, width: int) -> bool:
         """Can the network take so many inputs? 28 x 28 images are shrunk."""
         return width == self.n or (width, self.n) == (784, 400)
+
+    def takes(self, width: int) -> bool:
+        """The same, for a network that is already trained."""
+        return bool(self.classes) and self.fits(width)

@@ -12,11 +12,12 @@ from vectorized.forward_propagation import Array
 from ..messages import say
 from . import digits
 from .checks import Label, about, error, listed, size
-from .classes import assumed_classes, recorded_classes
+from .classes import ORDERS, assumed_classes, recorded_classes
 from .examples import Name, examples_in, read_data
 from .formats import read
 from .known import Known
 from .problem import KIT, Problem, units_of
+from .questions import question
 from .weights import has_thetas, weights_in
 
 
@@ -51,6 +52,7 @@ def load(
     own = record.output_classes or list(units_of(K))
     ignored = [ignore] if isinstance(ignore, int | str) else list(ignore)
     known = Known(label_column, ignored, zero, typed, n, own, record)
+    known = known._replace(thetas=thetas, is_matlab=files[-1].is_matlab)
 
     X, y, notes, _, order = examples_in(data_file, labels, known)
     if X.shape[1] != n:
@@ -63,12 +65,12 @@ def load(
         notes.append(say("files.note.no-labels"))
         return problem
     with about(labels or data or sources[1]):
-        classes = recorded_classes(y, known)
-        if not classes:
-            classes = assumed_classes(problem, y, known, files[-1].is_matlab)
-            if classes != list(range(1, K + 1)):
-                note = "files.note.units" if K > 1 else "files.note.one-unit"
-                notes.append(say(note, classes=listed(classes)))
+        recorded = recorded_classes(y, known)
+        if not (classes := recorded or assumed_classes(X, y, known)):
+            raise question([say("ask.class-order")], ORDERS, typed)
+        if not recorded and classes != list(range(1, K + 1)):
+            note = "files.note.units" if K > 1 else "files.note.one-unit"
+            notes.append(say(note, classes=listed(classes)))
         return replace(problem, y=y.units(classes, K), classes=classes)
 
 

@@ -14,11 +14,16 @@ PLAIN = ("double", "single", "int", "uint", "logical", "char")
 
 def read_mat(file: IO[bytes]) -> Variables:
     """Versions 4 to 7."""
-    from scipy.io import loadmat, whosmat
+    from scipy.io.matlab import loadmat, varmats_from_mat, whosmat
 
     with suppress(TypeError):  # whosmat fails on strings, tables and dates
         check_size(*(shape for _, shape, _ in whosmat(file)))
     found = loadmat(file)
+    # scipy calls each of those "None", and keeps its name inside it.
+    for name, part in varmats_from_mat(file) if "None" in found else []:
+        if name == "None":
+            found[loadmat(part)[name][0]["s0"].decode()] = np.array(None)
+    found.pop("None", None)
     return {name: plain(found[name]) for name in found if name[:2] != "__"}
 
 
