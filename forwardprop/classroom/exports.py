@@ -39,7 +39,7 @@ def files_for(register: Register, comments: bool) -> dict[str, bytes]:
         "deadline": register.deadline,
         "students": records,
         "missing": [student.owner._asdict() for student in register.absent()],
-        "mistakes": summary.tally(students, "mistake", register.rubric.points),
+        "mistakes": summary.tally(students, "mistake", *register.rubric.points),
         "notes": register.notes,
     }
     texts["results.json"] = json.dumps(results, indent=1) + "\n"

@@ -56,16 +56,15 @@ def mark(student: Student) -> None:
         for engine in student.rubric.engines:
             if found := work.candidates(engine, student.entries):
                 answers[engine] = found[0]
-                mark_answer(student, found[0], found[1:])
+                mark_answer(student, found)
         review.look_beside(student, answers)
         return
     student.doubt("our-fault")
 
 
-def mark_answer(
-    student: Student, answer: work.Entry, copies: list[work.Entry]
-) -> None:
-    rubric, helpers = student.rubric, work.helpers_of(answer, student.entries)
+def mark_answer(student: Student, found: list[work.Entry]) -> None:
+    answer, rubric = found[0], student.rubric
+    helpers = work.helpers_of(answer, student.entries)
     used = answer, *helpers.values()
     code = {entry: replace(entry.code, name=entry.name) for entry in used}
     answers = {answer.engine: code[answer]}
@@ -77,5 +76,5 @@ def mark_answer(
                 reason = {"reason": result.reason or None}
                 student.exercises[name] = render.as_json(result) | reason
     student.files |= {entry.path: entry.digest for entry in used}
-    review.look_at_copies(student, answer, [e for e in copies if e not in used])
+    review.look_at_copies(student, answer, [e for e in found if e not in used])
     review.look_inside(student, answer, helpers)

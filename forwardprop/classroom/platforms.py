@@ -23,6 +23,7 @@ PATTERNS = {  # the first that fits a name decides
     rf"_(?!{DATE})(?P<id>[1-9]\d*){UPLOAD}",
 }
 SMALL = 100  # people number teams and homework below this, and Canvas above
+Names = Collection[str]
 
 
 class Owner(NamedTuple):
@@ -53,9 +54,7 @@ def tag_of(name: str) -> Tag | None:
     return None
 
 
-def tags_of(
-    names: Collection[str], answers: Collection[str], ids: Collection[str]
-) -> dict[str, Tag]:
+def tags_of(names: Names, answers: Names, ids: Names) -> dict[str, Tag]:
     """A folder's names as one platform's download, or nothing if it is none.
 
     People's own names, such as hw_3_1_my_scalar.py, can look like Canvas's. So
@@ -81,7 +80,7 @@ def tags_of(
     return tags if has_late or (most_fit and is_real) else {}
 
 
-def with_groups(tags: dict[str, Tag], ids: Collection[str]) -> dict[str, Tag]:
+def with_groups(tags: dict[str, Tag], ids: Names) -> dict[str, Tag]:
     """team_1_4711_9100_my_scalar.py is user 4711's, in the group team_1, or is
     user 1's file 9100_my_scalar.py."""
     readings = {name: [tag] for name, tag in tags.items()}  # likeliest first
@@ -91,9 +90,8 @@ def with_groups(tags: dict[str, Tag], ids: Collection[str]) -> dict[str, Tag]:
             tag = Tag(team, int(match[1]), match[2], False)
             is_likely = int(owner.id or 0) < SMALL and upload < tag.upload
             readings[name].insert(0 if is_likely else 1, tag)
-    uses = Counter(
-        (t.owner.name, t.upload) for t in {*chain(*readings.values())}
-    )
+    possible = set(chain(*readings.values()))
+    uses = Counter((tag.owner.name, tag.upload) for tag in possible)
 
     def evidence(tag: Tag) -> tuple[bool, bool]:
         """Canvas never gives two files one attachment id."""
@@ -102,7 +100,7 @@ def with_groups(tags: dict[str, Tag], ids: Collection[str]) -> dict[str, Tag]:
     return {name: max(own, key=evidence) for name, own in readings.items()}
 
 
-def on_blackboard(owner: Owner, receipt: str, ids: Collection[str]) -> Owner:
+def on_blackboard(owner: Owner, receipt: str, ids: Names) -> Owner:
     """A username can have _ in it, so a file's name does not show its start.
     The receipt does, with a first line like `Name: Ann Lee (a_lee)`."""
     match = re.match(r".+?: (.+) \((\S+)\)\s*$", receipt[:500], re.M)

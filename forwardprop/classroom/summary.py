@@ -1,7 +1,7 @@
 """The summary: who needs a look, the marks, what to teach again, what to do."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from ..console import table, wrap
 from ..messages import say, say_first
@@ -62,9 +62,7 @@ def hand_marks(student: Student) -> str:
     return f"{student.title}: {' '.join(lines)}"
 
 
-def tally(
-    students: list[Student], kind: str, names: Iterable[str]
-) -> dict[str, int]:
+def tally(students: list[Student], kind: str, *names: str) -> dict[str, int]:
     """Each step or mistake in these exercises, and how many students had it."""
     count: Counter[str] = Counter()
     for student in students:
@@ -75,7 +73,7 @@ def tally(
 
 def common_faults(students: list[Student], exercise: str) -> Iterator[str]:
     for kind in "step", "mistake":
-        found = tally(students, kind, [exercise])
+        found = tally(students, kind, exercise)
         for id, count in list(found.items())[:MAX_FAULTS]:
             title = say_first(f"{kind}-title.{id}")
             yield f"{count:6}  " + say(f"summary.{kind}", id=id, title=title)

@@ -1,18 +1,13 @@
 """Select a table's labels and inputs by the rules in docs/files.md, or ask."""
 
-from functools import partial
-
 import numpy as np
 
-from ..messages import say
 from .checks import check_utf8, error, key
-from .doubts import Choice, about_columns, doubts_about, explained
+from .doubts import Choice, Runs, about_columns, choose
 from .kinds import could_be_labels, doubt, is_one_hot, one_hot_group
 from .known import Known
-from .labels import from_columns
-from .table import LABEL_NAMES, NUMBERED, Columns, Table
+from .table import LABEL_NAMES, Columns, Table
 
-Runs = list[Columns]  # each is a column of labels, a one-hot group, or none
 OFFERED = 6  # the most runs that a question offers
 
 
@@ -30,19 +25,17 @@ def select(table: Table, known: Known) -> Choice:
     named = [[]] if known.labels else named_labels(table, known, columns)
     runs = named or sized_labels(table, known, columns)
     runs = runs or found_labels(table, known, columns)
-    choose = partial(choice_of, table, known, columns)
     if len(runs) != 1:
         runs = runs or likely_labels(table, known, columns)
-        raise about_columns(table, known, [say("ask.labels")], runs, choose)
+        raise about_columns(table, known, columns, runs, {})
 
-    choice = choose(runs[0])
+    choice = choose(table, known, columns, runs[0])
     if choice.doubts and not known.fits(len(choice.inputs)):
         if "one-hot" in choice.doubts.values():
             runs.insert(0, one_hot_group(table, runs[0][0], columns))
         likely = [] if named else likely_labels(table, known, columns)
         runs += [run for run in likely if run not in runs]
-        why = explained(table, choice.doubts)
-        raise about_columns(table, known, why, runs, choose)
+        raise about_columns(table, known, columns, runs, choice.doubts)
     return choice
 
 
@@ -117,35 +110,3 @@ def likely_labels(table: Table, known: Known, columns: Columns) -> Runs:
             group = one_hot_group(table, j, columns)
             runs.append(group if is_one_hot(table, group) else [j])
     return [*runs, []] if known.classes else runs  # it may have no labels
-
-
-def choice_of(
-    table: Table, known: Known, columns: Columns, run: Columns
-) -> Choice:
-    """The inputs and the doubts about them, if the labels are in `run`."""
-    labels = from_columns(table, run, len(table.lines)) if run else known.labels
-    if known.record.input_names and any(table.names):
-        inputs = table.find(*known.record.input_names)
-        if clash := set(inputs) & {*run, *table.find(*known.ignore)}:
-            raise error("is-an-input", column=table.titles(clash))
-        return Choice(run, labels, inputs)
-    inputs = [j for j in columns if j not in run]
-    if any(table.names) and not known.fits(len(inputs)):
-        inputs = [j for j in inputs if table.names[j]]
-    if known.classes and not known.fits(len(inputs)):
-        inputs = [j for j in inputs if doubt(table, j) != "counter"]
-    choice = Choice(run, labels, in_numeric_order(table, inputs))
-    if known.takes(len(inputs)):
-        return choice  # these weights were trained on every one of them
-    return choice._replace(doubts=doubts_about(table, choice))
-
-
-def in_numeric_order(table: Table, columns: Columns) -> Columns:
-    """Put pixel2 before pixel10, if the numbers have no gaps."""
-    matches = {j: NUMBERED.fullmatch(table.names[j]) for j in columns}
-    parts = {j: (key(m[1]), int(m[2])) for j, m in matches.items() if m}
-    stem, low = min(parts.values(), default=("", 0))
-    if sorted(parts.values()) != [(stem, low + i) for i in range(len(parts))]:
-        return columns
-    ordered = iter(sorted(parts, key=lambda j: parts[j]))
-    return [next(ordered) if j in parts else j for j in columns]

@@ -1,17 +1,20 @@
-"""Doubts about a table's columns, and the question that settles them."""
+"""A choice of columns, its doubts, and the question that settles them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from .. import InputError, console
 from ..messages import say
-from .checks import Label, key
+from .checks import Label, error, key
 from .classes import orders_for
 from .kinds import copies, doubt, one_hot_group
 from .known import HIDDEN, Known
-from .labels import Labels
+from .labels import Labels, from_columns
 from .questions import Answer, question
-from .table import Columns, Table
+from .table import NUMBERED, Columns, Table
+
+Runs = list[Columns]  # each is a column of labels, a one-hot group, or none
+Doubts = dict[int, str]  # an input's reason, as a key in ask.toml
 
 
 class Choice(NamedTuple):
@@ -20,23 +23,50 @@ class Choice(NamedTuple):
     run: Columns  # the columns that hold the labels
     labels: Labels | None
     inputs: Columns
-    doubts: dict[int, str] = {}  # an input's reason, as a key in ask.toml
+    doubts: Doubts = {}
 
 
-def doubts_about(table: Table, choice: Choice) -> dict[int, str]:
-    """The inputs that cannot be used, or that might give the answer away."""
-    run, labels, inputs, _ = choice
+def choose(
+    table: Table, known: Known, columns: Columns, run: Columns
+) -> Choice:
+    """The inputs and the doubts about them, if the labels are in `run`."""
+    labels = from_columns(table, run, len(table.lines)) if run else known.labels
+    if known.record.input_names and any(table.names):
+        inputs = table.find(*known.record.input_names)
+        if clash := set(inputs) & {*run, *table.find(*known.ignore)}:
+            raise error("is-an-input", column=table.titles(clash))
+        return Choice(run, labels, inputs)
+    inputs = [j for j in columns if j not in run]
+    if any(table.names) and not known.fits(len(inputs)):
+        inputs = [j for j in inputs if table.names[j]]
+    if known.classes and not known.fits(len(inputs)):
+        inputs = [j for j in inputs if doubt(table, j) != "counter"]
+    inputs = in_numeric_order(table, inputs)
+    if known.takes(len(inputs)):  # the weights were trained on all of them
+        return Choice(run, labels, inputs)
+    # These cannot be used, or might give the answer away.
     doubts = {j: reason for j in inputs if (reason := doubt(table, j))}
     if labels:
         doubts |= dict.fromkeys(copies(table, inputs, labels.values), "copy")
     if len(run) == 1:
         group = one_hot_group(table, run[0], sorted(inputs + run))
         doubts |= {j: "one-hot" for j in group if j in inputs}
-    return doubts
+    return Choice(run, labels, inputs, doubts)
 
 
-def explained(table: Table, doubts: dict[int, str]) -> list[str]:
-    why = [say("ask.inputs")]
+def in_numeric_order(table: Table, columns: Columns) -> Columns:
+    """Put pixel2 before pixel10, if the numbers have no gaps."""
+    matches = {j: NUMBERED.fullmatch(table.names[j]) for j in columns}
+    parts = {j: (key(m[1]), int(m[2])) for j, m in matches.items() if m}
+    stem, low = min(parts.values(), default=("", 0))
+    if sorted(parts.values()) != [(stem, low + i) for i in range(len(parts))]:
+        return columns
+    ordered = iter(sorted(parts, key=lambda j: parts[j]))
+    return [next(ordered) if j in parts else j for j in columns]
+
+
+def explained(table: Table, doubts: Doubts) -> list[str]:
+    why = [say("ask.inputs" if doubts else "ask.labels")]
     for reason in dict.fromkeys(doubts.values()):
         columns = table.titles(j for j in doubts if doubts[j] == reason)
         why.append(say(f"ask.{reason}", columns=columns))
@@ -48,17 +78,15 @@ def explained(table: Table, doubts: dict[int, str]) -> list[str]:
 
 
 def about_columns(
-    table: Table,
-    known: Known,
-    why: list[str],
-    runs: list[Columns],
-    choose: Callable[[Columns], Choice],
+    table: Table, known: Known, columns: Columns, runs: Runs, doubts: Doubts
 ) -> InputError:
     """Offer each of these runs of columns as the labels."""
+    why = explained(table, doubts)
     answers: list[Answer] = []
     for run in runs:
         try:
-            answers += answers_for(table, known, choose(run))
+            choice = choose(table, known, columns, run)
+            answers += answers_for(table, known, choice)
         except InputError as fault:
             why.append(say("ask.fault", fault=fault))
     if any("zero" in answer for answer in answers):

@@ -134,9 +134,8 @@ def from_table(table: Table, known: Known) -> Examples:
         for topic, columns in shown.items()
         if columns
     ]
-    if known.record.input_names and not any(table.names):
-        names = listed(known.record.input_names)
-        notes.append(say("files.note.unnamed", names=names))
+    if (names := known.record.input_names) and not any(table.names):
+        notes.append(say("files.note.unnamed", names=listed(names)))
     ignored: list[Label] = [j + 1 for j in table.without_index() if j in unused]
     label_column = table.names_of(run) or [j + 1 for j in run]
     record = Record([], table.names_of(inputs), label_column, ignored)

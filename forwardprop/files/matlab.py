@@ -23,8 +23,7 @@ def read_mat(file: IO[bytes]) -> Variables:
     for name, part in varmats_from_mat(file) if "None" in found else []:
         if name == "None":
             found[loadmat(part)[name][0]["s0"].decode()] = np.array(None)
-    found.pop("None", None)
-    return {name: plain(found[name]) for name in found if name[:2] != "__"}
+    return {n: plain(found[n]) for n in found if n[:2] != "__" and n != "None"}
 
 
 def plain(matrix: Any) -> Array | None:

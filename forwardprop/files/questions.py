@@ -18,15 +18,12 @@ Answer = dict[str, Any]  # options and their values
 def question(
     why: list[str], answers: list[Answer], typed: bool, shown: str = ""
 ) -> InputError:
-    lines = ["  " + (command if typed else arguments)(a) for a in answers]
+    calls = (", ".join(f"{k}={v!r}" for k, v in a.items()) for a in answers)
+    lines = [f"  {x}" for x in (map(command, answers) if typed else calls)]
     parts = ["\n".join(map(console.wrap, dict.fromkeys(why))), shown]
     if answers:
         parts += [say("ask.run" if typed else "ask.call"), "\n".join(lines)]
     return InputError("\n\n".join(filter(None, parts)))
-
-
-def arguments(answer: Answer) -> str:
-    return ", ".join(f"{name}={value!r}" for name, value in answer.items())
 
 
 def command(answer: Answer) -> str:

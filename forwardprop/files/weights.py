@@ -65,9 +65,7 @@ def thetas_in(variables: Variables) -> list[Array]:
         if theta.shape[1] != needed:
             cause = "no-bias" if theta.shape[1] == needed - 1 else "misfit"
             sizes = {"before": size(thetas[-1]), "size": size(theta)}
-            raise error(
-                cause, name=f"Theta{l - 1}", l=l, needed=needed, **sizes
-            )
+            raise error(cause, last=l - 1, l=l, needed=needed, **sizes)
         thetas.append(np.ascontiguousarray(theta, float))
     return thetas
 

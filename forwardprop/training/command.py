@@ -14,8 +14,7 @@ from vectorized.forward_propagation import Array
 from .. import InputError, console, options, saving
 from ..files.known import Record
 from ..messages import say
-from .fitting import accuracy
-from .penalty import fitted
+from .fitting import accuracy, fitted
 from .training_set import training_set
 
 
@@ -85,7 +84,6 @@ def main(argv: list[str]) -> int:
         return 0
     report("held", thetas, X[held], y[held])
     learnt = {hash(row.tobytes()) for row in X[seen]}
-    repeated = [row for row in X[held] if hash(row.tobytes()) in learnt]
-    if repeated:
-        tell("copies", count=len(repeated))
+    if repeated := sum(hash(row.tobytes()) in learnt for row in X[held]):
+        tell("copies", count=repeated)
     return 0
