@@ -85,6 +85,10 @@ def test_programs_of_every_kind(case):
     assert ("train.csv" in found.text) == ("absent" in case["note"])
 
 
+IN_A_LOOP = [
+    "A2 - np.eye(3)[labels].T",
+    "A2.copy()\n    for i in range(m): dZ2[labels[i], i] -= 1",
+]
 # (the program, its edits, the verdict)
 VARIANTS = {
     "momentum": (
@@ -134,6 +138,19 @@ VARIANTS = {
         ["print(np.mean((value - T) ** 2))", "print(mse(value - T))"]
         + ["class Full", "def mse(miss): return np.mean(miss * 2)\nclass Full"]
         + ["    blame = 2 *", "    mse(value - T)\n    blame = 2 *"],
+        "wrong",
+    ),
+    "one-label-at-a-time": ("softmax.py", IN_A_LOOP, "right"),
+    "the-label-is-added": ("softmax.py", [*IN_A_LOOP, "-= 1", "+= 1"], "wrong"),
+    "every-example-gets-every-label": (
+        "softmax.py",
+        ["A2 - np.eye(3)[labels].T", "A2.copy(); dZ2[labels] -= 1"],
+        "wrong",
+    ),
+    "relu-starts-at-zero": (
+        "softmax.py",
+        ["mean, square =", "weights[:2] = np.zeros((6, 4)), np.zeros((6, 1))$"]
+        + ["$", "\nmean, square ="],
         "wrong",
     ),
     "uphill-with-adam": ("softmax.py", ["[n] -=", "[n] +="], "wrong"),

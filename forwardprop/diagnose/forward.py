@@ -1,6 +1,5 @@
 """Check each step of a forward pass: its sums, and its activations."""
 
-
 import numpy as np
 
 from .curves import activation, sigmoid, wrong_curve
@@ -33,7 +32,7 @@ def check_pass(run: Pass) -> None:
             raise wrong_activation(layer, number, path)
         before = run.later[: user.time - run.start]
         if g.name == "linear" and was_bent(layer, before):
-            suspects = [user, *path[::-1]]
+            suspects = [user, *path[::-1], *user.stack[-2:]]
             raise Fault("activation", number, "activation-unused", suspects)
         if layer is not run.layers[-1]:
             check_ones(layer, above, number + 1, path)

@@ -33,22 +33,26 @@ def find_outputs(run: Pass) -> tuple[Event, list[Event]]:
     ]
     # Some move the course's last unit, which is the digit 0, to the front.
     met += [(x, np.roll(h, -1, 1), np.roll(t, -1, 1)) for x, h, t in met]
-    usual = [each for each in met if activation(last.z, each[1])]
-    wrong = [each for each in met if wrong_curve(last.z, each[1])]
-    for (first, events), h, t in (usual or wrong or met)[:1]:
-        last.out, run.targets = h, t
-        sources = [p for e in events for p in e.parents if p in alone]
-        while sources[0].name in ("log", "neg"):
-            sources = sources[0].parents
-        return first.event, sources
     made = [event for event in run.after if event in alone]
     last.out, sources = last.z, [last.last]
     for event, value in values(made, last.z.size):
         for h in layouts(value, last.z):
             if is_better(last.z, h, last.out) and event.name not in MOVES:
                 last.out, sources = h, [event]
-    is_known = activation(last.z, last.out) or wrong_curve(last.z, last.out)
-    if not is_known and any(event.name == "log" for event in made):
+    g, mistake = activation(last.z, last.out), wrong_curve(last.z, last.out)
+    usual = [each for each in met if activation(last.z, each[1])]
+    wrong = [each for each in met if wrong_curve(last.z, each[1])]
+    # After a usual activation, other numbers are only predictions made from it.
+    others = [] if g and g.name != "linear" else met
+    for (first, events), h, t in (usual or wrong or others)[:1]:
+        if first.event.name == "store" and np.any(t.sum(axis=1) > 1):
+            raise Fault("output-error", None, None, [first.event])
+        last.out, run.targets = h, t
+        sources = [p for e in events for p in e.parents if p in alone]
+        while sources[0].name in ("log", "neg"):
+            sources = sources[0].parents
+        return first.event, sources
+    if not (g or mistake) and any(event.name == "log" for event in made):
         last.out, sources = last.z, [last.last]  # a loss takes z itself
     # The lines that hand the outputs back are a part of their making.
     moves = [event for event in made if event.maker is sources[0]]
@@ -58,7 +62,10 @@ def find_outputs(run: Pass) -> tuple[Event, list[Event]]:
 def is_better(z: Array, new: Array, old: Array) -> bool:
     """Is a later value more likely to be the outputs than an earlier one?"""
     g, mistake = activation(z, old), wrong_curve(z, new)
-    if g and g.name != "linear":  # what follows, such as 1 - h, is a use of it
+    is_exact = (
+        g and g.name != "linear" and np.allclose(old, g.value(z), 1e-7, 0)
+    )
+    if is_exact:  # what follows, such as 1 - h, is a use of it
         return mistake == "sigmoid-twice"
     is_curve = activation(z, new) and not close(new, z)
     # It may be on its way to a softmax: e^z, times a factor for each example.
@@ -69,22 +76,35 @@ def is_better(z: Array, new: Array, old: Array) -> bool:
 def meetings(run: Pass, alone: set[Event]) -> Iterator[Meeting]:
     """On the way, it adds to `alone` what is made of the last z alone."""
     after, m = set(run.after), len(run.layers[-1].z)
+    stores: list[Event] = []  # as in error[range(m), y] -= 1, or in a loop
     for event in run.after:
+        if (
+            stores
+            and event.stack == stores[0].stack
+            and stores[-1] in event.parents
+        ):
+            stores.append(event)
         if any(p in after and p not in alone for p in event.parents):
             continue
         ours = [not alone.isdisjoint(sources) for sources in event.sources]
         is_pair = len(ours) == 2 and sum(ours) == 1
         if is_pair and event.name == "sub" and pairs_all(event, m):
             raise Fault("output-error", None, "label-broadcast", [event])
-        if event.name == "store" and ours[0]:  # as in error[range(m), y] -= 1
-            t = (event.inputs[0] - event.result).round(9)
-            if t.any() and np.isin(t, (0, 1)).all():
-                yield Meeting(event, event.inputs[0], t)
-                continue
+        is_store = event.name == "store" and ours[0]
+        if is_store and changed_by_one([event]).any():
+            stores = stores or [event]
         elif is_pair and (found := meeting(event, ours.index(True))):
             yield found
-            continue
-        alone.add(event)
+        else:
+            alone.add(event)
+    if stores:
+        yield Meeting(stores[0], stores[0].inputs[0], changed_by_one(stores))
+
+
+def changed_by_one(stores: list[Event]) -> Array:
+    """Where the stores have changed an array by 1, if that is all they did."""
+    change = np.abs(stores[0].inputs[0] - stores[-1].result).round(9)
+    return change * np.isin(change, (0, 1)).all()
 
 
 def meeting(event: Event, side: int) -> Meeting | None:

@@ -10,7 +10,7 @@ from vectorized.forward_propagation import Array
 from .course import EXAMPLES, LAMBDA, course_arrays
 from .curves import sigmoid
 from .events import MOVES, Event, causes, close, effects, is_multiple, layouts
-from .evidence import Fault
+from .evidence import Fault, Mark
 from .gradients import Method, errors
 from .judge import Judge
 from .network import Pass, is_near
@@ -170,13 +170,14 @@ class Returned:
             raise Fault("gradient", None, None, self.finishing(work))
         return False
 
-    def finishing(self, work: list[Event]) -> list[Event]:
+    def finishing(self, work: list[Event]) -> list[Event | Mark]:
         """What is done to whole gradients or thetas, and the last h - y."""
         after, sizes = self.last.layers[-1].last.time, self.sizes
         late = [e for e in work if e.time > after and e.result.size in sizes]
         late = [event for event in late[::-1] if event.name != "call"]
         miss = [e for e in self.last.after if e.name == "sub" and e in work]
-        return outer_first(late + miss[:1] or work)
+        loops = [event.mark.loop for event in late if event.mark.loop]
+        return [*outer_first(late + miss[:1] or work), *loops]
 
     def check_order(
         self, theirs: Array, wanted: Array, work: list[Event]

@@ -43,17 +43,15 @@ def ordinary_sizes(runs: list[Pass]) -> Sizes:
     return sizes
 
 
-def check_start(run: Pass) -> None:
-    """Hidden units that start alike, and are used alike, stay alike."""
-    for number, (layer, above) in enumerate(pairwise(run.layers), start=2):
-        is_alike = layer.W.shape[1] > 1 and not np.ptp(layer.W, axis=1).any()
-        if not is_alike:
-            continue
-        units = units_of(layer, above)[0]
-        if not np.ptp(above.a[:, units], axis=1).any():
-            if not np.ptp(above.W[units], axis=0).any():
-                if suspects := makers(layer) + makers(above):
-                    raise Fault("weights", number, "same-start", suspects)
-                raise Doubt("zero-start", layer.first)
-        elif not (layer.W.any() or above.W.any()):
-            raise Doubt("zero-start", [*makers(layer), layer.first][0])
+def check_start(first: Pass, last: Pass) -> None:
+    """Hidden units that start alike, and are still alike after some steps."""
+    for l, (layer, above) in enumerate(pairwise(last.layers)):
+        units = above.a[:, units_of(layer, above)[0]]
+        own, own_above = first.layers[l : l + 2]
+        alike = [x for x in (own.W, layer.W, units) if not np.ptp(x, 1).any()]
+        if len(alike) == 3 and layer.W.shape[1] > 1:
+            suspects = makers(own)
+            suspects += [] if np.ptp(own_above.W) else makers(own_above)
+            if not suspects:  # the numbers are written out
+                raise Doubt("zero-start", own.first)
+            raise Fault("weights", l + 2, "same-start", suspects)

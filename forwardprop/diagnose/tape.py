@@ -13,11 +13,12 @@ from typing import Any
 
 import numpy as np
 
+from ..running.limits import Stop
 from .events import MOVES, Array, Event, sized
 from .evidence import Mark
 
 LOOP_WORK = 1500  # events; 500 numbers in an array count as one more
-MAX_WORK = 250_000  # then the tape is full
+MAX_WORK = 200_000  # then the tape is full, and at twice that the program ends
 MANY = 4000  # more turns than a loop over units has
 MAX_EXAMPLES = 100_000  # in one product
 LARGE = 1_000_000  # a larger array is not copied
@@ -47,11 +48,15 @@ def is_array(value: Any) -> bool:
     return isinstance(value, np.ndarray) or hasattr(type(value), "to_numpy")
 
 
-def root(value: Any) -> int:
-    """Stands for the memory that an array shares with its views."""
+def whole_of(value: Any) -> Any:
+    """The array whose memory a view shares."""
     while isinstance(value, np.ndarray) and isinstance(value.base, np.ndarray):
         value = value.base
-    return address(value)
+    return value
+
+
+def root(value: Any) -> int:
+    return address(whole_of(value))
 
 
 class Tape:
@@ -193,6 +198,11 @@ class Tape:
         """`before` is the first argument as it was, if it has been changed."""
         if not (isinstance(result, NUMBERS) or is_array(result)):
             return result
+        if self.work > MAX_WORK:
+            self.work += 1
+            if self.work > 2 * MAX_WORK:
+                raise Stop("lines")
+            return result
         here, name = self.marks[mark], SYNONYMS.get(name, name)
         self.counts[here] += 1
         if name in MOVES:  # it gets an object of its own
@@ -210,9 +220,8 @@ class Tape:
         if is_product:  # a picture of the outputs can take a million examples
             is_needed = max(np.shape(result), default=1) <= MAX_EXAMPLES
         else:
-            is_small = np.size(result) <= LARGE
+            is_small = np.size(whole_of(result)) <= LARGE
             is_needed = summed >= 0 or is_small and self.counts[here] < MANY / 2
-        is_needed = is_needed and self.work <= MAX_WORK
         if not is_needed or (numbers := snapshot(result)) is None:
             return result
 

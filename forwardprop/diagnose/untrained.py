@@ -52,6 +52,10 @@ def check_alone(runs: list[Pass], tape: Tape, course: bool) -> None:
     is_still = all(map(run.has_weights_of, runs)) and len(run.layers) > 1
     if hidden.intersection(mixed) or not is_still:
         raise Doubt("no-gradient", top)
+    others = set(effects(hidden, run.later)) - run.right - set(run.after)
+    is_passed_over = any(event.name == "exp" for event in others)
+    if is_passed_over and all(event.name in MOVES for event in run.after):
+        raise Doubt("passed-over", top)
     for number, (layer, above) in enumerate(pairwise(run.layers), start=2):
         if layer.g.name == "linear" and layer.z.min() < 0:
             if not course:

@@ -116,10 +116,11 @@ def look_at_start(tape: Tape) -> tuple[Sizes, dict[object, Evidence]]:
     with starts[None].checking():
         for run in runs[:1]:
             check_thetas(run, IN_FILES)
+    latest = {run.kind: run for run in runs}
     for run in runs:
         if run.stack not in starts:
             with starts.setdefault(run.stack, Evidence()).checking():
-                check_start(run)
+                check_start(run, latest[run.kind])
     return ordinary_sizes(runs), starts
 
 
