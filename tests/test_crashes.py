@@ -41,6 +41,9 @@ KINDS = {
     "np.vstack(W, W)": "np.vstack([a, b])",
     "np.zeros(3, 2)": "brackets of its own",
     "W.sum(axis=2)": "no axis 2",
+    "W.reshape(4, 2)": "exactly the 6",
+    "(W is row).astype(float)": "W is row: False",
+    "n.dot(W)": "one plain value",
     "W[3]": "no position 3",
     "W[0][0, 1]": "more indices",
     "math.exp(W)": "use np.exp",
@@ -125,3 +128,8 @@ def test_nothing_that_could_give_another_value_is_run_again():
 def test_every_kind_has_words():
     kinds = {f"kind.{kind}" for kind in SYNTAX | RUNNING}
     assert kinds <= set(sentences("crash", "en"))
+
+
+def test_no_spelling_is_guessed_when_the_cause_is_known():
+    text = explained("np.ln(W)")[1]
+    assert "called log" in text and "Did you mean" not in text

@@ -296,11 +296,20 @@ MENDED = {
         "range(len(theta[",
     ),
     "slice": ("scalar.cost", "row[1:]", "row[:1]"),
-    "part": ("vectorized.gradients", "thetas[l][:, 1:]\n", "thetas[l]\n"),
+    "part": ("scalar.sigmoid", "return", "z = z, 1 / bottom; return sum(z) #"),
+    "columns": ("vectorized.gradients", "thetas[l][:, 1:]\n", "thetas[l]\n"),
+    "entry": (
+        "scalar.sigmoid",
+        "return",
+        "i = 1; z = 0, 1 / bottom; return i #",
+    ),
+    "move-bracket": ("scalar.weighted_input", "a[k - 1]", "a[k] - 1"),
+    "unused": ("scalar.sigmoid", "bottom = 1 +", "one = 1; bottom ="),
+    "items": ("vectorized.hypothesis", "in thetas", "in range(len(thetas))"),
     "sign": ("scalar.sigmoid", "exp(-z)", "exp(z)"),
     "extra": ("scalar.sigmoid", "1 / bottom", "1 / bottom * z"),
     "call": ("scalar.accuracy", "len(y)", "y"),
-    "index": ("scalar.weighted_input", "= z[j] +", "= z +"),
+    "index": ("scalar.predict", "> row[best]", "> row"),
     "transpose": ("vectorized.hypothesis", "return a.T", "return a"),
     "axis": ("vectorized.predict", ", axis=1", ""),
 }
@@ -326,6 +335,34 @@ def test_an_edit_that_works_on_one_input_only_is_no_mend():
     # With one example, len(y) is 1, and so 1 / 1 is right for a good guess.
     code = "def accuracy(p, y):\n    return int(p[0] == y[0]) / 1"
     assert mark("scalar.accuracy", code).findings[0].mends == []
+
+
+def test_an_edit_that_counts_on_a_right_guess_is_no_mend():
+    code = """def accuracy(p, y):
+    right = 0
+    for i in range(1, len(y)):
+        right += p[i] == y[i]
+    return right / len(y)"""
+    (finding,) = mark("scalar.accuracy", code).findings
+    assert [mend.place.line for mend in finding.mends] == [3]
+
+
+def test_a_value_that_is_never_used_is_pointed_out():
+    code = "def predict(thetas, X):\n"
+    code += "    return [x.index(max(x)) + 1 for _, x in enumerate(X)]"
+    text = words(mark("scalar.predict", code))
+    assert "is given or sets `thetas`, but never uses" in text
+
+
+def test_a_known_mistake_is_only_said_to_match():
+    code = "import math\ndef sigmoid(z):\n    return (1 + math.exp(-z)) / 1"
+    text = words(mark("scalar.sigmoid", code))
+    assert re.search('numbers match .* In that mistake: "Brackets', text)
+
+
+def test_a_result_of_1_is_no_known_mistake():
+    code = "def accuracy(p, y):\n    return len(p) / len(y)"
+    assert mark("scalar.accuracy", code).mistake is None
 
 
 def test_the_line_of_the_slip_is_kept_when_another_can_make_up_for_it():

@@ -47,6 +47,7 @@ RUNNING = {
     "broadcast": r"could not be broadcast together with shapes",
     "join-flat": r"same number of dimensions",
     "join": r"must match exactly",
+    "reshape": r"cannot reshape array of size (\d+)",
     "axis": r"axis (-?\d+) is out of bounds for array of dimension (\d+)",
     "one-number": r"arrays can be converted to Python scalars",
     "truth": r"truth value of an array",
@@ -68,6 +69,7 @@ RUNNING = {
     "join-list": r"concatenate list|for \+=?: '(?:int|float)' and 'list'",
     "list-for-number": r"TypeError.*(?:\blist\b|multiply sequence)",
     "list-for-array": r"'list' .* no attribute '(shape|T|size|dot|sum)'",
+    "number-for-array": r"'(?:int|float|bool)' object has no attribute '(\w+)'",
     "attribute": r"no attribute '(\w+)'",
     "key": r"^KeyError: (.*)",
     "log": r"math domain error|expected a positive input",
@@ -119,8 +121,6 @@ def clash(text: str) -> tuple[str, list[str]]:
         return "broadcast-flat", sizes
     if a == b[::-1]:
         return "broadcast-turned", sizes
-    if len(a) == len(b) == 2 and a[0] == b[1]:
-        return "broadcast-product", sizes
     return "broadcast", sizes
 
 

@@ -14,21 +14,24 @@ from typing import Any, NamedTuple
 from ..running.failures import span_of
 from ..running.source import Place
 from .findings import Mend
-from .lines import Line
+from .lines import Line, unused_in
 
-BATCH = 50  # edits
+BATCH, BATCHES = 50, 6  # edits in a batch, and the most batches
 MAX_LINES, MAX_WIDTH = 16, 200
 TOKEN = re.compile(r"[\w.]*\d|\w+|[-+*/<>=!]=|\*\*|//|\S")
+# A bracket that closes a term too early, as in a[k] + 1, or a term too late.
+TERM, CLOSE = r"( ?[-+*/]+ ?[\w.]+)", r"([)\]])"
 # Each of these is easily typed in place of another one in its group.
-OPERATORS = "+ - * / @", "// /", "^ ** *", "= += -= *= /=", "== != < <= > >= ="
-FUNCTIONS = "argmax argmin max min", "sum mean", "zeros ones", "log log10 log2"
+OPERATORS = "+ - * / @", "// /", "^ ** *", "+= = -= *= /=", "== != < <= > >= ="
+CALLS = "argmax argmin max min", "sum mean len", "zeros ones", "log log10 log2"
 # What may have been left out around a value, which is $. By the kind of edit.
 ADDED = {"sign": ["-$"], "part": ["$[1:]", "$[:-1]"]}
 ADDED["call"] = ["sigmoid($)", "len($)", "sum($)"]
-FOR_ARRAYS = {"transpose": ["$.T"], "part": ["$[1:]", "$[:, 1:]"]}
+FOR_ARRAYS = {"transpose": ["$.T"], "columns": ["$[:, 1:]"]}
 # How many times less often these kinds work than the others. They come later.
-ODDS = {"operator": 2, "sign": 4, "axis": 4, "part": 5, "extra": 10}
-ODDS |= {"transpose": 2, "by-one": 2, "name": 3, "call": 10, "index": 10}
+ODDS = {"operator": 2, "transpose": 2, "by-one": 2, "name": 3, "unused": 3}
+ODDS |= {"sign": 4, "axis": 4, "part": 5, "columns": 5, "entry": 6}
+ODDS |= {"extra": 10, "call": 10, "index": 10}
 
 Definition = tuple[str, str]  # a file's name, and a whole function or class
 Check = Callable[[list[Definition]], list[Definition]]  # keeps the right ones
@@ -51,7 +54,7 @@ class Edit(NamedTuple):
         return source.name, "\n".join(lines[first - 1 :])
 
 
-def mends_in(lines: list[Line], check: Check, batches: int) -> list[Mend]:
+def mends_in(lines: list[Line], check: Check) -> list[Mend]:
     """One for each line where an edit works. `lines` are likeliest first."""
     # An edit to a loop over itertools.count() may never end, and run no line.
     lines = [line for line in lines if "itertools" not in line.source.text]
@@ -63,12 +66,12 @@ def mends_in(lines: list[Line], check: Check, batches: int) -> list[Mend]:
     waiting = [edit for _, edit in sorted(ranked, key=lambda pair: pair[0])]
     found: dict[Place, Mend] = {}
     # It goes on after a mend, which may only make up for a slip elsewhere.
-    for _ in range(batches):
+    for _ in range(BATCHES):
         batch = {edit.definition(): edit.mend for edit in waiting[:BATCH]}
         for mend in map(batch.__getitem__, check([*batch])):
             found.setdefault(mend.place, mend)
         waiting = [e for e in waiting[BATCH:] if e.mend.place not in found]
-    return [*found.values()]
+    return sorted(found.values(), key=lambda mend: ODDS.get(mend.kind, 1))
 
 
 def edits_of(line: Line) -> Iterator[tuple[float, Edit]]:
@@ -76,17 +79,23 @@ def edits_of(line: Line) -> Iterator[tuple[float, Edit]]:
     place, number, source, top, _ = line
     nodes: list[Any] = [n for n in ast.walk(top.tree) if hasattr(n, "lineno")]
     nodes.sort(key=lambda node: abs(node.lineno - number))
-    names, arrays = variables(nodes), "numpy" in source.text
+    names, unused = variables(nodes, number), unused_in(top.tree)
+    added = ADDED | (FOR_ARRAYS if "numpy" in source.text else {})
+    added["index"] = [f"$[{name}]" for name in names[:6]]
+    added["entry"] = [f"{name}[$]" for name in names[:6]]
+    added["unused"] = [f"($ {sign} {u})" for sign in "+*-/" for u in unused]
     indents = dict.fromkeys(map(indent_of, source.lines[top.line : number + 1]))
     moved = [indent + place.code for indent in indents if indent]
     changes = [("indent", (0, len(place.code)), moved)]
     for token in TOKEN.finditer(place.code.partition("#")[0]):
         for kind, texts in other_words(token[0], names):
             changes.append((kind, token.span(), texts))
+    for pattern in CLOSE + TERM, TERM + CLOSE:
+        for pair in re.finditer(pattern, place.code):
+            changes.append(("move-bracket", pair.span(), [pair[2] + pair[1]]))
     for node in (n for n in nodes if n.lineno == n.end_lineno == number):
-        forms = [*other_forms(node), *additions(node, names, arrays)]
-        for kind, part, texts in forms:
-            changes.append((kind, span_of(part, source), texts))
+        forms = [*other_forms(node), *additions(node, names, added)]
+        changes += [(k, span_of(part, source), new) for k, part, new in forms]
     for kind, span, texts in changes:
         old = place.code[slice(*span)]
         for n, text in enumerate(t for t in texts if t != old):
@@ -98,24 +107,25 @@ def indent_of(text: str) -> str:
     return text[: -len(text.lstrip())]
 
 
-def variables(nodes: list[Any]) -> list[str]:
-    """The names that are not called, and are no module."""
-    calls = (node.func for node in nodes if isinstance(node, ast.Call))
-    others = {"", "np", "math", *(getattr(each, "id", "") for each in calls)}
-    names = (getattr(n, "id", "") for n in nodes)
-    given = (node.arg for node in nodes if isinstance(node, ast.arg))
-    return [n for n in dict.fromkeys([*names, *given]) if n not in others]
+def variables(nodes: list[Any], last: int) -> list[str]:
+    """The names up to a line, and entries such as x[-1]. No call or module."""
+    calls = {code(node.func) for node in nodes if isinstance(node, ast.Call)}
+    kinds, others = (ast.Name, ast.arg, ast.Subscript), {"np", "math", *calls}
+    found = (n for n in nodes if isinstance(n, kinds) and n.lineno <= last)
+    names = (getattr(node, "arg", None) or code(node) for node in found)
+    own = (name for name in dict.fromkeys(names) if name not in others)
+    return sorted(own, key=lambda name: "[" in name)
 
 
 def other_words(word: str, names: list[str]) -> Iterator[tuple[str, list[str]]]:
     """Each kind of edit for one word, with the words to put in its place."""
-    for kind, groups in ("operator", OPERATORS), ("function", FUNCTIONS):
+    for kind, groups in ("operator", OPERATORS), ("function", CALLS):
         yield from ((kind, g) for g in map(str.split, groups) if word in g)
     if re.fullmatch(r"[0-9]{1,9}(\.0)?", word):
         n = int(float(word))
-        yield "number", [f"{n + 1}", f"{n - 1}", f"{-n}", "0"]
-    if word in names:
-        yield "name", names
+        yield "number", [f"{n + 1}", f"{n - 1}", "0", "-1"]
+    if word in names:  # those that start with the same letter come first
+        yield "name", sorted(names, key=lambda name: name[0] != word[0])
 
 
 def other_forms(node: ast.AST) -> Iterator[tuple[str, Any, list[str]]]:
@@ -126,6 +136,8 @@ def other_forms(node: ast.AST) -> Iterator[tuple[str, Any, list[str]]]:
             yield "return", node, [f"return {code(value)}"]
         case ast.Assign(value=ast.Call(ast.Attribute()) as method):
             yield "no-store", node, [code(method)]
+        case ast.Compare(a, [ast.Is() | ast.In()], [b]):
+            yield "operator", node, [f"{code(a)} == {code(b)}"]
         case ast.Return(ast.expr() as last) | ast.Compare(_, _, [last]):
             yield "by-one", last, by_one
         case ast.BinOp(a, operator, b):
@@ -145,9 +157,10 @@ def other_forms(node: ast.AST) -> Iterator[tuple[str, Any, list[str]]]:
             yield "by-one", k, by_one
         case ast.Subscript(_, k) | ast.Call(ast.Attribute(_, "append"), [k]):
             yield "by-one", k, by_one
-        case ast.Call(ast.Name("range"), [first, *others]):
+        case ast.Call(f, [first, *others]) if code(f).endswith("range"):
             yield from (("by-one", each, by_one) for each in [first, *others])
             yield "start", first, ["1, $"]
+            yield "items", node, re.findall(r"^range\(len(.*)\)", code(node))
         case ast.Call(function, [a, b, *others], options):
             swapped = ast.Call(function, [b, a, *others], options)
             yield "order", node, [code(swapped)]
@@ -156,15 +169,13 @@ def other_forms(node: ast.AST) -> Iterator[tuple[str, Any, list[str]]]:
 
 
 def additions(
-    node: Any, names: list[str], arrays: bool
+    node: Any, names: list[str], added: dict[str, list[str]]
 ) -> Iterator[tuple[str, Any, list[str]]]:
-    """As `other_forms`, for what is left out. With `arrays`, numpy is used."""
-    if isinstance(node, ast.Call) and arrays:
+    """As `other_forms`, for what is left out. `added` is like ADDED."""
+    if isinstance(node, ast.Call) and "columns" in added:
         start = code(node)[:-1] + (", " if node.args or node.keywords else "")
         options = "axis=0", "axis=1", "keepdims=True"
         yield "axis", node, [f"{start}{option})" for option in options]
-    is_variable = isinstance(node, ast.Name) and node.id in names
-    if is_variable or isinstance(node, ast.Call | ast.Subscript):
-        added = ADDED | {"index": [f"$[{name}]" for name in names[:6]]}
-        for kind, texts in (added | FOR_ARRAYS if arrays else added).items():
-            yield kind, node, texts
+    is_value = isinstance(node, ast.Call) or code(node) in names
+    if is_value and not isinstance(getattr(node, "ctx", None), ast.Store):
+        yield from ((kind, node, texts) for kind, texts in added.items())

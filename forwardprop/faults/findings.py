@@ -7,9 +7,6 @@ from ..running.failures import Crash
 from ..running.outcome import Outcome
 from ..running.source import Place
 
-# These mistakes name no cause.
-UNNAMED = None, "exception", "syntax-error", "wrong-shape"
-
 
 class Example(NamedTuple):
     """One call that shows a fault."""
@@ -34,6 +31,7 @@ class Finding:
     mistake: str | None = None
     places: list[Place] = field(default_factory=list)  # the likeliest first
     mends: list[Mend] = field(default_factory=list)
+    unused: list[str] = field(default_factory=list)  # names that are never read
     equation: str | None = None  # the engine function that states the rule
     example: Example | None = None
     crash: Crash | None = None

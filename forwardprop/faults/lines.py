@@ -76,6 +76,15 @@ def lines_used(
     return (ran + [x for x in constants if x.top.binds & words])[:MOST_LINES]
 
 
+def unused_in(tree: ast.AST) -> list[str]:
+    """The names that a function is given or sets, and never reads."""
+    names = [n for n in ast.walk(tree) if isinstance(n, ast.Name)]
+    read = {"_", "self", *(n.id for n in names if isinstance(n.ctx, ast.Load))}
+    given = {n.arg for n in ast.walk(tree) if isinstance(n, ast.arg)}
+    unused = {*given, *(n.id for n in names)} - read
+    return sorted(unused) if isinstance(tree, ast.FunctionDef) else []
+
+
 def at(places: list[Place], lines: list[Line]) -> list[Line]:
     return [x for p in dict.fromkeys(places) for x in lines if x.place == p]
 

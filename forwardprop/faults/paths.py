@@ -58,9 +58,8 @@ def mistakes_in(
 ) -> list[str] | None:
     """The fewest mistakes that make a stage give `got`, or None if none do."""
     factors, found = known_factors(case), []
-    # A single 0 or 1 from the sigmoid could come from anything.
-    is_whole = end.rule is SIGMOID and got.size == 1 and got % 1 == 0
-    wrong = [] if is_whole else WRONG[end.rule]
+    # A single 0 or 1 could come from anything.
+    wrong = [] if got.size == 1 and got.item() in (0, 1) else WRONG[end.rule]
     for mistake, rule in [("", end.rule.right), *wrong]:
         value = made_by(rule, end, values)
         if value is None or value.size != got.size or not value.any():

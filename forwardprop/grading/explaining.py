@@ -7,17 +7,16 @@ import numpy as np
 from ..faults.crashes import ONE_LINE, crash_finding, kind_of
 from ..faults.edits import Definition, mends_in
 from ..faults.examine import Examiner, Fault, is_right
-from ..faults.findings import UNNAMED, Example, Finding
-from ..faults.lines import Line, at, lines_used, suspects
+from ..faults.findings import Example, Finding
+from ..faults.lines import Line, at, lines_used, suspects, unused_in
 from ..running.outcome import Outcome
 from ..running.source import Source
 from .attempts import TURNS, Attempt, CaseRun
 from .cases import SMALL, Case, case
+from .networks import few_classes
 
 RUNAWAY_TURNS = 2000  # are traced, of a loop that never ends
 STEPS = 2000  # lines that an edited function may run, for each example
-# Edits take time, so a named mistake, which says what to look for, gets fewer.
-BATCHES, BATCHES_IF_NAMED = 6, 3
 FEW = 3  # so few suspects are all kept, even if an edit mends one
 
 
@@ -134,9 +133,10 @@ class Explainer:
     def narrow(self, found: Finding, lines: list[Line], *failed: Case) -> bool:
         """Keep only the lines where one edit is enough, if there are any."""
         deep = self.typical.but(layers=(3, 4, 2, 5), seed=1)
+        cases = [*failed, self.typical, deep, deep.but(change=few_classes)]
 
         def check(edits: list[Definition]) -> list[Definition]:
-            for asked in dict.fromkeys([*failed, self.typical, deep]):
+            for asked in dict.fromkeys(cases):
                 if edits:
                     steps = STEPS * asked.recipe.m
                     run = self.attempt.run(asked, edits=edits, turns=steps)
@@ -145,9 +145,8 @@ class Explainer:
             return edits
 
         lines = at(found.places + [line.place for line in lines], lines)
-        is_named = found.step and found.mistake not in UNNAMED
-        batches = BATCHES_IF_NAMED if is_named else BATCHES
-        found.mends = mends_in(lines, check, batches)
+        found.mends = mends_in(lines, check)
+        found.unused = unused_in(lines[0].top.tree) if lines else []
         if found.mends and len(found.places) > FEW:
             found.places = found.places[:1] if found.crash else []
         found.places[:0] = [mend.place for mend in found.mends]

@@ -23,8 +23,8 @@ def code(key: str, place: Place) -> list[str]:
     return [wrap(title), indented(place.code)]
 
 
-def listing(key: str, places: list[Place], first: list[Place]) -> list[str]:
-    """Lines of code in their order, by file. Those in `first` are marked."""
+def listing(key: str, places: list[Place]) -> list[str]:
+    """Lines of code in their order, by file."""
     lines: list[str] = []
     for file in dict.fromkeys(place.file for place in places):
         here = sorted({place for place in places if place.file == file})
@@ -34,8 +34,7 @@ def listing(key: str, places: list[Place], first: list[Place]) -> list[str]:
         for place in here:
             label = where(place) + " " * (widest - width(where(place)))
             code = " " * (place.indent - least) + printable(place.code[:200])
-            mark = ">" if here[1:] and place in first else " "
-            lines.append(f"{mark} {label} | {code}")
+            lines.append(f"  {label} | {code}")
     return lines
 
 
@@ -49,7 +48,8 @@ def marked(key: str, place: Place, span: tuple[int, int]) -> list[str]:
 
 def mends(found: list[Mend]) -> list[str]:
     """Where a small edit was enough, and what kind of edit it was."""
-    lines = [wrap(say("finding.lines.mended"))] if found else []
+    key = "finding.lines.mended-many" if found[1:] else "finding.lines.mended"
+    lines = [wrap(say(key))] if found else []
     for place, span, kind in found:
         lines += marked(f"finding.mend.{kind}", place, span)
     return lines

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..console import ascii_formula, wrap
 from ..faults.crashes import kind_of
-from ..faults.findings import UNNAMED, Example, Finding, Result
+from ..faults.findings import Example, Finding, Result
 from ..grading.matching import well_shaped
 from ..running.failures import Crash
 from ..running.limits import MAX_MEMORY, MAX_SECONDS
@@ -13,6 +13,7 @@ from ..running.outcome import Outcome, own_faults
 from . import excerpts, language, say, say_first, sentences
 from .excerpts import row, short, where
 
+UNNAMED = None, "exception", "syntax-error", "wrong-shape"  # name no cause
 NOT_BY_NUMBERS = *UNNAMED, "classes-from-labels", "penalty-missing"
 NEAREST = 6  # lines that are shown behind a crash
 
@@ -46,15 +47,14 @@ def explanation(findings: list[Finding], engine: str, function: str) -> str:
 def summary(finding: Finding, engine: str) -> str:
     """What is right, which step is not, and why."""
     step, mistake, layer = finding.step, finding.mistake, finding.layer
-    facts = finding.facts
-    said = [say_first(f"finding.reached.{finding.reached}", **facts)]
+    said = [say_first(f"finding.reached.{finding.reached}", **finding.facts)]
     if mistake not in UNNAMED or not finding.crash:
         section = "never-made" if finding.remark == "never-made" else "wrong"
         keys = [f"finding.{section}.{step}-in-layer"] if layer else []
         if step or not mistake:
             said.append(say_first(*keys, f"finding.wrong.{step}", layer=layer))
-        said.append(cause_named(finding))
-        said.append(say_first(f"finding.remark.{finding.remark}", **facts))
+        remark = say_first(f"finding.remark.{finding.remark}", **finding.facts)
+        said += [cause_named(finding), remark]
         if mistake in UNNAMED:
             said.append(say_first(f"finding.check.{step}"))
         if not finding.mends:
@@ -79,10 +79,15 @@ def suspect_lines(finding: Finding) -> list[str]:
     frames = finding.crash.frames if finding.crash else []
     shown = [f.place for f in frames] + [m.place for m in finding.mends]
     others = [place for place in finding.places if place not in shown]
-    if not shown:
-        return excerpts.listing("finding.lines.suspects", others, others[:1])
-    nearest = excerpts.listing("finding.lines.behind", others[:NEAREST], [])
-    return excerpts.mends(finding.mends) + nearest
+    key, most = ("behind", NEAREST) if shown else ("suspects", None)
+    lines = excerpts.mends(finding.mends)
+    if finding.unused and all(m.kind == "unused" for m in finding.mends):
+        lines.append(wrap(say("finding.unused", names=either(finding.unused))))
+    return lines + excerpts.listing(f"finding.lines.{key}", others[:most])
+
+
+def either(names: list[str]) -> str:
+    return say("crash.or").join(f"`{name}`" for name in names)
 
 
 def cause(outcome: Outcome) -> str:
@@ -102,9 +107,8 @@ def crash_lines(crash: Crash) -> list[str]:
     lines.append(wrap(say("crash.python", error=crash.error, text=crash.text)))
     kind, values = kind_of(crash)
     advice = [say_first(f"crash.kind.{kind}", **dict(zip("abc", values)))]
-    if crash.near:
-        names = say("crash.or").join(f"`{name}`" for name in crash.near)
-        advice.append(say("crash.near", names=names))
+    if crash.near and kind in ("unknown-name", "unset", "attribute"):
+        advice.append(say("crash.near", names=either(crash.near)))
     return [*lines, *filter(None, [wrap(" ".join(advice).strip())])]
 
 
