@@ -72,9 +72,9 @@ def check_squares(run: Pass) -> None:
 
 
 def is_seen(total: float, numbers: list[float], run: Pass) -> bool:
-    """People halve a loss, take its mean, or use another logarithm."""
+    """People halve a loss, and take its mean over examples or outputs."""
     m, K = run.layers[-1].z.shape
-    units = np.outer([1, 2, np.log(2), np.log(10)], [1, m, K, m * K])
+    units = np.outer([1, 2], [1, m, K, m * K])
     return bool(np.isclose(np.outer(np.abs(numbers), units), total, 2e-3).any())
 
 
