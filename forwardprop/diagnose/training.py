@@ -12,16 +12,7 @@ from .steps import Part, Step
 
 # An update that uses one of these, as Adam and clipping do, is no multiple of
 # the gradient. Then we look for the gradient that it was made from.
-NOT_LINEAR = (
-    "sqrt",
-    "pow",
-    "clip",
-    "sign",
-    "minimum",
-    "maximum",
-    "where",
-    "norm",
-)
+UNEVEN = "sqrt", "pow", "clip", "sign", "minimum", "maximum", "where", "norm"
 TINY = 1e-9  # a smaller gradient shows nothing
 AGREE = 0.9  # this share of the entries decides which way such an update goes
 
@@ -118,7 +109,7 @@ class Training:
         update = [event for event in work if event.time > gradient.time]
         large = np.abs(slope) >= 0.01 * np.abs(slope).max()
         up = np.mean((change * slope > 0)[large])
-        is_bent = any(event.name in NOT_LINEAR for event in update)
+        is_bent = any(event.name in UNEVEN for event in update)
         if is_bent and max(up, 1 - up) > AGREE:
             return np.sign(up - 0.5)
         return np.nan
