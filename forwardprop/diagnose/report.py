@@ -92,7 +92,7 @@ def explanation(finding: Finding) -> list[str]:
     ]
     first, *others = finding.places
     lines += excerpts.code("where.code", first)
-    lines += excerpts.listing("diagnose.or-here", others, [])
+    lines += excerpts.listing("diagnose.or-here", others)
     return lines
 
 
