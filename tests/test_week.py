@@ -125,6 +125,7 @@ def test_the_file_of_marks_as_people_save_it(week):
         "\ufeffStudent;Exercise;Mark;Reason\r\n12.0;;7,5;很好\r\n;;;\r\n",
         "Lab 3\n\nReason\tSTUDENT\tmark\n很好\tNg, Bo\t７５％\n",
         "student,mark,reason\n１２,7.5E+00,很好",
+        'student,mark,reason\n12,7.5,"很好\n2 of 3 work, I think"',
         'student, mark, reason\n"ngbo (12)", "7,5", 很好',
     ):
         marks = week("--by-hand", saved("hand.csv", text))
@@ -139,6 +140,8 @@ def test_the_file_of_marks_as_people_save_it(week):
         "not one of the exercises": "11,scalar.cost,1,x",
         "needs a reason": "11,,1,",
         "decimal comma": "11,,7,5,x",
+        "'12,,2,y' is inside a cell": '11,,1,"x\n12,,2,y',
+        "is inside a cell that starts": '11,,1,"x\n12,,auto,"y"',
         "two different rows": "11,,1,x\nleeann,,2,x",
         "would change nothing": "11,,1,x\n11,scalar.sigmoid,2,x",
     }.items():

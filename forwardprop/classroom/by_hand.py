@@ -61,10 +61,19 @@ def rows_in(path: Path) -> list[dict[str, str]]:
     for cells in table.rows:
         if UNREADABLE in "".join(cells):
             raise InputError(say("grade.encoding", path=path))
+        # A quote that is never closed takes the rows below it into its cell.
+        for line in "".join(cells).splitlines()[1:]:
+            if any(map(is_mark, line.split(table.separator)[1:])):
+                raise InputError(say("grade.hand.quote", line=line))
         # A last cell that was typed without quotes may have commas in it.
         cells[last] = ", ".join(filter(None, cells[last:]))
         rows.append({name: table.cell(cells, name) for name in HEADER})
     return [row for row in rows if row["mark"] or row["reason"]]
+
+
+def is_mark(cell: str) -> bool:
+    cell = plain(cell).strip(' "')
+    return cell == AUTO or bool(MARK.fullmatch(cell))
 
 
 def hand_mark(row: dict[str, str], rubric: Rubric) -> HandMark:
