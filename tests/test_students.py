@@ -354,5 +354,8 @@ def test_a_link_to_other_work_is_not_followed(grade):
 def test_refusals(grade):
     Path("empty").mkdir()
     assert "no submissions" in grade("empty")
+    Path("empty/ann").mkdir()
+    Path("empty/bo").mkdir()
+    assert "no submissions" in grade("empty")
     assert "nowhere" in grade("nowhere")
     assert "whole zip" in grade(saved("cut.zip", ZIP[:-9]))

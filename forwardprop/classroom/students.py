@@ -8,6 +8,7 @@ import os
 import re
 from collections import defaultdict
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from .. import InputError
@@ -56,7 +57,11 @@ def places_in(paths: list[Path]) -> dict[Path, list[Entry]]:
 def shares_in(top: str, found: list[Entry], register: Register) -> list[Share]:
     """A PATH is one student's work, or else each name in it is a share of a
     class. Folders that wrap all of the work are looked through."""
-    wrappers = os.path.commonprefix([e.parts[:-1] for e in found if is_own(e)])
+    if not any(map(is_own, found)):
+        register.note("not-used", [paths_of([e for e in found if e.name])])
+        return []
+    levels = zip(*(entry.parts[:-1] for entry in found if is_own(entry)))
+    wrappers = [n[0] for n in takewhile(lambda n: len(set(n)) == 1, levels)]
     depth, known = len(wrappers), register.known_ids()
     entries = below([e for e in found if e.parts[:depth] == wrappers], depth)
     outside = [e for e in found if e.parts[:depth] != wrappers and e.name]
