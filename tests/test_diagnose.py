@@ -519,3 +519,53 @@ def test_the_page_shows_real_output(run):
     page = (ROOT / "docs" / "diagnose.md").read_text("utf-8")
     shown = page.split("$ forwardprop diagnose digits.py\n")[1].split("```")[0]
     assert run("diagnose", "digits.py").out == shown
+
+
+def test_two_layers_may_be_typed_with_the_same_numbers():
+    found = Diagnosed("""import numpy as np
+first = np.array([[0.2, -0.4, 0.7], [0.9, 0.3, -0.5]])
+second = np.array([[0.2, 0.9], [-0.4, 0.3], [0.7, -0.5]])
+print(np.tanh(np.tanh(np.array([0.6, -1.1]) @ first) @ second))
+""")
+    assert found.verdict == "right"
+
+
+NUMBERS = """import random
+def start():
+    return random.uniform(0.1, 0.6)
+p, q, b = start(), start(), start()
+r, s, c = start(), start(), start()
+u, v, d = start(), start(), start()
+data = [(0.4, 1.3, 1), (-0.8, 0.2, -1), (1.6, -0.7, 1), (0.3, 1.2, -1)]
+for turn in range(30000):
+    x, y, wanted = data[turn % 4]
+    left = max(0, p * x + q * y + b)
+    right = max(0, r * x + s * y + c)
+    out = u * left + v * right + d
+    miss = 0.02 * (out - wanted)
+    to_left, to_right = miss * u * (left > 0), miss * v * (right > 0)
+    u, v, d = u - miss * left, v - miss * right, d - miss
+    p, q, b = p - to_left * x, q - to_left * y, b - to_left
+    r, s, c = r - to_right * x, s - to_right * y, c - to_right
+"""
+
+
+def test_relu_may_be_pythons_own_max():
+    assert Diagnosed(NUMBERS).verdict == "right"
+    slip = changed(NUMBERS, "to_right * y", "to_right * x")
+    assert "to_right * x" in Diagnosed(slip).blamed
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "if len(seen) < 60000: raise ValueError('Give me the same length.')",
+        "import argparse; argparse.ArgumentParser(version=1)",
+    ],
+    ids=["lengths-differ-after-a-cut", "a-class-has-lost-an-option"],
+)
+def test_a_crash_that_may_not_be_the_programs_is_no_fault(ending):
+    counted = "seen = []\n" + changed(
+        program("flat.py"), "60000):", "60000):\n    seen.append(1)"
+    )
+    assert Diagnosed(f"{counted}\n{ending}").verdict != "wrong"

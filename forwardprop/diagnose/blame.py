@@ -45,6 +45,8 @@ def mistake_in(
     }
     if len(wrong) == 1 and wrong[training.run][0][1].size == 1:
         return None  # any slope fits one number
+    if len({len(found) for found in wrong.values()}) > 1:
+        return None  # ReLU looks linear in a pass whose sums are all positive
     for n, (name, _) in enumerate(wrong[training.run]):
         G = training.gradients(part, lambda _, run: wrong[run][n][1])  # noqa: B023
         if (proof := training.proof(part, G)) and proof.fit.gap < gap:

@@ -91,7 +91,9 @@ class Judge:
                 evidence.approve(check_predictions(each) if is_sound else [])
         if not is_sound:
             return
-        evidence.networks.append(described(run))
+        evidence.networks.append(
+            described([r for r in runs if r in self.sound])
+        )
         with evidence.checking():
             evidence.approve(check_cost(run, self.tape.events))
             check_squares(run)
@@ -102,7 +104,9 @@ class Judge:
                 check_alone(runs, self.tape, self.course)
 
 
-def described(run: Pass) -> str:
+def described(runs: list[Pass]) -> str:
+    """ReLU shows only in a pass where one of its sums is negative."""
+    run = min(runs, key=lambda r: sum(x.g.name == "linear" for x in r.layers))
     a = run.layers[0].a
     has_ones = len(a) > 1 and np.all(a[:, 0] == 1)
     sizes = [a.shape[1] - has_ones, *(units for _, units in run.shapes)]

@@ -184,6 +184,12 @@ def meets_targets(layer: Layer) -> bool:
 
 def reuses(side: Side, sums: Sums) -> bool:
     """Is it a side of these sums, perhaps without the bias column?"""
+    made = {event.maker for event in side.sources}
+    if made and all(e.name == "array" and not e.parents for e in made):
+        # Numbers that were typed twice are two different weights.
+        both = sums.left.sources + sums.right.sources
+        if made.isdisjoint(event.maker for event in both):
+            return False
     some = side.rows.ravel()[:20]
     is_telling = np.ptp(some) or side.rows.size == 1  # all 0s could be anything
     for old in sums.left.rows, sums.right.rows:

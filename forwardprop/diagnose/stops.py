@@ -18,14 +18,18 @@ PYTHON_2 = re.compile(
 OUTDATED = re.compile(
     "was removed|^module '(numpy|scipy|pandas)|'DataFrame'.*'(ix|append)'$"
     "|0-dimensional|out of bounds for u?int"
-    "|unexpected keyword argument '(sparse|squeeze|normed)'"
+    "|unexpected keyword argument '(squeeze|normed)'"
 )
+LOST_OPTION = re.compile(r"(\w+)\.__init__\(\) got an unexpected keyword")
 OUTSIDE = re.compile("URLError|OSError|PermissionError|Directory")
 ENDINGS = re.compile("SystemExit|EOFError|NotImplemented|Import|ModuleNotFound")
 NO_FILE = re.compile(r"No such file or directory: '(.*)'|^(.*) not found\.$")
 # After a loop was ended early, only these errors can be the program's own.
 EVEN_SO = "TypeError", "AttributeError", "KeyError", "ValueError"
-TOO_EARLY = re.compile(r"^\d|empty|zero-size|at least one|NoneType")
+# These do not give their sizes, so they read the same wherever a loop is cut.
+TOO_EARLY = re.compile(
+    r"^\d|empty|zero-size|at least one|NoneType|^\D*same (len|size|shape)\D*$"
+)
 
 
 def obstacle(stop: Outcome, program: Surroundings) -> str | None:
@@ -44,7 +48,7 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
         reason, name = "module", faked[0].split(".")[0]
     elif stop.stop in ("lines", "time", "prints", "memory", "crash"):
         reason = "limit"
-    elif OUTDATED.search(stop.text):
+    elif is_outdated(stop.text, program.text):
         reason = "outdated"
     elif stop.stop or OUTSIDE.search(stop.error) or draws(stop, program):
         reason = "guard"
@@ -52,6 +56,13 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
         reason = "ended"
     values = {"place": excerpts.where(place), "text": stop.text, "name": name}
     return reason and say(f"diagnose.stop.{reason}", **values)
+
+
+def is_outdated(error: str, code: str) -> bool:
+    """A library's class may have lost an option since the code was written."""
+    if lost := LOST_OPTION.match(error):
+        return f"class {lost[1]}" not in code
+    return bool(OUTDATED.search(error))
 
 
 def draws(stop: Outcome, program: Surroundings) -> bool:

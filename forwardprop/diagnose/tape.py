@@ -122,6 +122,9 @@ class Tape:
             result = self.attempt(f, args, **named)
         finally:
             self.stack = outside
+        is_relu = f is max and all(isinstance(x, int | float) for x in args)
+        if is_relu and any(e.summed >= 0 for e in self.sources(args)):
+            result = result * 1.0  # so that it is not the object it was given
         if "out" not in named and isinstance(result, np.ndarray | float):
             is_view = given and root(result) == root(given[0])
             if address(result) in self.made or is_view:
