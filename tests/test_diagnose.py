@@ -569,3 +569,8 @@ def test_a_crash_that_may_not_be_the_programs_is_no_fault(ending):
         program("flat.py"), "60000):", "60000):\n    seen.append(1)"
     )
     assert Diagnosed(f"{counted}\n{ending}").verdict != "wrong"
+
+
+def test_a_slope_of_z_that_nothing_calls_is_not_called_right():
+    code = "Theta1 = 0\ndef sigmoidGradient(z):\n    return z * (1 - z)\n"
+    assert "no such call was seen" in Diagnosed(code).text

@@ -38,7 +38,7 @@ def call_alone(
     named = [p for p in found if p.kind == p.POSITIONAL_OR_KEYWORD]
     required = [p.name for p in named if p.default is p.empty]
     if len(required) == 1 and SIGMOID.match(function.name):
-        return call_sigmoid(program, function, code)
+        return call_sigmoid(program, function, code, required[0])
     if OTHER.search(function.name):
         return Evidence()
     names = getattr(code, "__globals__", {})
@@ -124,7 +124,7 @@ def check_result(
 
 
 def call_sigmoid(
-    program: Surroundings, function: Function, code: Any
+    program: Surroundings, function: Function, code: Any, parameter: str
 ) -> Evidence:
     """It may also be the sigmoid's slope."""
     z, a = np.random.default_rng(0).uniform(-3, 3, (4, 4)), np.zeros(0)
@@ -135,7 +135,9 @@ def call_sigmoid(
         return evidence
     slopes = SLOPES_OF_Z["sigmoid"](z), SLOPES_OF_A["sigmoid"](z)
     with evidence.checking():
-        if activation(z, a) or any(close(a, slope) for slope in slopes):
+        if parameter.lower() == "z" and close(a, slopes[1]):
+            evidence.doubts.append((function, say("diagnose.doubt.slope")))
+        elif activation(z, a) or any(close(a, slope) for slope in slopes):
             evidence.checked.add(function)
         elif (mistake := wrong_curve(z, a)) and not SLOPE.search(function.name):
             raise Fault("activation", None, mistake, tape.events[::-1])

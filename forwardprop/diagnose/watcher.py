@@ -77,7 +77,10 @@ class Watcher(Surroundings):
         is_course = any(self.called[each].networks for each in functions)
         if not (is_course or COURSE.search(self.text)):
             return
-        for function in functions:
+        # Doubts come last, because another function's run may settle them.
+        for function in sorted(
+            functions, key=lambda f: len(self.called[f].doubts)
+        ):
             alone, doubts = self.called[function], evidence.doubts
             if function in alone.checked:  # this settles the script's doubts
                 evidence.doubts = [d for d in doubts if d[0] != function]
