@@ -1,5 +1,6 @@
 """forwardprop diagnose, on model-written and model-labelled programs."""
 
+import gc
 import json
 import socket
 import sys
@@ -56,6 +57,9 @@ def undo_surroundings(monkeypatch):
     monkeypatch.setattr("sys.argv", ["pytest"])
     for name in PLOTTING:
         monkeypatch.setitem(sys.modules, name, None)
+    gc.freeze()  # or each run searches all of pytest's objects for garbage
+    yield
+    gc.unfreeze()
 
 
 NAMED = {
