@@ -8,8 +8,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from vectorized.forward_propagation import Array
+
 from .curves import wrong_slopes
-from .events import MOVES, Array, Event, causes, effects, is_multiple, values
+from .events import MOVES, Event, causes, effects, is_multiple, values
 from .evidence import Doubt, Fault, Mark
 from .gradients import Method, errors
 from .network import BESIDE_ONES, Layer, Pass

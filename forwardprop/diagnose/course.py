@@ -8,14 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from .events import Array
+from vectorized.forward_propagation import Array
 
 EXAMPLES, SOME_EXAMPLES, FEW_EXAMPLES, K = 5000, 230, 30, 10
 LAMBDA = 0.7
-IN_FILES, IN_CALLS = (
-    0,
-    1,
-)  # two seeds, to catch a global in place of an argument
+# Two seeds, to catch code that uses a global in place of its argument.
+IN_FILES, IN_CALLS = 0, 1
 SIZE = "(size|units|num|dim|nodes|count|shape|layers?)"
 COUNT = "(n|num|no|number)_?(of_?)?"
 NO_WEIGHTS = "(?!.*(theta|weight))"

@@ -8,15 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .events import Array, close
+from vectorized.forward_propagation import Array, sigmoid
+
+from .events import close
 
 Curve = Callable[[Array], Array]
 STEEP = 12  # beyond this z, an ε or a clip changes an output too much
 ROWS = 50  # enough to rule a function out quickly
-
-
-def sigmoid(z: Array) -> Array:
-    return 1 / (1 + np.exp(-z))
 
 
 def softmax(z: Array) -> Array:

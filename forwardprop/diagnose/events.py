@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from .evidence import Mark
+from vectorized.forward_propagation import Array
 
-Array = np.ndarray[Any, Any]
+from .evidence import Mark
 
 TOLERANCE = 5e-4  # it allows for e = 2.718, and for log(h + ε)
 MOVES = "keep", "call"  # these only pass a value on

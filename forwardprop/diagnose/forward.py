@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from .curves import activation, sigmoid, wrong_curve
+from vectorized.forward_propagation import sigmoid
+
+from .curves import activation, wrong_curve
 from .events import Event, causes, close, effects, layouts, values
 from .evidence import Doubt, Fault
 from .network import Layer, Pass, units_of

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .events import TOLERANCE, Array
+from vectorized.forward_propagation import Array
+
+from .events import TOLERANCE
 from .network import Pass
 
 EXACT = 1e-6

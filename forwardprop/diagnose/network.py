@@ -8,8 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
+from vectorized.forward_propagation import Array
+
 from .curves import Activation, activation
-from .events import Array, Event, causes, effects
+from .events import Event, causes, effects
 from .sums import Side, Sums, weighted_sums
 
 # Where the units are among a layer's inputs, if there is a column of ones.

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vectorized.forward_propagation import Array
+
 from .curves import activation, wrong_curve
-from .events import MOVES, Array, Event, close, layouts, values
+from .events import MOVES, Event, close, layouts, values
 from .evidence import Fault
 from .network import Pass
 

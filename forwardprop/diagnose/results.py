@@ -4,8 +4,10 @@ import re
 
 import numpy as np
 
+from vectorized.forward_propagation import Array
+
 from .curves import STEEP
-from .events import MOVES, Array, Event, causes, effects
+from .events import MOVES, Event, causes, effects
 from .evidence import Doubt, Fault
 from .network import Pass
 from .outputs import pairs_all

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from vectorized.forward_propagation import Array
+from vectorized.forward_propagation import Array, sigmoid
 
 from .course import EXAMPLES, LAMBDA, course_arrays
-from .curves import sigmoid
 from .events import MOVES, Event, causes, close, effects, is_multiple, layouts
 from .evidence import Fault, Mark
 from .gradients import Method, errors

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vectorized.forward_propagation import Array
+
 from .curves import STEEP
-from .events import MOVES, Array, Event, causes, effects, layouts
+from .events import MOVES, Event, causes, effects, layouts
 from .network import Pass
 
 Check = Callable[[Pass], bool]

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .events import Array, Event
+from vectorized.forward_propagation import Array
+
+from .events import Event
 
 
 class Side(NamedTuple):

@@ -13,8 +13,10 @@ from typing import Any
 
 import numpy as np
 
+from vectorized.forward_propagation import Array
+
 from ..running.limits import Stop
-from .events import MOVES, Array, Event, sized
+from .events import MOVES, Event, sized
 from .evidence import Mark
 
 LOOP_WORK = 1500  # events; 500 numbers in an array count as one more

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .events import Array, Event, layouts, values
+from vectorized.forward_propagation import Array
+
+from .events import Event, layouts, values
 from .gradients import Fit, Method, earlier, errors, fit, methods
 from .network import Pass
 from .steps import Part, Step
