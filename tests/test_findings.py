@@ -557,3 +557,17 @@ def loss(z, t):
     return total"""
     found = [each.mistake for each in mark("scalar.loss", code).findings]
     assert found and "fixed-size" not in found
+
+
+def test_an_edit_is_stopped_in_a_loop_that_catches_every_error():
+    code = """def accuracy(p, y):
+    i, right = 0, 0
+    while i < len(y):
+        try:
+            right += p[i] == y[i]
+            i += 1
+        except:
+            pass
+    return right / len(y) + 1"""
+    (finding,) = mark("scalar.accuracy", code).findings
+    assert finding.mends[0].place.line == 9

@@ -38,15 +38,20 @@ def result_with(
     `steps` lines.
     """
 
-    def step(frame: Any, event: str, value: Any) -> Any:
+    def turn() -> bool:
         nonlocal steps
         steps -= 1
         if steps < 0:
             raise Runaway
+        return True
+
+    def step(frame: Any, event: str, value: Any) -> Any:
+        turn()
         return step if frame.f_builtins is names["__builtins__"] else None
 
     before, tracer = dict(names), sys.gettrace()
-    names["print"] = lambda *values, **options: None
+    # Python stops tracing once `step` has raised, but a loop may catch that.
+    names |= {"__turn__": turn, "print": lambda *values, **options: None}
     try:
         exec(code, names)
         sys.settrace(step)
