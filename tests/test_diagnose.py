@@ -199,6 +199,19 @@ def test_variants(name):
     assert ("np.float" in found.text) == (name == "removed-from-numpy")
 
 
+def test_a_loop_that_skips_a_layer():
+    skipping = "range(len(kept), 1, -1)"
+    code = changed(
+        program("columns.py"),
+        *["range(len(kept), 0, -1)", skipping],
+        *["in net:", "in found:"],
+    )
+    found = Diagnosed(code)
+    assert found.mistakes == ["loop-bound"] and skipping in found.blamed
+    frozen = "name in net:", "name in net:\n        if '1' in name: continue"
+    assert Diagnosed(changed(program("columns.py"), *frozen)).verdict != "wrong"
+
+
 SMALL = """import numpy as np
 X = np.random.randn(12, 3)
 y = 1.0 * (X[:, :1] * X[:, 1:2] > 0)
@@ -271,6 +284,11 @@ OTHER_METHODS = {
     "tests-before-it-goes-back": [
         "    miss =",
         "    forward(X[:4])\n    miss =",
+    ],
+    "plot-settings": ["old = [", "from pylab import rcParams\nold = ["],
+    "predicts-with-another-last-step": [
+        "0.1 * g\n",
+        "0.1 * g\nprint(np.tanh(np.tanh(X @ W + b) @ V + c))\n",
     ],
     "an-option-named-args": ["old = [", "dict(args=1, function=2)\nold = ["],
 }

@@ -94,8 +94,7 @@ def wrong_gradient(
     delta = errors(training.run, method).deltas[l]
     work = suspects_for(training, part, list(right.values()))
     if not work:
-        name = "unchanged" if step.update(part) else "no-gradient"
-        return Doubt(name, layer.first)
+        return untouched(step, part)
     totals = [e for e in work if e.name in ("sum", "mean") and part.is_bias]
     for total in totals[:1] if min(delta.shape) > 1 else []:
         if total.result.size == 1 and total.inputs[0].size == delta.size:
@@ -123,6 +122,18 @@ def wrong_gradient(
     is_output = layer is training.run.layers[-1]
     name = "output-error" if is_output else "hidden-error"
     return Fault(name, l + 2, mistake, with_callers(suspects, layer, mistake))
+
+
+def untouched(step: Step, part: Part) -> Exception:
+    """No error reaches the part. It may be frozen, unless a loop skips it."""
+    run, end = step.runs[-1], step.runs[-1].layers[-1].last.time
+    loops = [e for e in run.later if e.name == "turns" and e.time > end]
+    loops = [e for e in loops if e.result < len(run.layers)]
+    changes = map(step.change, step.parts) if step.following else []
+    if loops and not part.is_bias and any(map(np.any, changes)):
+        return Fault("update", None, "loop-bound", loops)
+    name = "unchanged" if step.update(part) else "no-gradient"
+    return Doubt(name, run.layers[part.layer].first)
 
 
 def without(events: list[Event], others: Iterable[Event]) -> list[Event]:

@@ -183,7 +183,7 @@ class Returned:
     ) -> None:
         """Each gradient must stand where its weight stood."""
         flat = self.given.get("weights")
-        if not isinstance(flat, np.ndarray):
+        if not isinstance(flat, np.ndarray) or flat.size != theirs.size:
             return
         order = np.concatenate(self.weights, axis=None).argsort()
         if not close(theirs[np.ravel(flat).argsort()], wanted[order]):

@@ -22,6 +22,7 @@ from .evidence import Mark
 LOOP_WORK = 1500  # events; 500 numbers in an array count as one more
 MAX_WORK = 200_000  # then the tape is full, and at twice that the program ends
 MANY = 4000  # more turns than a loop over units has
+DEEPEST = 10  # more turns than a loop over layers has
 MAX_EXAMPLES = 100_000  # in one product
 LARGE = 1_000_000  # a larger array is not copied
 SMALL = 600  # in an array up to this size, single numbers are followed
@@ -184,8 +185,10 @@ class Tape:
 
     def turns(self, mark: int, items: Any = None) -> Iterator[Any]:
         """A loop's items, until its turns have shown the network enough."""
-        work, passes = self.work, 0
-        is_long = operator.length_hint(items) > MANY and self.last_pass >= 0
+        work, passes, length = self.work, 0, operator.length_hint(items, MANY)
+        if length < DEEPEST and self.counts[self.marks[mark]] < DEEPEST:
+            self.note(mark, "turns", [], float(length))
+        is_long = length > MANY and self.last_pass >= 0
         for turn, item in enumerate(count() if items is None else items):
             # A long loop with no pass in it goes through the outputs of one.
             is_enough = passes >= self.least_turns or is_long and not passes

@@ -34,8 +34,8 @@ def check_like(run: Pass, trained: list[Pass]) -> None:
     """A pass that only predicts needs the steps that were trained."""
     for l, layer in enumerate(run.layers if trained else []):
         others = [each.layers[l] for each in trained]
-        # The largest z has the largest output, so a last sigmoid is optional.
-        is_optional = layer is run.layers[-1] and layer.g.name == "linear"
+        # The largest z has the largest output, whatever the last activation is.
+        is_optional = layer is run.layers[-1] and layer.g.name != "ReLU"
         is_same = any(close(layer.out, x.g.curve(layer.z)) for x in others)
         if not (is_optional or is_same or np.ndim(layer.g.kept)):
             raise Doubt("other-activation", layer.first)

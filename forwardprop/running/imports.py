@@ -98,7 +98,8 @@ def pylab(plots: Fake) -> ModuleType:
     more = dict.fromkeys([*PLOT_NAMES, "plt", "pyplot", "matplotlib"], plots)
     names = {"np": numpy, "numpy": numpy, **more}
     public = (set(numpy.__all__) & set(vars(numpy))) - own
-    return module_with(numpy, __all__=[*public, *names], **names)
+    special = {"__all__": [*public, *names], "__getattr__": plots.__getattr__}
+    return module_with(numpy, **names, **special)
 
 
 def small_scipy(name: str) -> ModuleType:
