@@ -153,10 +153,41 @@ Participant 707,Hal,No submission,Team 1.1,,20.00,-,
         "Participant 705,Flo,-,0",
         "Participant 702,Cy Wu,-,12",
         "Participant 703,Di Li,-,12",
+        "Participant 706,Gus,-,12",
     ]
-    assert "yourself: Team 11" in marks.text
     steps = marks.text.partition("in this order")[2]
     assert 0 < steps.index("gradebook.csv") < steps.index("moodle-feedback.zip")
+
+
+TEAMS = """Identifier,Full name,Status,Group,Grade,Maximum Grade
+Participant 1,Ann,Submitted,C++,,10.00
+Participant 2,Bo,Submitted,C++,,10.00
+Participant 3,Cy,Submitted,C#,,10.00
+Participant 4,Di,Submitted,C#,,10.00
+"""
+
+
+def test_a_members_mark_by_hand_never_goes_to_a_group(grade):
+    files = {f"{MOODLE('C++_3')}/{S}": RIGHT, f"{MOODLE('C#_9')}/{S}": WRONG}
+    given = as_zip(files), "--gradebook", saved("a.csv", TEAMS)
+
+    def by_hand(name):
+        rows = f"student,mark,reason\n{name},5,Late"
+        return grade(*given, "--by-hand", saved("hand.csv", rows))
+
+    for name in "3", "Cy":  # 3 is Cy's id, and the other group's too
+        assert "is a member of C# (9)" in by_hand(name)
+    rows = csv_rows(by_hand("C++ (3)").read("gradebook.csv"))
+    marks = {row["Full name"]: row["Grade"] for row in rows}
+    assert marks == {"Ann": "5", "Bo": "5", "Cy": "0", "Di": "0"}
+
+
+def test_a_loose_file_goes_to_the_login_that_starts_it(grade):
+    export = "Student,ID,SIS Login ID,Section,Lab 3 (8)\n"
+    export += "Ann,1,ann,,\nCy,2,cy,,\nDi,3,di,,\n"
+    files = {f"ann_{S}": RIGHT, "cy.py": RIGHT, "di_hw3.py": RIGHT}
+    marks = grade(as_zip(files), "--gradebook", saved("a.csv", export))
+    assert marks.rows == "ann=10 cy? di?"
 
 
 def test_moodle_in_german_with_hidden_names(back):

@@ -359,3 +359,15 @@ def test_refusals(grade):
     assert "no submissions" in grade("empty")
     assert "nowhere" in grade("nowhere")
     assert "whole zip" in grade(saved("cut.zip", ZIP[:-9]))
+
+
+def test_blackboards_text_box_may_hold_the_answer(grade):
+    typed = {
+        "ann": "There is no student submission text data for this assignment.",
+        "bo": f"<p>{RIGHT.replace(chr(10), '</p><p>')}</p>",
+        "cy": "See https://example.org/my-work",
+    }
+    files = {f"{ATTEMPT(name, 1)}_{S}": WRONG for name in typed}
+    for name, text in typed.items():
+        files[f"{ATTEMPT(name, 1)}.txt"] = f"Submission Field:\n{text}\n"
+    assert grade(as_zip(files)).rows == "ann#ann=0 bo#bo? cy#cy?"

@@ -27,11 +27,13 @@ def apply(path: Path, register: Register) -> None:
     for student in absent:
         student.doubt("no-work")
     everyone = register.students + absent
-    called = names_of(everyone, register)
+    called, members = names_of(everyone, register)
     seen: dict[tuple[Student, str | None], HandMark] = {}
     for row in rows_in(path):
         hand = hand_mark(row, register.rubric)
-        found = called[as_id(plain(row["student"]))]
+        found = called[name := as_id(plain(row["student"]))]
+        if groups := "; ".join(group.title for group in members[name]):
+            raise InputError(say("grade.hand.member", groups=groups, **row))
         if len(found) != 1:
             key = "grade.hand.several" if found else "grade.hand.nobody"
             choices = "; ".join(student.title for student in found)
@@ -97,15 +99,20 @@ def hand_mark(row: dict[str, str], rubric: Rubric) -> HandMark:
     return HandMark(exercise, points, one_line(row["reason"]))
 
 
-def names_of(students: list[Student], register: Register) -> Directory:
-    """Whom an instructor could mean by each name, id, login or path."""
-    called = defaultdict(list)
+def names_of(
+    students: list[Student], register: Register
+) -> tuple[Directory, Directory]:
+    """Whom each name, id, login or path could mean, and the groups that have a
+    member of that name. In Moodle, a group's id can also be a member's."""
+    called, members = defaultdict(list), defaultdict(list)
     for student in students:
         name, id, _ = student.owner
-        names = [student.title, name, id, *student.files]
-        cell, *others = register.cells_of(student.owner)
-        if isinstance(cell, Person) and not others:
-            names += cell.id, cell.name, cell.login
-        for name in {plain(name) for name in names if name}:
-            called[name].append(student)
-    return called
+        cells = register.cells_of(student.owner)
+        people = [cell for cell in cells if isinstance(cell, Person)]
+        own = {plain(n) for p in people for n in (p.id, p.name, p.login) if n}
+        for each in own if len(people) > 1 else []:
+            members[each].append(student)
+        names = filter(None, [student.title, name, id, *student.files])
+        for each in own.union(map(plain, names)):
+            called[each].append(student)
+    return called, members

@@ -124,8 +124,16 @@ class Gradebook:
             self.by_key[self.platform, person.id.casefold()] = person
             if person.login:
                 self.by_key[None, person.login.casefold()] = person
-            for group in set(map(letters, person.groups)) - {""}:
+            for group in set(person.groups) - {"", "-"}:
                 self.groups[group].append(person)
+        self.spellings: dict[str, list[str]] = defaultdict(list)
+        for group in self.groups:
+            self.spellings[letters(group) or group].append(group)
+
+    def members_of(self, name: str) -> list[Person]:
+        """A file's name may have lost some of its group's punctuation."""
+        alike = [name] if name in self.groups else self.spellings[letters(name)]
+        return self.groups[alike[0]] if len(alike) == 1 else []
 
     def people_for(self, owner: Owner) -> list[Person]:
         """The rows that get this owner's mark. A Moodle group has several."""
@@ -135,13 +143,11 @@ class Gradebook:
         if is_own or not self.in_groups:
             return [person] if person else []
         # A group's id can equal a participant's, so only its name can be used.
-        members = self.groups.get(called, [])
-        names = {g for p in members for g in p.groups if letters(g) == called}
-        return members if len(names) == 1 else []
+        return self.members_of(owner.name)
 
     def fits(self, owners: list[Owner]) -> bool:
         """Is it this class's gradebook? The owners show if they are groups."""
-        self.in_groups |= any(letters(o.name) in self.groups for o in owners)
+        self.in_groups |= any(self.members_of(owner.name) for owner in owners)
         return any(map(self.people_for, owners))
 
 

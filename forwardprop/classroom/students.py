@@ -70,7 +70,9 @@ def shares_in(top: str, found: list[Entry], register: Register) -> list[Share]:
         if entry.parts[0]:
             folder[entry.parts[0]].append(entry)
     tags = tags_of(folder, {e.parts[0] for e in entries if e.is_answer}, known)
-    authors = {e.author for e in entries if e.is_answer and len(e.parts) == 1}
+    loose = [e for e in entries if len(e.parts) == 1 and is_own(e)]
+    authors = {e.author for e in loose if e.is_answer}
+    authors |= {n for e in loose for n in starts_of(e) if n.casefold() in known}
 
     # Does a folder around it, or the lack of any classmate, name one student?
     owners, whole = {tag.owner for tag in tags.values()}, entries + outside
@@ -122,11 +124,16 @@ def authors_of(file: Entry, names: set[str], known: set[str]) -> list[str]:
     if file.is_answer:  # a starter with no name is the instructor's
         is_work = file.author or file.is_begun or file.problem
         return [file.author] if is_work else []
-    starts = {file.name[: m.start()] for m in re.finditer("[_. -]", file.name)}
-    authors = starts & names - {""}
+    authors = starts_of(file) & names
     if is_whole(file) or is_known(file.author, known):
         authors.add(file.author)
     return sorted(authors)
+
+
+def starts_of(file: Entry) -> set[str]:
+    """li and li_wei, for li_wei.rar. An answer's name has only one author."""
+    ends = [] if file.is_answer else re.finditer("(?<=.)[_. -]", file.name)
+    return {file.name[: end.start()] for end in ends}
 
 
 def is_own(entry: Entry) -> bool:

@@ -19,6 +19,8 @@ CODE = ".py", ".ipynb", ".txt"  # Notepad adds .txt
 # Browsers add " (1)" to a second copy, and Canvas adds "-1" or a UUID.
 COPY_NUMBER = re.compile(r"( ?\(\d+\)|-\d+|-?[\da-f-]{36}){1,5}(?=\.\w+(/|$))")
 BACKUPS = {".ipynb_checkpoints", ".virtual_documents", ".history"}
+# In Blackboard's receipt, this shows that the student wrote in its text box.
+TYPED = re.compile(r"</?[a-z]+[ />]|https?://")
 # What is no student's own writing, unless it defines an exercise.
 ROUTINE = re.compile(
     r"""(?ix)
@@ -55,7 +57,8 @@ class Entry:
         self.engine = ""  # the one whose answer it is, by its name
         if len(words) == 1 and self.name.lower().endswith(CODE):
             self.engine = "scalar" if words == ["scalar"] else "vectorized"
-        self.is_routine = bool(ROUTINE.search(self.own_path))
+        has_typing = not self.name and TYPED.search(self.code.text)
+        self.is_routine = bool(ROUTINE.search(self.own_path)) and not has_typing
         self.is_backup = not BACKUPS.isdisjoint(self.parts)
         self.is_answer = bool(self.engine) and not self.is_backup
         stem = os.path.splitext(self.own_path)[0].rpartition("/")[2]
