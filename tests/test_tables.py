@@ -173,6 +173,27 @@ def test_one_question_settles_a_table(run, names, header, answers):
         assert f"training examples: {share}" in result.out
 
 
+def test_a_lone_dummy_column_is_not_taken_for_the_labels(run):
+    data = columns() | {"left": np.arange(30) % 2}
+    write("a left is_q is_r sex", "a left land_es land_fr sex_male", data)
+    commands = offered(run("train", "--data", "t.csv", "--out", "w.mat"))
+    assert ["--label-column", "left"] in [command[-2:] for command in commands]
+    write("a left sex", "a has_card is_fraud", data)
+    assert meaning().record.label_column == ["is_fraud"]
+
+
+def test_missing_values_are_not_called_text(run):
+    result = run("train", "--data", write("count holes tree"), "--out", "w.mat")
+    assert not offered(result) and "missing values: 2 (holes)" in result.text
+
+
+def test_columns_with_few_values_are_offered_first(run):
+    data = columns(200) | {"age": np.arange(200) * 7 % 31}
+    typed = ["train", "--data", write("age sex a sign age", "p q r s t", data)]
+    commands = offered(run(*typed, "--out", "w.mat"))
+    assert [command[6] for command in commands[:2]] == ["q", "s"]
+
+
 def test_only_the_labels_may_have_a_blank_name(run):
     rows = Path(write("price a noise b sex zero k", "")).read_text()
     Path("t.csv").write_text(f",a,,b,sex,zero,\n{rows}")
@@ -347,6 +368,9 @@ def test_labels_in_another_letter_case():
     assert meaning().record.output_classes == ["No", "Yes"]
     Path("t.csv").write_text("a,y\n.1,AA\n.2,AA\n.3,Aa\n.4,aa\n")
     with pytest.raises(InputError, match="'Aa' and 'AA' differ"):
+        meaning()
+    Path("t.csv").write_text("a,y\n.1,hid\n.2,hid\n.3,hId\n.4,had\n")
+    with pytest.raises(InputError, match="'hId' and 'hid' differ"):
         meaning()
 
 

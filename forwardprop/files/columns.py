@@ -4,7 +4,7 @@ import numpy as np
 
 from .checks import check_utf8, error, key
 from .doubts import Choice, Runs, about_columns, choose
-from .kinds import could_be_labels, doubt, is_one_hot, one_hot_group
+from .kinds import could_be_labels, doubt, is_dummy, is_one_hot, one_hot_group
 from .known import Known
 from .table import LABEL_NAMES, Columns, Table
 
@@ -88,6 +88,8 @@ def found_labels(table: Table, known: Known, columns: Columns) -> Runs:
         found = list({*texts, *rivals})
     if len(found) != 1 or one_hot_group(table, found[0], columns) != found:
         return []
+    if is_dummy(table, found[0], columns):
+        return []
     is_bias = len(table.lines) > 1 and (table.values[:, found] == 1).all()
     return [[]] if is_bias else [found]
 
@@ -99,10 +101,14 @@ def with_few_values(table: Table, ends: Columns, columns: Columns) -> Columns:
 
 
 def likely_labels(table: Table, known: Known, columns: Columns) -> Runs:
-    """Each column or one-hot group that could be the labels, the ends first."""
-    order = [columns[-1], columns[0], *filter(table.is_text, columns)]
+    """The columns or groups that could be the labels, the likeliest first."""
+    ends = [columns[-1], columns[0]]
+    order = [*ends, *filter(table.is_text, columns)]
     if any(table.names) or len(columns) < 20:  # or else they may be pixels
         order += columns
+    # Few values are likelier to be classes, but an end may have up to 20.
+    counts = {j: len(np.unique(table.cells(j))) for j in order}
+    order.sort(key=lambda j: 0 if j in ends and counts[j] <= 20 else counts[j])
     runs: Runs = []
     for j in order:
         is_new = len(runs) < OFFERED and j not in sum(runs, [])

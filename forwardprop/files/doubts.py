@@ -66,7 +66,7 @@ def in_numeric_order(table: Table, columns: Columns) -> Columns:
 
 
 def explained(table: Table, doubts: Doubts) -> list[str]:
-    why = [say("ask.inputs" if doubts else "ask.labels")]
+    why = []
     for reason in dict.fromkeys(doubts.values()):
         columns = table.titles(j for j in doubts if doubts[j] == reason)
         why.append(say(f"ask.{reason}", columns=columns))
@@ -81,14 +81,17 @@ def about_columns(
     table: Table, known: Known, columns: Columns, runs: Runs, doubts: Doubts
 ) -> InputError:
     """Offer each of these runs of columns as the labels."""
-    why = explained(table, doubts)
+    why = [say("ask.inputs" if doubts else "ask.labels")]
     answers: list[Answer] = []
+    faults = []
     for run in runs:
         try:
             choice = choose(table, known, columns, run)
             answers += answers_for(table, known, choice)
+            doubts = doubts or choice.doubts
         except InputError as fault:
-            why.append(say("ask.fault", fault=fault))
+            faults.append(say("ask.fault", fault=fault))
+    why += explained(table, doubts) + faults
     if any("zero" in answer for answer in answers):
         why.append(say("ask.fault", fault=say("ask.class-order")))
     if known.n and not answers:
@@ -100,6 +103,8 @@ def answers_for(table: Table, known: Known, choice: Choice) -> Iterator[Answer]:
     """Ignore the doubtful inputs, or else keep those that may be real."""
     run, labels, inputs, doubts = choice
     unreal = [j for j in doubts if doubts[j] not in ("counter", "serial")]
+    if len(doubts) == len(inputs) and "gaps" in doubts.values():
+        return  # the real inputs are those with gaps, and must be filled in
     for ignored in dict.fromkeys([tuple(doubts), tuple(unreal)]):
         n = len(inputs) - len(ignored)
         answer: Answer = {"label_column": spelled(table, run)} if run else {}

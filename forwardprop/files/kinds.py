@@ -18,6 +18,10 @@ def nearly_all(tests: Array) -> bool:
     return bool(tests.sum() >= NEARLY_ALL * tests.size)
 
 
+def is_binary(cells: Array) -> bool:
+    return nearly_all((cells == 0) | (cells == 1))
+
+
 def repeats(different: int, m: int) -> bool:
     """Do m values repeat as classes do? Many classes need five rows each."""
     return different <= 0.75 * m and different <= max(20, m / 5)
@@ -43,7 +47,7 @@ def doubt(table: Table, j: int) -> str | None:
     """Why a column may not be an input. Each reason is a key in ask.toml."""
     different, m = np.unique(table.values[:, j]), len(table.lines)
     if np.isnan(different).any():
-        return "text"
+        return "text" if any(table.words[j]) else "gaps"
     if m < 3 or (different % 1).any():
         return None
     if len(different) >= NEARLY_ALL * m:
@@ -67,21 +71,30 @@ def is_one_hot(table: Table, run: Columns) -> bool:
 def one_hot_group(table: Table, j: int, columns: Columns) -> Columns:
     """Column j, and any others that have one 1 in each row together with it."""
     ones = table.values == 1
-    is_binary = (ones | (table.values == 0)).mean(axis=0) >= NEARLY_ALL
+    binary = (ones | (table.values == 0)).mean(axis=0) >= NEARLY_ALL
     run, taken = [j], ones[:, j]
     for step in 1, -1:  # add neighbours, until their 1s share rows
         k = j + step
-        while k in columns and is_binary[[j, k]].all() and not taken.all():
+        while k in columns and binary[[j, k]].all() and not taken.all():
             if not nearly_all(~taken[ones[:, k]]):
                 break
             run, taken, k = sorted([*run, k]), taken | ones[:, k], k + step
-    apart = is_binary & ones.any(axis=0) & ~ones[ones[:, j]].any(axis=0)
+    apart = binary & ones.any(axis=0) & ~ones[ones[:, j]].any(axis=0)
     for group in run, [k for k in columns if k == j or apart[k]]:
         if is_one_hot(table, group):
             return group
     # pd.get_dummies may drop one of kind_ash, kind_elm and kind_oak.
     stems = [name.rpartition("_")[0] for name in table.names]
     return [k for k in run if stems[k] == stems[j]] if stems[j] else [j]
+
+
+def is_dummy(table: Table, j: int, columns: Columns) -> bool:
+    """Is it like sex_male, beside other columns from pd.get_dummies?"""
+    stems = {k: table.names[k].rpartition("_")[0] for k in columns}
+    binary = [k for k in columns if stems[k] and is_binary(table.values[:, k])]
+    groups = ([k for k in binary if stems[k] == s] for s in {*stems.values()})
+    cells = (table.values[:, group] for group in groups if len(group) > 1)
+    return j in binary and any(each.sum(axis=1).max() == 1 for each in cells)
 
 
 def copies(table: Table, inputs: Columns, y: Sequence[Label]) -> Columns:

@@ -73,8 +73,8 @@ def learnable(labels: Labels | None) -> Labels:
     spellings: dict[str, Label] = {}  # the first one of each class
     for label in dict.fromkeys(labels.values):
         other = spellings.setdefault(key(label), label)
-        if other != label and len(key(label)) <= 2 and key(label) != "no":
-            raise refusal("case", label=label, other=other)  # a and A
+        if other != label and (case_matters(label) or case_matters(other)):
+            raise refusal("case", label=label, other=other)
     K, m = len(spellings), len(labels.values)
     if K == 1:
         raise refusal("one-class", label=labels.values[0])
@@ -84,6 +84,13 @@ def learnable(labels: Labels | None) -> Labels:
     if K > MAX_CLASSES or (are_large and not repeats(K, m)):
         raise refusal("amounts", m=m, K=K, most=MAX_CLASSES)
     return labels._replace(values=[spellings[key(c)] for c in labels.values])
+
+
+def case_matters(label: Label) -> bool:
+    """It may in a, Aa or hId. It does not in No, OAK or Red elm."""
+    text = str(label)
+    usual = text.lower(), text.upper(), text.title(), text.capitalize()
+    return text not in usual or (len(text) <= 2 and key(text) != "no")
 
 
 def class_notes(labels: Labels) -> list[str]:
