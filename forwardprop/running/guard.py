@@ -49,7 +49,7 @@ def refuse(action: str, what: object) -> None:
     for frame, _ in walk_stack(sys._getframe()):
         if "__turn__" in frame.f_builtins:  # only learners' code has this
             break
-        if frame.f_code.co_name == "_find_and_load":
+        if frame.f_code.co_name in ("_find_and_load", "_find_spec"):
             return
     raise Stop(action, str(what))
 
