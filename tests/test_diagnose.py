@@ -256,6 +256,31 @@ HIDDEN_FAULTS = {
         "g = found[n] - p / 9",
     ],
     "returned-in-another-order": ["return a, 1 /", "return z, 1 /"],
+    "never-stored": ["p -= 0.1 * g", "p = p - 0.1 * g"],
+    "behind-an-idle-clip": [
+        *["= h - y", "= (1 - y) / (1 - c) - y / c", "    miss =", "    $"],
+        *["$", "c = np.clip(h, 1e-9, 1 - 1e-9)\n    miss ="],
+        *["h * (1 - h)", "h * (2 - h)"],
+    ],
+    "a-flat-gradient-meets-a-column": [
+        *["np.zeros(5)", "np.zeros((5, 1))", "X @ W + b", "X @ W + b.T"],
+        *["p -= 0.1 * g", "new[n] = p - 0.1 * g\n    W, b, V, c = new"],
+        *["old = [", "new = [", "e.sum(axis=0)", "e.sum(0)"],
+    ],
+    "every-prediction-is-1": [
+        *["0.1 * g\n", "0.1 * g\ndef predict(): return $\npredict()"],
+        *["$", "forward(X)[1] > 0"],
+    ],
+    "a-later-network-has-the-fault": [
+        *["a = np.tanh(z)", "a = np.tanh(z) if kind == 'tanh' else relu(z)"],
+        *["old = [", "def relu(z): return np.maximum(z, 0)\nold = ["],
+        *[
+            "for turn in range(500):",
+            "for kind in ['tanh'] * 3 + ['relu']:\n  $",
+        ],
+        *["$", "W = np.random.randn(3, 5)\n  for turn in range(500):"],
+        *["1 - a**2", "1 - a * a"],
+    ],
     "bias-is-subtracted": ["W + b", "W - b"],
     "bias-is-trained-but-unused": ["z = X @ W + b", "z = X @ W"],
 }
@@ -285,6 +310,10 @@ OTHER_METHODS = {
         "    miss =",
         "    forward(X[:4])\n    miss =",
     ],
+    "shuffled-together": [
+        "    a, h =",
+        "    k = np.random.permutation(12); X, y = X[k], y[k]\n    a, h =",
+    ],
     "plot-settings": ["old = [", "from pylab import rcParams\nold = ["],
     "predicts-with-another-last-step": [
         "0.1 * g\n",
@@ -306,6 +335,14 @@ UNPROVED = {
     "predicts-with-no-activation": [
         "0.1 * g\n",
         "0.1 * g\nprint(1 / (1 + np.exp(-((X @ W + b) @ V + c))))\n",
+    ],
+    "only-the-inputs-are-shuffled": [
+        "    a, h =",
+        "    X = X[np.random.permutation(12)]\n    a, h =",
+    ],
+    "the-mean-is-squared": [
+        *["old = [", "def loss(miss): return np.mean(miss) ** 2\nold = ["],
+        *["    d = miss", "    loss(miss)\n    d = miss"],
     ],
     "weights-are-typed": [
         "np.random.randn(3, 5)",
@@ -367,6 +404,13 @@ SLIPS = {
     "wide-comma": ("z2, z3, h\n", "z2，z3, h\n", "syntax-error", "read", 15),
     "offset": (") + 1", ")", "label-offset", "<script>", 18),
     "argmin": ("argmax", "argmin", "smallest-output", "<script>", 18),
+    "max": (
+        "argmax(h, axis=1) + 1",
+        "max(h, axis=1)",
+        "max-for-argmax",
+        "<script>",
+        18,
+    ),
     "no-axis": ("h, axis=1", "h", "argmax-axis", "<script>", 18),
     "zeros": ("(X, 0, 1,", "(X, 0, 0,", "bias-missing", "read", 12),
     "last": ("(z2), 0, 1,", "(z2), 25, 1,", "bias-last", "read", 13),
@@ -423,6 +467,13 @@ CONVENTIONS = {
         "    G1[:, 1:] +=",
         "    T1[:, 0] = 0; G1[:, 1:] +=",
     ],
+    "each-example-goes-forward-again": [
+        "    d3 = h - Y",
+        "    ones(X) @ T1.T\n    d3 = np.vstack([f(x) for x in X]) - Y",
+        "    a1 = ",
+        "    f = lambda x: sigmoid(ones(sigmoid($ @ T1.T)) @ T2.T)\n    a1 = ",
+        *["$", "ones(x[None])"],
+    ],
     "size-counts-the-bias": ["n_inputs + 1", "n_inputs"],
     "other-names": ["(Theta1, Theta2, X)", "(q, p, X)", "Theta1", "p"]
     + ["Theta2", "q"],
@@ -456,6 +507,20 @@ def test_a_fault_in_a_course_function_that_nothing_calls(mistake):
     old, new = COURSE_FAULTS[mistake]
     found = Diagnosed(changed(COST, old, new))
     assert set(found.mistakes) == {mistake} and new in found.blamed
+
+
+def test_a_wrong_factor_in_the_penalty_of_one_layer():
+    found = Diagnosed(changed(COST, "G1[:, 1:] += lam / m", "G1[:, 1:] += lam"))
+    assert found.mistakes == ["penalty-factor"] and "G1[" in found.blamed
+
+
+def test_labels_from_1_are_given_to_code_that_counts_from_0():
+    code = changed(COST, "np.eye(classes)[y - 1]", "np.arange(classes) == y")
+    code += """from scipy.io import loadmat
+data = loadmat("ex4data1.mat")
+cost(np.random.randn(10285) / 9, 400, 25, 10, data["X"], data["y"], 1)"""
+    found = Diagnosed(code)
+    assert found.mistakes == ["label-offset"] and "arange" in found.blamed
 
 
 def test_a_notebook_with_a_helper_in_a_sibling_folder(run):
@@ -596,3 +661,11 @@ def test_a_crash_that_may_not_be_the_programs_is_no_fault(ending):
 def test_a_slope_of_z_that_nothing_calls_is_not_called_right():
     code = "Theta1 = 0\ndef sigmoidGradient(z):\n    return z * (1 - z)\n"
     assert "no such call was seen" in Diagnosed(code).text
+
+
+def test_a_library_is_found_after_the_kits_folder_has_changed(run):
+    """Python then lists that folder again, which the guard must allow."""
+    stale = "import sys\nfor f in sys.path_importer_cache.values():"
+    stale += "\n    if hasattr(f, '_path_mtime'): f._path_mtime = -1\n"
+    Path("own.py").write_text(f"{stale}import h5py\n{SMALL}")
+    assert "needs the file" not in run("diagnose", "own.py").text

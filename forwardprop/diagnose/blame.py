@@ -116,7 +116,7 @@ def wrong_gradient(
     other = right.get(Part(l, not part.is_bias))
     is_proved = other and not np.isnan(other.fit.rate)
     if not mistake and (is_proved or has_error and not is_changed):
-        suspects = ranked(without(work, done) or work) + has_error[-1:]
+        suspects = ranked(without(work, done) or work) + has_error[:-4:-1]
         return Fault("gradient", l + 1, None, suspects + loops_of(suspects))
     suspects = error_suspects(training, l, method, before, mistake) or work
     is_output = layer is training.run.layers[-1]
@@ -212,7 +212,9 @@ def ranked(events: list[Event], hands_on: bool = False) -> list[Event]:
 def is_unusual(event: Event, run: Pass) -> bool:
     """Or is it a product with other data, such as a weight for each class?"""
     start, last = run.start, run.layers[-1]
-    return event.name in UNUSUAL or any(
+    if event.name in UNUSUAL:  # a clip that changes no number does not count
+        return not np.array_equal(event.inputs[:1], [event.result])
+    return any(
         event.name == "mul" and x.size in (len(last.z), last.z.size)
         for x, sources in zip(event.inputs, event.sources)
         if np.ptp(x) and all(each.summed < start for each in sources)

@@ -107,20 +107,27 @@ def judged(tape: Tape) -> Judge | None:
 def check_result(
     judge: Judge, given: dict[str, Any], function: Function, result: Any
 ) -> None:
+    """Right results outweigh any step on the way that was misread."""
     evidence = judge.evidence
-    if evidence.faults:
+    is_named = any(finding.mistake for _, finding in evidence.faults)
+    if is_named or not all(judge.is_sound(r[0]) for r in judge.kinds.values()):
         return
     if np.all(judge.runs[0].layers[0].a[:, -1] != 1):  # the 1 may come last
         check_thetas(judge.runs[0], course.IN_CALLS)
-    if evidence.doubts:
-        return
-    if jobs := Returned(judge, given).jobs(result):
+    returned = Returned(judge, given)
+    jobs = returned.jobs(result)
+    if returned.is_followed and not jobs:
+        evidence.checked.discard(function)
+        evidence.doubts.append((function, say("diagnose.doubt.result")))
+    elif (
+        returned.is_followed
+        or jobs & {"cost", "gradients"}
+        and UNKNOWN not in jobs
+    ):
+        evidence.faults, evidence.doubts, evidence.unsure = [], [], set()
         evidence.checked.add(function)
         for job in sorted(jobs - {UNKNOWN}):
             evidence.remark(function, f"job.{job}")
-    else:
-        evidence.checked.discard(function)
-        evidence.doubts.append((function, say("diagnose.doubt.result")))
 
 
 def call_sigmoid(

@@ -26,7 +26,7 @@ MEANINGS = {
     "s": f"{NO_WEIGHTS}.*(hid.*{SIZE}|{COUNT}hid.*)|l2_?size",
     "n": f"{NO_WEIGHTS}.*(inp.*{SIZE}|{COUNT}(inp|feat).*)|l1_?size",
     "K": f"k|classes|{COUNT}(label|class|out).*|.*(label|class|out).*{SIZE}",
-    "layers": ".*layers|.*sizes|.*dims|architecture|structure|topology",
+    "layers": ".*layers|.*sizes|.*dims|architecture|structure|topology|layout",
     "theta1": f"{THETA}(1|one)",
     "theta2": f"{THETA}(2|two)",
     "weights": ".*(theta|weight|param).*|w|t",

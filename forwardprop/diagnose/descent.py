@@ -21,6 +21,7 @@ def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
     for part in set(training.parts) - set(proofs):
         raise Doubt("unproved", training.run.layers[part.layer].first)
     check_loss(training, method, course)
+    check_pairs(steps)
 
     evidence.trained = True
     evidence.approve(e for proof in proofs.values() for e in proof.events)
@@ -61,11 +62,13 @@ def check_updates(training: Training, proofs: dict[Part, Proof]) -> None:
     if is_lost and step.following:
         raise wrong_update(training, training.parts[0], {}, "examples-lost")
     # With Adam, every pass reaches the result, even if that is never stored.
-    inputs = [run.layers[0].a for run in step.runs]
+    inputs = [run.layers[0].a for run in step.runs + step.lost]
     is_repeated = len(inputs) > 2 and all(
         np.array_equal(inputs[0], x) for x in inputs
     )
     is_broken = any(np.isnan(event.result).any() for event in step.after[:200])
+    if not step.following and is_repeated and step.update(training.parts[0]):
+        raise wrong_update(training, training.parts[0], proofs, "not-stored")
     if not step.following and (is_lost or is_repeated or is_broken):
         raise Doubt("unchanged", training.run.layers[-1].first)
 
@@ -111,3 +114,19 @@ def check_loss(training: Training, method: Method, course: bool) -> None:
         suspects = [e for e in effects(miss, work) if e.name == "mul"][:1]
         number, mistake = len(run.layers) + 1, "derivative-at-output"
         raise Fault("output-error", number, mistake, suspects + miss[:1])
+
+
+def check_pairs(steps: list[Step]) -> None:
+    """Does an example that comes again have the same class as before?"""
+    classes: dict[bytes, bytes] = {}
+    agreements = []
+    for run in (run for step in steps for run in step.runs):
+        rows, t = [row.tobytes() for row in run.layers[0].a[:2000]], run.targets
+        # Data with equal rows may give them different classes.
+        if t is None or (t % 1).any() or len(set(rows)) < max(len(rows), 4):
+            return
+        for row, target in zip(rows, map(np.ndarray.tobytes, t)):
+            agreements += [classes[row] == target] if row in classes else []
+            classes[row] = target
+    if agreements.count(False) > max(1, len(agreements) / 5):
+        raise Doubt("pairs", steps[0].runs[0].layers[0].first)

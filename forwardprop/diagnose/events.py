@@ -11,10 +11,11 @@ from vectorized.forward_propagation import Array
 from .evidence import Mark
 
 TOLERANCE = 5e-4  # it allows for e = 2.718, and for log(h + ε)
+BENDS = "exp", "expit", "tanh", "maximum", "max", "where", "gt", "pow"
 MOVES = "keep", "call"  # these only pass a value on
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Event:
     """One calculation."""
 
@@ -77,6 +78,18 @@ def sized(operands: list[Event]) -> list[Event]:
             ]:
                 giver = having[-1]
             found += [giver] * (sizes.count(size) == 1)
+    # Where a flat array has met a column, both were stretched to a table.
+    for event in causes(operands)[-200:]:
+        given = [x.size for x in event.inputs]
+        if event.name in ("add", "sub") and event.result.size > max(
+            given, default=np.inf
+        ):
+            flat = [
+                e
+                for e in causes([event], event.time - 30)
+                if e.result.shape == event.result.shape[-1:]
+            ]
+            found += [event, *flat]
     return found
 
 

@@ -51,7 +51,8 @@ def check_sums(layer: Layer, number: int) -> None:
         raise Doubt("bias", layer.last)
     own = [e.result for e in given if e.result.size == layer.b.size]
     if own and np.ptp(own[0]) > 1e-9 > np.ptp(layer.b) and layer.b.any():
-        raise Fault("weighted-input", number, "bias-shared", [layer.last])
+        suspects = [layer.last, *layer.sums.bias]
+        raise Fault("weighted-input", number, "bias-shared", suspects)
 
 
 def check_ones(

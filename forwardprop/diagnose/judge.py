@@ -5,16 +5,11 @@ from collections import defaultdict
 import numpy as np
 
 from ..messages import say
+from . import results
 from .descent import check_descent
 from .evidence import Evidence
 from .forward import check_pass, is_usual
 from .network import Pass, PassFinder
-from .results import (
-    check_accuracy,
-    check_cost,
-    check_predictions,
-    check_squares,
-)
 from .steps import Step, steps_in
 from .tape import MAX_WORK, Tape
 from .untrained import check_alone, check_like, check_loops
@@ -87,16 +82,20 @@ class Judge:
         evidence.checked |= {call.parents[0].mark.function for call in usual}
         with evidence.checking():
             for each in run, runs[-1]:
-                check_accuracy(each)
-                evidence.approve(check_predictions(each) if is_sound else [])
+                results.check_accuracy(each)
+                evidence.approve(
+                    results.check_predictions(each) if is_sound else []
+                )
         if not is_sound:
             return
         evidence.networks.append(
             described([r for r in runs if r in self.sound])
         )
         with evidence.checking():
-            evidence.approve(check_cost(run, self.tape.events))
-            check_squares(run)
+            results.check_targets(run)
+            results.check_threshold(run)
+            evidence.approve(results.check_cost(run, self.tape.events))
+            results.check_squares(run)
         with evidence.checking():
             if self.loops and run.kind not in self.loops:
                 check_like(run, self.trained(run))

@@ -11,7 +11,7 @@ import numpy as np
 from vectorized.forward_propagation import Array
 
 from .curves import Activation, activation
-from .events import Event, causes, effects
+from .events import BENDS, Event, causes, effects
 from .sums import Side, Sums, weighted_sums
 
 # Where the units are among a layer's inputs, if there is a column of ones.
@@ -70,7 +70,9 @@ class Pass:
     @cached_property
     def kind(self) -> object:
         """It is the same for the passes of one loop."""
-        return self.stack, self.shapes
+        inside = self.later[: self.layers[-1].first.time - self.start]
+        curves = {e.mark.function for e in inside if e.name in BENDS}
+        return self.stack, self.shapes, frozenset(curves)
 
     def has_weights_of(self, other: "Pass") -> bool:
         return self.shapes == other.shapes and all(

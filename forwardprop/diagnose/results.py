@@ -7,15 +7,15 @@ import numpy as np
 from vectorized.forward_propagation import Array
 
 from .curves import STEEP
-from .events import MOVES, Event, causes, effects
-from .evidence import Doubt, Fault
+from .events import MOVES, Event, causes, close, effects, layouts
+from .evidence import SCRIPT, Doubt, Fault
 from .network import Pass
 from .outputs import pairs_all
 
 COST = re.compile(r"cost|loss|entropy|\bJ\b", re.I)
-SQUARED = re.compile(
-    "(?!.*(prime|deriv|grad|back|d_?mse)).*(mse|squared)", re.I
-)
+NO_SLOPE = "(?i)(?!.*(prime|deriv|grad|back|d_?mse))"
+SQUARED = re.compile(NO_SLOPE + ".*(mse|squared)")
+LOSS = re.compile(NO_SLOPE + ".*(cost|loss)")
 ENOUGH = 8  # labels, to tell how they are counted
 
 
@@ -57,18 +57,36 @@ def check_cost(run: Pass, events: list[Event]) -> list[Event]:
     if not is_cost or one and t.shape[1] > 1 and has_one_term:
         raise Doubt("cost", suspects[0])
     mistake = "cost-term-missing" if one and has_one_term else None
-    raise Fault("loss", None, mistake, suspects)
+    loops = [e.mark.loop for e in suspects if e.name in ("add", "sub", "store")]
+    own = [loop for loop in loops if loop and loop.function.name != SCRIPT]
+    raise Fault("loss", None, mistake, [*suspects, *own])
+
+
+def check_targets(run: Pass) -> None:
+    """Labels from 1 that are taken to count from 0 leave the first unit out."""
+    if (t := run.targets) is not None and min(t.shape) > 2 and len(t) >= ENOUGH:
+        is_one_hot = np.isin(t, (0, 1)).all() and {*t.sum(axis=1)} == {0, 1}
+        if is_one_hot and not t[:, 0].any() and t[:, 1:].any(axis=0).all():
+            users = [e for e in run.after if e.name in ("sub", "mul")]
+            made = [p for e in users for p in e.parents if p.summed < 0]
+            found = [e for e in causes(made) if e.result.size == t.size]
+            raise Fault("target", None, "label-offset", found + users[:1])
 
 
 def check_squares(run: Pass) -> None:
-    """A function with a name such as `mse` must add up the squared misses."""
+    """A function such as `mse`, or a loss that squares, must add up squares."""
     sums = [event for event in run.after if event.name in ("sum", "mean")]
     named = [e for e in sums if SQUARED.match(e.mark.function.title)]
-    if named and run.targets is not None:
-        work = named + effects(named, run.after)
+    powers = [event for event in run.after if event.name == "pow"]
+    squares = [e for e in powers if LOSS.match(e.mark.function.name)]
+    if any(event.name == "log" for event in run.after):
+        squares = []  # they are a penalty's
+    if (first := named or squares) and run.targets is not None:
         total = ((run.layers[-1].out - run.targets) ** 2).sum()
-        numbers = [event.result.sum() for event in work]
+        numbers = [e.result.sum() for e in first + effects(first, run.after)]
         if not is_seen(total, numbers, run):
+            if not named:
+                raise Doubt("cost", squares[0])
             made = causes(named[:1], run.start, run.right)
             raise Fault("loss", None, "not-squared", named[:1] + made[::-1][:3])
 
@@ -98,6 +116,18 @@ def check_predictions(run: Pass) -> list[Event]:
     return right
 
 
+def check_threshold(run: Pass) -> None:
+    """A function such as `predict` must split a sigmoid's outputs somewhere."""
+    last = run.layers[-1]
+    for test in run.after if last.g.name == "sigmoid" else []:
+        is_test = test.name in ("gt", "ge") and test.mark.literal
+        if is_test and "predict" in test.mark.function.name.lower():
+            h, limit = test.inputs
+            is_output = any(close(x, last.out) for x in layouts(h, last.out))
+            if is_output and not 0 < limit.max() < 1:
+                raise Fault("prediction", None, "threshold", [test])
+
+
 def check_accuracy(run: Pass) -> None:
     m, K = run.layers[-1].z.shape
     later = run.after
@@ -109,6 +139,15 @@ def check_accuracy(run: Pass) -> None:
         if sizes != [m, m] or m < ENOUGH:
             continue
         check_share(test, later)
+        tops = [
+            p.maker for p in test.parents if p.maker.name in ("max", "amax")
+        ]
+        if (
+            tops
+            and (tops[0].result % 1).any()
+            and not all((x % 1).any() for x in test.inputs)
+        ):
+            raise Fault("prediction", None, "max-for-argmax", [tops[0], test])
         for p, labels in [test.inputs, test.inputs[::-1]] if choices else []:
             shift = p.ravel() - choices[-1].result.ravel()
             is_shifted = np.ptp(p) and not np.ptp(shift)

@@ -1,6 +1,7 @@
 """Check what a function of the 2011 course gives back, when we call it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from .events import MOVES, Event, causes, close, effects, is_multiple, layouts
 from .evidence import Fault, Mark
 from .gradients import Method, errors
 from .judge import Judge
-from .network import Pass, is_near
+from .network import Pass
 from .results import losses
 from .tape import snapshot
 
@@ -52,6 +53,7 @@ class Returned:
 
     def __init__(self, judge: Judge, given: dict[str, Any]) -> None:
         self.judge, self.given, self.tape = judge, given, judge.tape
+        self.is_followed = not (judge.evidence.faults or judge.evidence.doubts)
         self.last = judge.runs[-1]
         self.runs = self.like(self.last)
         self.m = sum(len(run.layers[0].a) for run in self.runs)
@@ -60,8 +62,14 @@ class Returned:
         self.sizes = [x.size for W in self.weights for x in (W, W[1:])]
 
     def like(self, one: Pass) -> list[Pass]:
-        runs = [run for run in self.judge.runs if run.kind == one.kind]
-        return list(filter(self.judge.is_sound, runs))
+        """If their steps were not followed, our labels give the targets."""
+        runs = list(filter(self.judge.is_sound, self.judge.kinds[one.kind]))
+        if self.is_followed and all(run.targets is not None for run in runs):
+            return runs
+        ends = np.cumsum([len(run.layers[0].a) for run in runs])
+        units = np.eye(one.layers[-1].z.shape[1])
+        targets = np.split(units[np.arange(ends[-1]) % len(units)], ends[:-1])
+        return [replace(run, targets=t) for run, t in zip(runs, targets)]
 
     def jobs(self, value: Any) -> set[str]:
         """Those that the function was seen to do right."""
@@ -70,7 +78,7 @@ class Returned:
         sizes = [W.size for W in self.weights]
         whole = [part for part in parts if np.size(part) == sum(sizes)][-1:]
         apart = {np.size(p): p for p in parts if np.size(p) in sizes}
-        if self.judge.evidence.trained and (whole or len(apart) == len(sizes)):
+        if whole or len(apart) == len(sizes):
             is_right = self.are_gradients(whole or list(apart.values()))
             return found | {"gradients"} if is_right else set()
         has_gradients = self.judge.loops and apart  # but not all of them
@@ -101,13 +109,17 @@ class Returned:
         every = [W * LAMBDA for W in self.weights]
         right = [np.vstack([0 * W[:1], W[1:]]) for W in every]
         nothing = [0 * W for W in every]
-        yield from [(None, right), (None, nothing), ("bias-regularised", every)]
-        slips = {"bias-regularised": every, "penalty-layer-missing": nothing}
-        for mistake, other in slips.items():
+        yield from [(None, right), (None, nothing)]
+        slips = [
+            ("bias-regularised", every),
+            ("penalty-layer-missing", nothing),
+        ]
+        for factor in -1, 2, 1 / 2, self.m, 1 / self.m, self.m**2, 1 / LAMBDA:
+            slips.append(("penalty-factor", [factor * W for W in right]))
+        for mistake, other in slips:  # in both layers, or in one
+            yield mistake, other
             yield mistake, [other[0], right[1]]
             yield mistake, [right[0], other[1]]
-        for factor in -1, 2, 1 / 2, self.m, 1 / self.m, self.m**2, 1 / LAMBDA:
-            yield "penalty-factor", [factor * W for W in right]
 
     def wrong_penalty(self, mistake: str | None, work: list[Event]) -> Fault:
         """Its lines use no example, and do nothing for the forward pass."""
@@ -125,7 +137,6 @@ class Returned:
     def is_cost(self, cost: float, work: list[Event]) -> bool:
         used = [r for r in self.judge.runs if not set(r.after).isdisjoint(work)]
         runs = self.like(used[0]) if used else []
-        runs = [run for run in runs if run.targets is not None]
         total = sum(losses(run)[0].sum() for run in runs)
         for mistake, weights in self.penalties() if runs else ():
             penalty = sum(map(np.vdot, weights, self.weights)) / 2
@@ -141,7 +152,8 @@ class Returned:
         return bool(has_mean) and cost > total / self.m
 
     def are_gradients(self, parts: list[Any]) -> bool:
-        runs = self.like(next(iter(self.judge.loops.values()))[0].runs[0])
+        firsts = [steps[0].runs[0] for steps in self.judge.loops.values()]
+        runs = self.like([*firsts, self.last][0])
         deltas = zip(*(errors(run, Method(False)).deltas for run in runs))
         inputs = zip(*([layer.a for layer in run.layers] for run in runs))
         sums = [np.vstack(a).T @ np.vstack(d) for a, d in zip(inputs, deltas)]
@@ -163,9 +175,11 @@ class Returned:
                     return True
         thetas = np.concatenate(self.weights, axis=None)
         data = np.concatenate(sums, axis=None)
-        is_update = is_near(np.sort(theirs), np.sort(thetas))
+        distance = np.linalg.norm(np.sort(theirs) - np.sort(thetas))
+        is_update = distance < np.linalg.norm(thetas) * (1 - LAMBDA) / 2
         is_scaled = is_multiple(np.sort(np.abs(theirs)), np.sort(np.abs(data)))
-        if "lam" in self.given and not (is_update or is_scaled):
+        is_proved = self.judge.evidence.trained and "lam" in self.given
+        if is_proved and not (is_update or is_scaled):
             raise Fault("gradient", None, None, self.finishing(work))
         return False
 

@@ -104,6 +104,7 @@ def joined(found: list[Sums]) -> list[Sums]:
         sources = sums.left.sources + sums.right.sources
         is_apart = all(e.summed < last.events[0].time for e in sources)
         is_apart &= last.total.ndim == sums.total.ndim == 2
+        is_apart &= last.events[0].result.size == sums.events[0].result.size
         if is_apart and goes_under(sums.left, sums.right, last.right):
             last.left, axis = stacked((last.left, sums.left), 0), 0
         elif is_apart and goes_under(sums.right, sums.left, last.left):

@@ -16,7 +16,7 @@ import numpy as np
 from vectorized.forward_propagation import Array
 
 from ..running.limits import Stop
-from .events import MOVES, Event, sized
+from .events import BENDS, MOVES, Event, sized
 from .evidence import Mark
 
 LOOP_WORK = 1500  # events; 500 numbers in an array count as one more
@@ -29,7 +29,6 @@ SMALL = 600  # in an array up to this size, single numbers are followed
 SYNONYMS = {"matmul": "dot", "inner": "dot", "subtract": "sub", "equal": "eq"}
 SYNONYMS |= {"multiply": "mul", "truediv": "div", "divide": "div"}
 SYNONYMS |= {"fsum": "sum", "negative": "neg", "power": "pow", "square": "pow"}
-BENDS = "exp", "expit", "tanh", "maximum", "max", "where", "gt", "pow"
 NUMBERS = float, np.number, np.bool_
 address = object.__hash__  # as id() is, but that would call the guard
 
@@ -77,6 +76,7 @@ class Tape:
         self.entries: dict[tuple[int, float], list[Event]] = {}
         self.alive: list[Any] = []  # so that Python gives no address out twice
         self.work = self.cuts = 0
+        self.has_sums = False
         self.last_pass = -1  # when a sum last set out for another layer
         self.failed: dict[str, list[Mark]] = {}  # what is behind each error
         self.lost_turns: list[tuple[Mark, int]] = []  # a return, and its time
@@ -192,6 +192,8 @@ class Tape:
         for turn, item in enumerate(count() if items is None else items):
             # A long loop with no pass in it goes through the outputs of one.
             is_enough = passes >= self.least_turns or is_long and not passes
+            if length < DEEPEST and (isinstance(item, str) or callable(item)):
+                is_enough = False  # each may be another kind of network
             is_full = self.work > MAX_WORK and turn > 20
             if is_full or is_enough and self.work - work > LOOP_WORK:
                 self.cuts += 1
@@ -221,6 +223,13 @@ class Tape:
                 result = np.zeros_like(result, float) + weights
             else:
                 result[...] = weights
+        is_routine = self.counts[here] > MANY and name not in (
+            "dot",
+            "mul",
+            "sum",
+        )
+        if is_routine and not self.has_sums:
+            return result  # it reads data, one number at a time
         sources = [self.sources(arg) for arg in args]
         parents = sources[0] if name in MOVES else sum(sources, [])
         summed = max([-1, *(parent.summed for parent in parents)])
@@ -239,6 +248,7 @@ class Tape:
         event.bent = max([-1, *(parent.bent for parent in parents)])
         event.bent = summed if name in BENDS else event.bent
         if is_product:
+            self.has_sums = True
             self.last_pass = max(self.last_pass, event.bent)
         # Nothing looks at the inputs of the others, and copying is slow.
         if name == "mul" or event.summed >= 0 and name != "pick":

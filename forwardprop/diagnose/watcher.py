@@ -81,9 +81,9 @@ class Watcher(Surroundings):
         for function in sorted(
             functions, key=lambda f: len(self.called[f].doubts)
         ):
-            alone, doubts = self.called[function], evidence.doubts
-            if function in alone.checked:  # this settles the script's doubts
-                evidence.doubts = [d for d in doubts if d[0] != function]
+            alone = self.called[function]
+            if function in alone.checked:
+                settle(evidence, function, alone)
             elif function in evidence.checked and not alone.faults:
                 continue
             evidence.add(alone)
@@ -110,6 +110,20 @@ class Watcher(Surroundings):
             if is_idle and is_loaded and PRODUCT.search(mark.place.code):
                 reason = say("diagnose.doubt.not-called")
                 evidence.doubts.append((mark.function, reason))
+
+
+def settle(evidence: Evidence, function: Function, alone: Evidence) -> None:
+    """It is right with our arguments, so a vague fault may be its caller's."""
+    evidence.doubts = [d for d in evidence.doubts if d[0] != function]
+    vague = [
+        f for f in evidence.faults if f[0] == function and not f[1].mistake
+    ]
+    if vague and alone.remarks and not (alone.faults or alone.doubts):
+        evidence.faults = [f for f in evidence.faults if f not in vague]
+        evidence.unsure.discard(function)
+        script = Function(SCRIPT, None, function.place)
+        reason = say("diagnose.doubt.arguments", name=function.title)
+        evidence.doubts.append((script, reason))
 
 
 def look_at_start(tape: Tape) -> tuple[Sizes, dict[object, Evidence]]:
