@@ -571,3 +571,22 @@ def test_an_edit_is_stopped_in_a_loop_that_catches_every_error():
     return right / len(y) + 1"""
     (finding,) = mark("scalar.accuracy", code).findings
     assert finding.mends[0].place.line == 9
+
+
+@pytest.mark.parametrize("names", ["self, p, y", "p", "y, p"])
+def test_a_slip_in_the_def_line_is_pointed_to(names):
+    code = f"\ndef accuracy({names}):\n    return sum(p) / len(y)"
+    result = mark("scalar.accuracy", code)
+    assert result.findings[0].lines == [2]
+    assert "calls accuracy(p, y)" in " ".join(render.message(result).split())
+
+
+def test_a_function_pasted_inside_its_stub_has_a_line():
+    code = "def sigmoid(z):\n    def sigmoid(z):\n        return z"
+    assert mark("scalar.sigmoid", code).findings[0].lines == [1]
+
+
+def test_a_wrong_import_is_among_the_lines():
+    code = "from numpy import exp2 as exp\n"
+    code += "def sigmoid(z):\n    return 1 / (1 + exp(-z))"
+    assert 1 in mark("vectorized.sigmoid", code).findings[0].lines

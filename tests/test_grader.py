@@ -161,6 +161,25 @@ def cost(thetas, X, y, lam, right=cost):
     assert mark("scalar.cost", PLAIN["scalar"] + slow).status == status
 
 
+@pytest.mark.parametrize(
+    "imports, start",
+    [
+        ("from scipy import optimize, special", ""),
+        ("import scipy.special\nimport scipy.optimize", "scipy."),
+    ],
+)
+def test_an_unused_part_of_scipy_costs_nothing(imports, start):
+    code = f"{imports}\ndef sigmoid(z): return {start}special.expit(z)"
+    assert mark("vectorized.sigmoid", code).status == "passed"
+    code = code.replace("return", f"{start}optimize.fmin; return")
+    assert mark("vectorized.sigmoid", code).mistake == "forbidden-import"
+
+
+def test_a_prediction_must_look_at_every_output():
+    code = edited(PLAIN["vectorized"], "X), axis=1)", "X)[:, :100], axis=1)")
+    assert mark("vectorized.predict", code).status == "failed"
+
+
 @pytest.mark.skipif(
     int("300") is int("300"), reason="in this Python, `is` works for our labels"
 )

@@ -241,6 +241,15 @@ def test_helper_modules_follow_the_same_rules_as_in_grade(run, module, score):
     assert graded(run)["score"] == score
 
 
+def test_a_helper_in_a_folder_on_the_path(run):
+    set_only("scalar.sigmoid")
+    answer = "import sys\nsys.path.append('./lib')\nfrom acts import sigmoid"
+    for at in "", "class/ann/":
+        Path(f"{at}lib").mkdir(parents=True)
+        write({f"{at}my_scalar.py": answer, f"{at}lib/acts.py": RIGHT})
+    assert run("check").status == 0 and graded(run)["score"] == 2.5
+
+
 def test_a_file_that_cannot_be_read_costs_only_itself(run):
     set_only("scalar.sigmoid", "vectorized.sigmoid")
     solve()

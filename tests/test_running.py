@@ -135,6 +135,15 @@ NOTEBOOKS = {
         f"%%writefile tools.py\nimport math\n{SIGMOID}",
         "from tools import sigmoid",
     ],
+    "writefile-adds": [
+        "%%writefile a.py\nimport math",
+        f"%%writefile -a a.py\n{SIGMOID}",
+        "%run -i a",
+    ],
+    "writefile-in-a-folder": [
+        f"%%writefile lib/a.py\nimport math\n{SIGMOID}",
+        "from lib.a import sigmoid as g\nfrom a import sigmoid\nsigmoid = g",
+    ],
     "writefile-then-run": [
         f"%%writefile a.py\nimport math\n{SIGMOID}",
         "%run a.py",

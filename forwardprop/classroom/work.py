@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..grading.exercises import FUNCTIONS
-from ..learner.folder import NOT_HELPERS, is_blank
+from ..learner.folder import helper_paths, is_blank
 from ..running.source import Source
-from ..running.statements import definitions, imported
+from ..running.statements import definitions
 from .platforms import BLACKBOARD, Tag
 
 ENGINE = re.compile(r"(?i)(?:my[ _-]?)?(scalar|vectori[sz]ed?)")
@@ -107,13 +107,6 @@ def helpers_of(answer: Entry, entries: list[Entry]) -> dict[str, Entry]:
     """The student's own modules that an answer imports, directly or not."""
     folder = "".join(answer.own_path.rpartition("/")[:2])
     latest = {e.own_path: e for e in sorted(entries, key=lambda e: e.upload)}
-    helpers: dict[str, Entry] = {}
-    waiting = [answer]
-    while waiting:
-        for module in imported(waiting.pop().code) - NOT_HELPERS - {*helpers}:
-            stem = folder + module.replace(".", "/")
-            for path in f"{stem}.py", f"{stem}/__init__.py":
-                if path in latest and not latest[path].problem:
-                    helpers[module] = latest[path]
-                    waiting.append(latest[path])
-    return helpers
+    usable = {path: e.code for path, e in latest.items() if e.digest}
+    paths = helper_paths([answer.code], lambda path: usable.get(folder + path))
+    return {module: latest[folder + path] for module, path in paths.items()}

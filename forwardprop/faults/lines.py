@@ -18,7 +18,7 @@ from .paths import RouteSearch
 
 MOST_LINES = 200  # more are pasted data, and would be slow to go through
 WORD = re.compile(r"\.T\b|\w+")  # .T is no use of a variable T
-NO_WORK = re.compile(r"$|#|import |from |(else|try|(def|class) [^=]*):$")
+NO_WORK = re.compile(r"$|#|import |(else|try|(def|class) [^=]*):$")
 
 
 class Line(NamedTuple):
@@ -60,7 +60,7 @@ def lines_of(top: Statement, source: Source) -> list[Line]:
 def lines_used(
     sources: list[Source], trace: Trace, trusted: Collection[str]
 ) -> list[Line]:
-    """The lines of each function that ran, and of the constants in them."""
+    """The lines of each function that ran, with its constants and imports."""
     ran: list[Line] = []
     constants: list[Line] = []
     for source, top in [(s, top) for s in sources for top in split(s)]:
@@ -68,7 +68,7 @@ def lines_used(
             lines = lines_of(top, source)
             if any(line.start in trace.started for line in lines):
                 ran += lines
-            elif isinstance(top.tree, ast.Assign):
+            elif isinstance(top.tree, ast.Assign | ast.ImportFrom):
                 constants += lines
     words = {word for line in ran for word in WORD.findall(line.place.code)}
     for tree in {line.top.tree for line in ran}:  # a parameter hides a constant

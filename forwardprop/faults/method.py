@@ -16,10 +16,7 @@ from vectorized.forward_propagation import Array
 from ..grading.cases import Case
 
 Values = dict[str, Any]  # by name, such as z2, a2 or theta1
-
-
-def g(z: Any) -> Array:
-    return 1 / (1 + np.exp(-z))
+g: Callable[[Any], Array] = vectorized.sigmoid
 
 
 def ones_on(a: Array, unit: Any = 1.0) -> Array:

@@ -48,6 +48,7 @@ COMMON = [
     Recipe((2, 3, 2), 2053, large=True, engine="vectorized"),
 ]
 MANY_CLASSES = Recipe((1, 300), 300, large=True)
+LATE_WINNER = Recipe((1, 210), 2, large=True, change=networks.late_winner)
 PAST_INT16 = Recipe((1, 2), 60_001, large=True, engine="vectorized")
 # A clip of z is too small to see, unless these make it matter.
 HIDDEN = Recipe((1, 2, 3), 9, lam=0, change=networks.steep_hidden, margin=0.05)
@@ -64,7 +65,8 @@ RECIPES = {  # the exercises that need more than COMMON
     + [replace(TINY, z=z, tolerance=1e-3) for z in HUGE_Z],
     "weighted_input": [*COMMON, LARGE_INPUTS, Recipe((1, 260), 1, large=True)],
     "hypothesis": [*FORWARD, replace(LARGE_INPUTS, tolerance=1e-3)],
-    "predict": [*FORWARD, replace(SMALL, m=41)],  # a few could match by luck
+    # A few predictions could match by luck.
+    "predict": [*FORWARD, replace(SMALL, m=41), LATE_WINNER],
     "accuracy": [*COMMON, MANY_CLASSES, PAST_INT16],
     "target": [*COMMON, MANY_CLASSES],
     "loss": [*COMMON, CONFIDENT],

@@ -1,5 +1,6 @@
 """The findings for an attempt that has failed. They never change its mark."""
 
+import ast
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..faults.findings import Example, Finding
 from ..faults.lines import Line, at, lines_used, suspects, unused_in
 from ..running.outcome import Outcome
 from ..running.source import Source
+from ..running.statements import definitions, split
 from .attempts import TURNS, Attempt, CaseRun
 from .cases import SMALL, Case, case
 from .networks import few_classes
@@ -46,7 +48,7 @@ class Explainer:
         if self.attempt.stopped:
             return [self.of_stop(runs[-1])]
         wrong = next((run for run in runs if not run.right), None)
-        found = self.of_result(wrong) if wrong else []
+        found = self.of_header(wrong) or self.of_result(wrong) if wrong else []
         for asked, outcome, _ in runs:
             if outcome.changed and (outcome.returned or not wrong):
                 # A fault with no name may only follow from this one.
@@ -54,9 +56,32 @@ class Explainer:
                 found = [each for each in found if each.mistake not in vague]
                 found.append(self.of_change(asked))
                 break
+        name = self.typical.function
+        headers = [
+            d.place for d in definitions(self.sources[0]) if d.name == name
+        ]
+        for finding in found:  # no line of the function has run
+            finding.places = finding.places or headers[-1:]
         if loop:
             found.append(Finding(mistake="loop-in-vectorized", places=[loop]))
         return found
+
+    def of_header(self, wrong: CaseRun) -> list[Finding]:
+        """Can the `def` line take the arguments, each under its own name?"""
+        name, wanted = wrong.case.function, list(wrong.case.args)
+        own = [s.tree for s in split(self.sources[0]) if name in s.binds]
+        match own:
+            case [*_, ast.FunctionDef(args=args, decorator_list=[]) as tree]:
+                names = [each.arg for each in args.posonlyargs + args.args]
+                least = len(names) - len(args.defaults)
+                fits = args.vararg or least <= len(wanted) <= len(names)
+                if not fits or {*names} == {*wanted} and names != wanted:
+                    places = [self.sources[0].place(tree.lineno)]
+                    found = Finding(places=places, remark="parameters")
+                    found.mistake = "exception" if wrong.outcome.error else None
+                    found.facts = {"call": f"{name}({', '.join(wanted)})"}
+                    return [found]
+        return []
 
     def of_stop(self, run: CaseRun) -> Finding:
         found = as_seen(run, self.attempt.stopped)

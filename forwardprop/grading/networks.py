@@ -118,6 +118,11 @@ def confident(net: Network) -> Network:
     return net.shifted(np.array([14, -14]))._replace(y=np.ones_like(net.y))
 
 
+def late_winner(net: Network) -> Network:
+    """Unit 200 of many wins, so code must look past the first ones."""
+    return net.shifted(20.0 * (np.arange(len(net.thetas[-1])) == 199))
+
+
 def steep_hidden(net: Network) -> Network:
     """Two hidden units are almost 0 and 1, and huge weights show the rest."""
     hidden = np.array([[0.8 - STEEP, 0.5], [STEEP - 0.8, 0.5]])

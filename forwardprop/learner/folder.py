@@ -1,12 +1,16 @@
 """Read a folder of exercises: what is set, and what the learner has written."""
 
 import os
+import re
 import sys
 from collections import ChainMap
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 from .. import ENGINES, InputError
 from ..faults.findings import Result
@@ -23,6 +27,7 @@ from .settings import RUBRIC, setting
 # A learner's file with one of these names can hide the real module.
 MODULES = {"forwardprop", "numpy", "pytest", "scipy", *sys.stdlib_module_names}
 NOT_HELPERS = {"my_scalar", "my_vectorized"}  # one cannot import the other
+FOLDER = re.compile(r"""['"](?:\./)?(\w[\w/-]*?)/?['"]""")  # inside their own
 
 
 @dataclass
@@ -117,15 +122,29 @@ def is_blank(source: Source) -> bool:
     return begun == {False} or not source.text.strip()
 
 
-def helpers_in(folder: Path, answers: list[Source]) -> dict[str, Source]:
-    """The learner's own modules that the answers import, directly or not."""
-    helpers: dict[str, Source] = {}
-    waiting = list(answers)
-    while waiting:
-        for module in imported(waiting.pop()) - NOT_HELPERS - set(helpers):
+def helper_paths(
+    answers: list[Source], source_at: Callable[[str], Source | None]
+) -> dict[str, str]:
+    """The file of each own module that the answers import, directly or not."""
+    paths: dict[str, str] = {}
+    waiting, folders = list(answers), [""]
+    for source in waiting:  # it grows
+        for line in re.findall(r"sys\.path\b.*", source.text):
+            folders += [f"{name}/" for name in FOLDER.findall(line)]
+        for module in sorted(imported(source) - NOT_HELPERS - set(paths)):
             stem = module.replace(".", "/")
-            for name in f"{stem}.py", f"{stem}/__init__.py":
-                with suppress(OSError, InputError):
-                    helpers[module] = read(name, (folder / name).read_bytes())
-                    waiting.append(helpers[module])
-    return helpers
+            for folder, end in product(folders, [".py", "/__init__.py"]):
+                if helper := source_at(folder + stem + end):
+                    paths[module] = folder + stem + end
+                    waiting.append(helper)
+                    break
+    return paths
+
+
+def helpers_in(folder: Path, answers: list[Source]) -> dict[str, Source]:
+    def source_at(path: str) -> Any:
+        with suppress(OSError, InputError):
+            return read(path, (folder / path).read_bytes())
+
+    paths = helper_paths(answers, source_at)
+    return {module: source_at(path) for module, path in paths.items()}

@@ -46,15 +46,20 @@ def code_of(magic: re.Match[str]) -> str:
 
 
 def module_in(line: str) -> str:
-    """The name under which the .py file on a magic's line is imported."""
-    file = re.search(r"[^\s'\"]+(?=\.py\b)", line)
-    name = PurePath(file[0]).name if file else ""
-    return name if name.isidentifier() else ""
+    """The module that a magic's line names: lib.h for lib/h.py or lib/h."""
+    words = (word.strip("'\"").removeprefix("./") for word in line.split())
+    names = (word.removesuffix(".py") for word in words)
+    found = (name for name in names if name.replace("/", "").isidentifier())
+    return next(found, "").replace("/", ".")
 
 
-def module_written(cell: str) -> tuple[str, str]:
-    """The module that a %%writefile cell makes, if any, and its code."""
-    first = re.match(r"\s*%%(?:writefile|file) .*", cell)
-    if not first:
-        return "", ""
-    return module_in(first[0]), cell.replace(first[0].lstrip(), "", 1)
+def modules_written(cells: list[str]) -> dict[str, str]:
+    """The code of each module that a %%writefile cell makes, or adds to."""
+    found: dict[str, str] = {}
+    for cell in cells:
+        if first := re.match(r"\s*%%(?:writefile|file) (.*\.py\b.*)", cell):
+            name = module_in(first[1]) or PurePath(first[1].strip()).stem
+            adds = {"-a", "--append"}.intersection(first[1].split())
+            before = found.get(name, "") if adds else ""
+            found[name] = before + cell.replace(first[0].lstrip(), "", 1)
+    return found

@@ -109,13 +109,26 @@ class Runner(Program):
             only_shows = within(name, SHOWING) and name != "pylab"
             if "*" in fromlist and not only_shows:
                 raise Stop("import", name)  # which names it sets is not known
-            return Fake(name, self.forbid, [*name.split("."), *fromlist])
+            return self.fake(name, fromlist)
         elif within(name, ["scipy"]) and not find_spec("scipy"):
             module = imports.small_scipy(name)
         else:
             module = super().library(name, fromlist)
         loops = visible_loops(module) if self.shows_loops else {}
         return module_with(module, **loops) if loops else module
+
+    def fake(self, name: str, fromlist: Sequence[str]) -> Fake:
+        """After `import scipy.io`, scipy is fake, but not scipy.special."""
+        fake = Fake(name, self.forbid, [*name.split("."), *fromlist])
+        package = name if fromlist else name.split(".")[0]
+        for home, _, part in (
+            module.rpartition(".") for module in self.allowed
+        ):
+            if home == package and any(
+                part in s.text for s in self.files.values()
+            ):
+                vars(fake)[part] = self.library(f"{home}.{part}", [part])
+        return fake
 
     def forbid(self, module: str) -> None:
         """Outside functions, code that only shows something does nothing."""

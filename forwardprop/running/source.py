@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from .. import InputError
 from ..messages import say
-from .cells import as_python, module_written
+from .cells import as_python, modules_written
 
 
 class Place(NamedTuple):
@@ -57,8 +57,10 @@ class Source:
 
     def written(self) -> dict[str, "Source"]:
         """The modules that a notebook makes with %%writefile."""
-        made = (module_written(self.typed[number]) for number, _ in self.cells)
-        return {name: Source(f"{name}.py", code) for name, code in made if name}
+        made = modules_written([self.typed[number] for number, _ in self.cells])
+        sources = {name: Source(f"{name}.py", made[name]) for name in made}
+        # With its folder on sys.path, lib.h is imported as h.
+        return {n.rpartition(".")[2]: s for n, s in sources.items()} | sources
 
 
 def unix_lines(text: str) -> str:
