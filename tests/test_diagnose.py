@@ -281,6 +281,14 @@ HIDDEN_FAULTS = {
         *["$", "W = np.random.randn(3, 5)\n  for turn in range(500):"],
         *["1 - a**2", "1 - a * a"],
     ],
+    "the-caller-swaps-the-arguments": [
+        *["old = [", "def misses(h, y): return h - y\nold = ["],
+        *["= h - y", "= misses(y, h)"],
+    ],
+    "a-clip-hides-outputs-above-1": [
+        *["    miss =", "    y * np.log(np.clip(h, 0, 1 - 1e-9))\n    miss ="],
+        *["1 / (1 + np.exp(", "(1 / 1 + np.exp("],
+    ],
     "bias-is-subtracted": ["W + b", "W - b"],
     "bias-is-trained-but-unused": ["z = X @ W + b", "z = X @ W"],
 }
@@ -313,6 +321,10 @@ OTHER_METHODS = {
     "shuffled-together": [
         "    a, h =",
         "    k = np.random.permutation(12); X, y = X[k], y[k]\n    a, h =",
+    ],
+    "stores-into-an-array-with-no-axes": [
+        "old = [",
+        "for x in np.nditer(b, op_flags=['readwrite']): x[...] = 0\nold = [",
     ],
     "plot-settings": ["old = [", "from pylab import rcParams\nold = ["],
     "predicts-with-another-last-step": [
@@ -473,6 +485,10 @@ CONVENTIONS = {
         "    a1 = ",
         "    f = lambda x: sigmoid(ones(sigmoid($ @ T1.T)) @ T2.T)\n    a1 = ",
         *["$", "ones(x[None])"],
+    ],
+    "works-out-z-again": [
+        "(d3 @ T2 * a2 * (1 - a2))[:, 1:]",
+        "(d3 @ T2)[:, 1:] * sigmoid(z := a1 @ T1.T) * sigmoid(-z)",
     ],
     "size-counts-the-bias": ["n_inputs + 1", "n_inputs"],
     "other-names": ["(Theta1, Theta2, X)", "(q, p, X)", "Theta1", "p"]

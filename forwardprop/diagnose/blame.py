@@ -240,7 +240,10 @@ def wrong_update(
     if mistake == "step-uphill" and not right and len(updates) > 1:
         # One cause is likelier than one in each update.
         suspects = [e for e in work if e.name == "sub"][:1] + suspects
+    # A caller may have swapped the outputs and the targets.
+    misses = [e for e in work if e.name == "sub" and mistake == "step-uphill"]
+    callers = [mark for miss in misses[:1] for mark in miss.stack[-2:-1]]
     layer = training.run.layers[part.layer]
     if part.is_bias and layer.last.name == "sub":
         suspects.insert(0, layer.last)
-    return Fault("update", part.layer + 1, mistake, suspects)
+    return Fault("update", part.layer + 1, mistake, [*suspects, *callers])

@@ -71,6 +71,8 @@ class Activation(NamedTuple):
 def activation(z: Array, a: Array, dropout: bool = False) -> Activation | None:
     """The usual function that turns z into a most exactly, if any does."""
     curves, lowest = dict(CURVES), np.where(a != 0, z, np.inf).argmin()
+    if z.shape[1] == 1:  # it would always give 1, as a clipped output may
+        del curves["softmax"]
     if z.flat[lowest] < 0 < (leak := a.flat[lowest] / z.flat[lowest]) < 0.5:
         curves["leaky ReLU"] = lambda z: np.maximum(z, leak * z)
     found = [Activation(name, curve) for name, curve in curves.items()]

@@ -74,7 +74,7 @@ def was_bent(layer: Layer, events: list[Event]) -> bool:
     for _, value in made:
         for a in layouts(value, layer.z):
             if (g := activation(layer.z, a)) and g.name != "linear" and a.any():
-                return g.name != "softmax" or a.shape[1] > 1
+                return True
     return False
 
 

@@ -35,6 +35,8 @@ class Layer:
 
     @cached_property
     def b(self) -> Array:
+        if self.z.shape[1:] != self.W.shape[1:]:  # forward.py reports that
+            return np.zeros(self.W.shape[1])
         b = self.z[0] - self.a[0] @ self.W
         return b if self.sums.events[1:] and abs(b).max() > 1e-12 else 0 * b
 
@@ -194,7 +196,7 @@ def reuses(side: Side, sums: Sums) -> bool:
         both = sums.left.sources + sums.right.sources
         if made.isdisjoint(event.maker for event in both):
             return False
-    some = side.rows.ravel()[:20]
+    some = side.rows.flat[:: side.rows.size // 20 + 1]
     is_telling = np.ptp(some) or side.rows.size == 1  # all 0s could be anything
     for old in sums.left.rows, sums.right.rows:
         sizes = old.size, old.size - len(old)

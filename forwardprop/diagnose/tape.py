@@ -163,7 +163,8 @@ class Tape:
         before = None if is_costly else snapshot(whole)
         self.attempt(operator.setitem, (whole, index, value))
         if is_one:
-            self.entries[root(whole), whole[index]] = self.sources(value)
+            entry = whole[index].item()
+            self.entries[root(whole), entry] = self.sources(value)
         if is_costly:  # only a corner of it is copied
             corner = whole[(slice(1),) * whole.ndim]
             self.note(mark, "store", (corner, value), corner, np.zeros(1))
