@@ -86,6 +86,13 @@ KINDS = {
     "n = W .* W": "Octave",
     "lambda = 1": "such as lam",
     "n = 1\n  n = 2": "indent",
+    "if n: pass\nelse if n: pass": "elif",
+    "def f(): len = len(row)\nf()": "Give the variable another name",
+    "np.array([W, row])": "plain list",
+    "raise 1 / n": "write `return`",
+    "W.astype(np.int)": "Write only int",
+    "np.zeros(W)": "x.shape",
+    "1 / W.shape": "X.shape[0]",
 }
 
 

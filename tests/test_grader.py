@@ -314,6 +314,16 @@ RARELY_WRONG = {
         "if y[i] == j + 1 else 0\n            delta",
         "if y[X.index(X[i])] == j + 1 else 0\n            delta",
     ),
+    "index-of-output": (
+        "scalar.cost",
+        "j + 1 else 0\n            total +=",
+        "H[i].index(H[i][j]) + 1 else 0\n            total +=",
+    ),
+    "index-of-error": (
+        "scalar.gradients",
+        "grads[l][j][k] += delta",
+        "grads[l][delta.index(delta[j]) if l else j][k] += delta",
+    ),
     "first-above-half": (
         "scalar.predict",
         "h.index(max(h))",

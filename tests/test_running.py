@@ -6,10 +6,11 @@ import sys
 
 import pytest
 from conftest import PLAIN, WRONG_SIGN
-from marking import edited, lost, mark, mark_all
+from marking import edited, lost, mark, mark_all, mark_guarded
 
 from forwardprop import InputError
 from forwardprop.grading.exercises import FUNCTIONS
+from forwardprop.learner.folder import helpers_in
 from forwardprop.messages import render
 from forwardprop.running import source, statements
 from forwardprop.running.source import Source
@@ -179,9 +180,10 @@ UNSTARTED = {
     "calls-unwritten": [
         "def e(z): raise NotImplementedError\ndef sigmoid(z): return e(z)"
     ],
+    "only-text": [STUB.replace(":\n", ':\n    """g\n    return z"""\n')],
     "stub-below": [SIGMOID, STUB],
     "text-cell": [STUB, f"text:```python\n{SIGMOID}```"],
-    "misspelled": [SIGMOID.replace("sigmoid", "sigmod")],
+    "misspelled": [STUB, SIGMOID.replace("sigmoid", "Sigmoid")],
     "indented": ["def main():\n    def sigmoid(z): return z"],
     "not-defined": ["x = 1"],
 }
@@ -205,6 +207,58 @@ def test_a_syntax_error_costs_its_own_function(start):
     assert lost(results) == {"hypothesis": "syntax-error"}
     line = plain[: plain.index(header)].count("\n") + 1
     assert results["hypothesis"].findings[0].line in (line, line + 1)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "    g = z\nreturn g",
+        "    raise NotImplementedError\nreturn z",
+        "    g = z\n    break",
+        "    g = z\n    from math import *",
+        "    g = z\n    return max(a=1, a=2)",
+    ],
+)
+def test_an_error_that_only_the_compiler_finds_is_a_syntax_error(body):
+    code = f"def sigmoid(z):\n{body}\ndef accuracy(p, y): return 0"
+    results = mark_guarded("scalar", code)
+    [finding] = results["sigmoid"].findings
+    assert (finding.mistake, finding.line) == ("syntax-error", 3)
+    assert results["accuracy"].mistake != "syntax-error"
+
+
+@pytest.mark.parametrize(
+    "first, second",
+    [("import maths", "math.exp"), ("import numpy", "np.exp")],
+)
+def test_a_missing_module_points_to_the_import_that_is_not_used(first, second):
+    code = f"{first}\ndef sigmoid(z):\n    return 1 / (1 + {second}(-z))"
+    assert mark("vectorized.sigmoid", code).findings[0].lines == [1, 3]
+
+
+@pytest.mark.parametrize("file", ["__init__", "tools"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from .act import sigmoid",
+        "from .act import *",
+        "from . import act; sigmoid = act.sigmoid",
+    ],
+)
+def test_a_package_may_import_its_own_parts(file, line, tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib" / "act.py").write_text(f"import math\n{SIGMOID}")
+    (tmp_path / "lib" / f"{file}.py").write_text(line)
+    module = f"lib.{file}".removesuffix(".__init__")
+    answer = Source("my_scalar.py", f"from {module} import sigmoid")
+    helpers = helpers_in(tmp_path, [answer])
+    assert mark("scalar.sigmoid", answer, helpers=helpers).status == "passed"
+
+
+def test_a_function_may_display_a_value():
+    code = "import math\nfrom IPython.display import display\n"
+    code += SIGMOID.replace("return", "display(z); return")
+    assert mark("scalar.sigmoid", code).status == "passed"
 
 
 def test_a_broken_helper_is_shown_to_the_function_that_calls_it():

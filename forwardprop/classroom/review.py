@@ -75,6 +75,7 @@ def look_inside(
     """Doubt the mark if a cell, a module or the whole answer did not run."""
     path, lost = answer.path, student.lost_in(answer.engine)
     codes = [entry.code for entry in (answer, *helpers.values())]
+    modules = set().union(*map(imported, codes, ["", *helpers]))
     own = {n.split(".")[0] for n in (*helpers, *NOT_HELPERS, "__main__")}
     for name in lost:
         result = student.exercises[f"{answer.engine}.{name}"]
@@ -86,7 +87,7 @@ def look_inside(
             numbers = ", ".join(map(str, sorted(cells)))
             student.doubt("cells", path=path, name=name, cells=numbers)
         if result["mistake"] == "forbidden-import":
-            wanted = {n.split(".")[0] for code in codes for n in imported(code)}
+            wanted = {n.split(".")[0] for n in modules}
             for module in sorted(wanted - own):
                 if not find_spec(module):
                     student.doubt("absent", path=path, module=module)

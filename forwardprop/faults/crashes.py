@@ -11,6 +11,7 @@ NUMBER = r"'(?:int|float|numpy.\w+\d)'"
 # groups fill the gaps. Patterns are matched against the error and its line.
 SYNTAX = {
     "character": r"invalid (?:non-printable )?character",
+    "else-if": r"\ncode: else ?if\b",
     "colon": r"expected ':'",
     "unclosed": r"'(.)' was never closed",
     "unopened": r"(?:unmatched|closing parenthesis) '(.)'",
@@ -32,6 +33,7 @@ RUNNING = {
     "library": r"name '(exp|log|e|dot|zeros|ones|argmax|mean)' is not defined",
     "ln": r"(?:name|attribute) 'ln'",
     "unknown-name": r"name '(\w+)' is not defined",
+    "hidden": r"(?s)local variable '(\w+)'.*\ncode: [^\n]*\b\1\(",
     "unset": r"local variable '(\w+)'",
     "call-e": r"(?s)not callable.*\nfailing: (?:\w+\.)?e\(",
     "call-number": rf"{NUMBER} object is not callable",
@@ -47,6 +49,9 @@ RUNNING = {
     "broadcast": r"could not be broadcast together with shapes",
     "join-flat": r"same number of dimensions",
     "join": r"must match exactly",
+    "ragged": r"inhomogeneous shape",
+    "raise": r"exceptions must derive",
+    "removed": r"module 'numpy' has no attribute '(int|float)'",
     "reshape": r"cannot reshape array of size (\d+)",
     "axis": r"axis (-?\d+) is out of bounds for array of dimension (\d+)",
     "one-number": r"arrays can be converted to Python scalars",
@@ -60,6 +65,7 @@ RUNNING = {
     "index-number": rf"{NUMBER} object (?:is not sub|does not)|index to scalar",
     "lazy": r"'(zip|map|generator|enumerate|\w+iterator)' (?:object is not sub"
     r"|has no len)",
+    "size": r"(?s)TypeError.*integer.*\nfailing: [\w.]*(zeros|ones)\(",
     "range-of-list": r"'(?:list|tuple|numpy.ndarray)' object cannot be interp"
     r"|converted to a scalar index",
     "whole-number": r"cannot be interpreted as an integer",
@@ -68,6 +74,7 @@ RUNNING = {
     "length": rf"{NUMBER} has no len",
     "join-list": r"concatenate list|for \+=?: '(?:int|float)' and 'list'",
     "list-for-number": r"TypeError.*(?:\blist\b|multiply sequence)",
+    "tuple-for-number": r"unsupported operand.*'tuple'",
     "list-for-array": r"'list' .* no attribute '(shape|T|size|dot|sum)'",
     "number-for-array": r"'(?:int|float|bool)' object has no attribute '(\w+)'",
     "attribute": r"no attribute '(\w+)'",

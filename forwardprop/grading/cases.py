@@ -53,6 +53,7 @@ PAST_INT16 = Recipe((1, 2), 60_001, large=True, engine="vectorized")
 # A clip of z is too small to see, unless these make it matter.
 HIDDEN = Recipe((1, 2, 3), 9, lam=0, change=networks.steep_hidden, margin=0.05)
 CONFIDENT = Recipe((2, 3, 2), 3, lam=0, change=networks.confident, margin=1e-5)
+EQUAL = Recipe((2, 2, 3), 2, change=networks.equal_outputs)
 NEAR_ZERO = replace(SMALL, change=networks.near_zero)
 FORWARD = [*COMMON, NEAR_ZERO, replace(SMALL, change=networks.near_one), HIDDEN]
 LARGE_INPUTS = replace(SMALL, change=networks.large_inputs)
@@ -69,9 +70,9 @@ RECIPES = {  # the exercises that need more than COMMON
     "predict": [*FORWARD, replace(SMALL, m=41), LATE_WINNER],
     "accuracy": [*COMMON, MANY_CLASSES, PAST_INT16],
     "target": [*COMMON, MANY_CLASSES],
-    "loss": [*COMMON, CONFIDENT],
-    "cost": [*COMMON, CONFIDENT, HIDDEN, HUGE],
-    "gradients": [*COMMON, CONFIDENT, HIDDEN],
+    "loss": [*COMMON, CONFIDENT, EQUAL],
+    "cost": [*COMMON, CONFIDENT, HIDDEN, EQUAL, HUGE],
+    "gradients": [*COMMON, CONFIDENT, HIDDEN, EQUAL],
 }
 
 

@@ -150,9 +150,9 @@ class Explainer:
         if (
             crash := search.outcome.crash
         ) and stage not in search.best.mistakes:
-            found.crash = crash
+            found.crash, found.places = crash, found.places + crash.related
             if not places or kind_of(crash)[0] in ONE_LINE:
-                found.places = [crash.frames[-1].place]
+                found.places = [crash.frames[-1].place, *crash.related]
         return found
 
     def narrow(self, found: Finding, lines: list[Line], *failed: Case) -> bool:

@@ -101,6 +101,11 @@ def repeated_weights(net: Network) -> Network:
     return net._replace(thetas=[hidden, hidden.copy(), net.thetas[-1]])
 
 
+def equal_outputs(net: Network) -> Network:
+    """As at a start where all weights are the same."""
+    return net._replace(thetas=[net.thetas[0], 0 * net.thetas[1] + 0.5])
+
+
 def large_weights(net: Network) -> Network:
     return net._replace(thetas=[theta * 1000 for theta in net.thetas])
 

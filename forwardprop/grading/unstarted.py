@@ -38,13 +38,15 @@ def why_unstarted(
         is_text = cell not in dict(source.cells) or "%%" in text
         if has_work and is_text:
             return explained("text-cell", function=function, cell=cell)
-    if is_defined:
-        return explained("empty")
+    others = {each.name for each in defined if each.begun} - set(IN_ORDER)
+    for name in get_close_matches(function, others, 1, 0.8):
+        return explained("misspelled", function=function, name=name)
     for number, line in enumerate(source.lines, start=1):
         if re.match(rf"\s+{header}", line):
             place = where(source.place(number))
             return explained("indented", function=function, place=place)
-    others = {each.name for each in defined} - set(IN_ORDER)
-    for name in get_close_matches(function, others, 1, 0.8):
-        return explained("misspelled", function=function, name=name)
-    return explained("not-defined", function=function)
+    if not is_defined:
+        return explained("not-defined", function=function)
+    body = re.search(rf"(?s){header}.*?(?=\n\S|$)", source.text)
+    has_return = body and re.search(r"(?m)^[\s#]*return \S", body[0])
+    return explained("only-text" if has_return else "empty")

@@ -127,16 +127,16 @@ def helper_paths(
 ) -> dict[str, str]:
     """The file of each own module that the answers import, directly or not."""
     paths: dict[str, str] = {}
-    waiting, folders = list(answers), [""]
-    for source in waiting:  # it grows
+    waiting, folders = [(answer, "") for answer in answers], [""]
+    for source, name in waiting:  # it grows
         for line in re.findall(r"sys\.path\b.*", source.text):
-            folders += [f"{name}/" for name in FOLDER.findall(line)]
-        for module in sorted(imported(source) - NOT_HELPERS - set(paths)):
+            folders += [f"{folder}/" for folder in FOLDER.findall(line)]
+        for module in sorted(imported(source, name) - NOT_HELPERS - set(paths)):
             stem = module.replace(".", "/")
             for folder, end in product(folders, [".py", "/__init__.py"]):
                 if helper := source_at(folder + stem + end):
                     paths[module] = folder + stem + end
-                    waiting.append(helper)
+                    waiting.append((helper, module))
                     break
     return paths
 

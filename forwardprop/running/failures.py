@@ -69,7 +69,7 @@ def describe(
     outcome, entry = Outcome(), error.__traceback__
     running: dict[Place, tuple[TracebackType, Source]] = {}
     with suppress(Exception):  # its own __str__ can fail
-        outcome.text = str(error)[:300]
+        outcome.text = str(error).strip().partition("\n")[0][:300]
     while entry:
         code, line = entry.tb_frame.f_code, entry.tb_lineno or 1
         if source := files.get(code.co_filename):
@@ -85,8 +85,18 @@ def describe(
         last = [*running.values()][-2:]
         frames = [frame_of(*each) for each in last]
         near = names_like(error, outcome.text, last[-1][0].tb_frame)
-        outcome.crash = Crash(outcome.error, outcome.text, frames, near)
+        is_module = name and f"{name}." in frames[-1].place.code
+        imports = idle_imports(last[-1][1]) if is_module else []
+        seen = frames, near, imports
+        outcome.crash = Crash(outcome.error, outcome.text, *seen)
     return outcome
+
+
+def idle_imports(source: Source) -> list[Place]:
+    """Those that give no name with a dot after it, such as `import maths`."""
+    used = set(re.findall(r"(\w+)\.\w", source.text))
+    idle = [s for s in split(source) if s.imports and not s.binds & used]
+    return [source.place(statement.line) for statement in idle]
 
 
 def unreadable(error: SyntaxError, source: Source) -> Crash:
@@ -115,7 +125,7 @@ def names_like(error: BaseException, text: str, frame: FrameType) -> list[str]:
     known = dir(error.obj) if isinstance(error, AttributeError) else known
     by_lower = {name.lower(): name for name in known if name[0].isalpha()}
     alike = get_close_matches(quoted[-1].lower(), by_lower, 2, 0.65)
-    return [by_lower[name] for name in alike]
+    return [by_lower[name] for name in alike if by_lower[name] != quoted[-1]]
 
 
 def frame_of(entry: TracebackType, source: Source) -> Frame:

@@ -35,21 +35,20 @@ SILENT = {
 }
 # These modules could do anything without an event.
 NATIVE = "_tkinter", "_dbm", "_gdbm", "readline", "_test"
+# A library may look around the machine as it starts: numpy.testing even starts
+# a process. And to show a syntax error, Python's compiler opens the file.
+TRUSTED = "_find_and_load", "_find_spec", "compiled_statement"
 WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 
 def refuse(action: str, what: object) -> None:
-    """Stop the learner's code, but not a library that is being imported.
-
-    A library may look around the machine as it starts. numpy.testing, which
-    `from numpy import *` loads, even starts a process.
-    """
+    """Stop the learner's code, but not what TRUSTED functions do for it."""
     if not Stop.listeners:  # no learner's code is being watched
         return
     for frame, _ in walk_stack(sys._getframe()):
         if "__turn__" in frame.f_builtins:  # only learners' code has this
             break
-        if frame.f_code.co_name in ("_find_and_load", "_find_spec"):
+        if frame.f_code.co_name in TRUSTED:
             return
     raise Stop(action, str(what))
 

@@ -22,7 +22,7 @@ from .imports import Fake, module_with
 from .limits import MAX_SECONDS, MAX_TURNS, Prints, Stop, turn_counter
 from .outcome import Call, Outcome, own_faults
 from .source import Source
-from .statements import Statement, split
+from .statements import Statement, absolute, package_of, split
 from .tracing import Recorder
 
 # A type hint like np.ndarray is no use of np, so hints are never evaluated.
@@ -100,9 +100,13 @@ class Program:
 
     def import_(self, name: str, *args: Any, **options: Any) -> Any:
         """What an `import` in the learner's code calls."""
-        options |= zip(["globals", "locals", "fromlist"], args)
+        options |= zip(["globals", "locals", "fromlist", "level"], args)
         caller, fromlist = sys._getframe(1), options.get("fromlist") or ()
         importer = caller.f_code.co_filename
+        package = caller.f_globals.get("__package__", "")
+        whole = absolute("." * options.get("level", 0) + name, package)
+        if self.sources.keys() & {whole, *(f"{whole}.{p}" for p in fromlist)}:
+            name = whole
         if module := self.own(name, importer):
             for part in fromlist:  # each could be a module too
                 self.own(f"{name}.{part}", importer)
@@ -136,6 +140,7 @@ class Program:
             self.modules[name], source = module, self.sources[name]
             names = vars(module)
             names.update(__builtins__=self.builtins, __file__=source.name)
+            names["__package__"] = package_of(name, source)
             if (version := (source.name, self.traced)) not in self.parsed:
                 self.parsed[version] = split(source)
             for number, statement in enumerate(self.parsed[version]):
@@ -155,7 +160,7 @@ class Program:
         with self.watch(SECOND_TRY if known else self.turns) as outcome:
             if known and known != "lines":  # it would end this process
                 raise Stop(known)
-            exec(self.code(part, source), names)
+            exec(self.compiled_statement(part, source), names)
         self.printed += outcome.printed
         if not outcome.returned:
             outcome.calls = outcome.calls or [Call(source.place(part.line))]
@@ -174,16 +179,15 @@ class Program:
                         exec(ast.unparse(inner.tree), names)
         self.loading.pop()
 
-    def code(self, statement: Statement, source: Source) -> CodeType:
-        if statement.error:
-            raise statement.error
-        if statement not in self.compiled:
-            tree = ast.Module(self.transform(statement.tree, source), [])
+    def compiled_statement(self, part: Statement, source: Source) -> CodeType:
+        if part.error:
+            raise part.error
+        if part not in self.compiled:
+            tree = ast.Module(self.transform(part.tree, source), [])
             if self.turns:
                 limits.add_turns(tree)
-            code = compile(tree, source.name, "exec", LAZY_HINTS)
-            self.compiled[statement] = code
-        return self.compiled[statement]
+            self.compiled[part] = compile(tree, source.name, "exec", LAZY_HINTS)
+        return self.compiled[part]
 
     @contextmanager
     def watch(self, turns: int | None = MAX_TURNS) -> Iterator[Outcome]:

@@ -132,7 +132,8 @@ class Runner(Program):
 
     def forbid(self, module: str) -> None:
         """Outside functions, code that only shows something does nothing."""
-        if not (self.loading and within(module, SHOWING)):
+        harmless = SHOWING if self.loading else ["IPython"]  # it is like print
+        if not within(module, harmless):
             raise Stop("import", module)
 
     def call_all(self, requests: list[Request]) -> list[Outcome]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from importlib.util import resolve_name
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -83,7 +84,14 @@ def split(source: Source) -> list[Statement]:
     with warnings.catch_warnings(action="ignore"):
         for start, end in pairwise([*edges, len(source.lines)]):
             found += recover(source.lines, start, end)
+    unfinished: set[str] = set()  # the last function, if it ends with no return
     for statement in found:
+        match statement.tree:
+            case ast.FunctionDef(name=name, body=body):
+                ends = map(type, [*body, *ast.walk(body[-1])])
+                unfinished = set() if ast.Return in ends else {name}
+            case ast.Return():  # it has lost its indent, so that one is broken
+                statement.defines, statement.binds = True, unfinished
         if statement.error:
             statement.error.filename = source.name
             statement.error.lineno = statement.line
@@ -144,13 +152,29 @@ def damaged(lines: list[str], start: int, end: int) -> list[Statement]:
     return found
 
 
-def imported(source: Source) -> set[str]:
-    """What might be a module. `from a import b` gives a and a.b."""
+def imported(source: Source, module: str = "") -> set[str]:
+    """What might be a module. `from a import b` gives a and a.b.
+
+    `module` is the source's own name, for a line such as `from . import b`.
+    """
     found: set[str] = set()
-    for _, package, names in IMPORT.findall(source.text):
+    for _, start, names in IMPORT.findall(source.text):
+        package = absolute(start, package_of(module, source))
         parts = re.findall(r"(?:^|,) *([\w.*]+)", names)
         found.update([package], (f"{package}.{part}" for part in parts))
     return {name.strip(".") for name in found} - {""}
+
+
+def package_of(module: str, source: Source) -> str:
+    is_package = source.name.endswith("__init__.py")
+    return module if is_package else module.rpartition(".")[0]
+
+
+def absolute(name: str, package: str) -> str:
+    """lib.tools, for .tools in the package lib."""
+    with suppress(ImportError):  # it is in no package
+        return resolve_name(name, package)
+    return name.lstrip(".")
 
 
 class Definition(NamedTuple):
@@ -182,5 +206,7 @@ def definitions(source: Source) -> list[Definition]:
 
 
 def is_filler(line: ast.stmt) -> bool:
+    if isinstance(line, ast.Raise):  # a formula may stand in its brackets
+        return not any(isinstance(node, ast.BinOp) for node in ast.walk(line))
     value = line.value if isinstance(line, ast.Expr) else line
-    return isinstance(value, ast.Constant | ast.Raise | ast.Pass)
+    return isinstance(value, ast.Constant | ast.Pass)
