@@ -283,6 +283,12 @@ MENDED = {
     "indent": ("scalar.predict", "        p.append", "            p.append"),
     "return": ("scalar.sigmoid", "return 1 / bottom", "print(1 / bottom)"),
     "no-store": ("scalar.predict", "p.append", "p = p.append"),
+    "store": (
+        "vectorized.sigmoid",
+        "return 1 / (1 + np.exp(-z))",
+        "np.exp(-z); return 1 / (1 + z)",
+    ),
+    "step": ("vectorized.gradients", "- 1, -1, -1)", "- 1, -1)"),
     "operator": ("scalar.accuracy", "!= label", "== label"),
     "function": ("vectorized.predict", "argmax", "argmin"),
     "number": ("scalar.accuracy", "wrong = 0", "wrong = 1"),

@@ -11,7 +11,7 @@ from ast import unparse as code
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from ..running.failures import span_of
+from ..running.failures import names_of, span_of
 from ..running.source import Place
 from .findings import Mend
 from .lines import Line, unused_in
@@ -19,6 +19,7 @@ from .lines import Line, unused_in
 BATCH, BATCHES = 50, 6  # edits in a batch, and the most batches
 MAX_LINES, MAX_WIDTH = 16, 200
 TOKEN = re.compile(r"[\w.]*\d|\w+|[-+*/<>=!]=|\*\*|//|\S")
+IN_PLACE = re.compile(r"print|(?!np\.)\S+\.(append|insert)")
 # A bracket that closes a term too early, as in a[k] + 1, or a term too late.
 TERM, CLOSE = r"( ?[-+*/]+ ?[\w.]+)", r"([)\]])"
 # Each of these is easily typed in place of another one in its group.
@@ -134,6 +135,8 @@ def other_forms(node: ast.AST) -> Iterator[tuple[str, Any, list[str]]]:
     match node:
         case ast.Expr(ast.Call(ast.Name("print"), [value])) | ast.Expr(value):
             yield "return", node, [f"return {code(value)}"]
+            if not IN_PLACE.match(code(value)):
+                yield "store", node, [f"{n} = $" for n in names_of(value)]
         case ast.Assign(value=ast.Call(ast.Attribute()) as method):
             yield "no-store", node, [code(method)]
         case ast.Compare(a, [ast.Is() | ast.In()], [b]):
@@ -160,6 +163,7 @@ def other_forms(node: ast.AST) -> Iterator[tuple[str, Any, list[str]]]:
         case ast.Call(f, [first, *others]) if code(f).endswith("range"):
             yield from (("by-one", each, by_one) for each in [first, *others])
             yield "start", first, ["1, $"]
+            yield from (("step", end, ["$, -1"]) for end in others[:1])
             yield "items", node, re.findall(r"^range\(len(.*)\)", code(node))
         case ast.Call(function, [a, b, *others], options):
             swapped = ast.Call(function, [b, a, *others], options)
