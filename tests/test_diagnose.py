@@ -238,6 +238,15 @@ for turn in range(500):
 CLIPPED = "p -= 0.1 * g", "p -= 0.1 * np.clip(g, -0.01, 0.01)"
 MOMENTUM = "p -= 0.1 * g", "old[n] = 0.9 * old[n] + g\n        p -= old[n] / 9"
 ADAGRAD = "0.1 * g", "0.1 * g / np.sqrt(g**2 + 1)"
+PREDICTS = [
+    "0.1 * g\n",
+    """0.1 * g
+def predict(X):
+    z = np.tanh(X @ W + b) @ V + c
+    return 1 / (1 + np.exp(-z)) > 0.5
+predict(X)
+""",
+]
 # The last edit of each is the fault.
 HIDDEN_FAULTS = {
     "behind-a-clip": [*CLIPPED, "1 - a**2", "1 - a"],
@@ -289,6 +298,19 @@ HIDDEN_FAULTS = {
         *["    miss =", "    y * np.log(np.clip(h, 0, 1 - 1e-9))\n    miss ="],
         *["1 / (1 + np.exp(", "(1 / 1 + np.exp("],
     ],
+    "predicts-with-no-activation": [
+        *PREDICTS,
+        "np.tanh(X @ W + b)",
+        "(X @ W + b)",
+    ],
+    "predicts-with-no-bias": [*PREDICTS, "tanh(X @ W + b)", "tanh(X @ W)"],
+    "predicts-on-a-fine-grid": [
+        *[*PREDICTS, "predict(X)\n", "predict(np.c_[$, $, $])\n"],
+        *["$", "np.meshgrid(*[np.arange(400.0)] * 2)[0].ravel() / 400"],
+        *["> 0.5", "> 0"],
+    ],
+    "the-activation-is-not-that-of-the-slope": ["np.tanh(z)", "z.clip(0)"],
+    "flat-targets": ["X[:, :1] * X[:, 1:2]", "X[:, 0] * X[:, 1]"],
     "bias-is-subtracted": ["W + b", "W - b"],
     "bias-is-trained-but-unused": ["z = X @ W + b", "z = X @ W"],
 }
@@ -331,6 +353,7 @@ OTHER_METHODS = {
         "0.1 * g\n",
         "0.1 * g\nprint(np.tanh(np.tanh(X @ W + b) @ V + c))\n",
     ],
+    "predicts": PREDICTS,
     "an-option-named-args": ["old = [", "dict(args=1, function=2)\nold = ["],
 }
 
@@ -348,6 +371,8 @@ UNPROVED = {
         "0.1 * g\n",
         "0.1 * g\nprint(1 / (1 + np.exp(-((X @ W + b) @ V + c))))\n",
     ],
+    "predicts-the-other-class": [*PREDICTS, "> 0.5", "< 0.5"],
+    "predicts-z": [*PREDICTS, "1 / (1 + np.exp(-z)) > 0.5", "z"],
     "only-the-inputs-are-shuffled": [
         "    a, h =",
         "    X = X[np.random.permutation(12)]\n    a, h =",
@@ -475,10 +500,7 @@ CONVENTIONS = {
     "no-penalty": ["    cut,", "    lam = 0\n    cut,"],
     "size-written-in": ["len(X)\n", "5000\n"],
     "no-log-of-zero": ["log(h)", "log(h + 1e-5)"],
-    "changes-its-weights": [
-        "    G1[:, 1:] +=",
-        "    T1[:, 0] = 0; G1[:, 1:] +=",
-    ],
+    "returns-a-list": ['G2.ravel("C")]', 'G2.ravel("C")].tolist()'],
     "each-example-goes-forward-again": [
         "    d3 = h - Y",
         "    ones(X) @ T1.T\n    d3 = np.vstack([f(x) for x in X]) - Y",
@@ -501,6 +523,50 @@ def test_course_functions_in_any_convention_are_right(name):
     found = Diagnosed(changed(COST, *CONVENTIONS[name]))
     verdicts = [found.entries[f]["verdict"] for f in ("predict", "cost")]
     assert (found.verdict, verdicts) == ("right", ["right", "right"])
+
+
+def test_a_function_that_zeroes_its_callers_weights_is_not_called_right():
+    found = Diagnosed(changed(COST, "    G2[:,", "    T2[:, 0] = 0; G2[:,"))
+    assert found.verdict == "not-run" and ".copy()" in found.text
+
+
+def test_a_penalty_is_found_behind_a_list():
+    edits = "G2[:, 1:] += lam / m", "G2[:, 1:] += lam"
+    found = Diagnosed(changed(COST, *CONVENTIONS["returns-a-list"], *edits))
+    assert edits[1] in found.blamed
+
+
+def test_a_loop_over_examples_may_work_out_z_again():
+    loop = """    G1 = G2 = 0
+    for x, t in zip(a1, Y):
+        a = np.r_[1, sigmoid(T1 @ x)]
+        d = sigmoid(T2 @ a) - t
+        G2 += np.outer(d, a) / m
+        G1 += np.outer(d @ T2[:, 1:] * a[1:] * sigmoid(-(T1 @ x)), x) / m
+"""
+    start, end = COST.index("    d3 ="), COST.index("    G1[:,")
+    assert Diagnosed(COST[:start] + loop + COST[end:]).verdict == "right"
+
+
+ONE_STEP = """import math
+x1, x2, t = 0.3, 0.8, 1
+u1, u2, u3, u4, v1, v2 = 0.1, -0.2, 0.7, 0.4, 0.5, -0.6
+def g(z): return 1 / (1 + math.exp(-z))
+a1 = g(x1 * u1 + x2 * u2)
+a2 = g(x1 * u3 + x2 * u4)
+h = g(a1 * v1 + a2 * v2)
+d = (h - t) * h * (1 - h)
+d1 = d * v1 * a1 * (1 - a1)
+d2 = d * v2 * a2 * (1 - a2)
+print(v1 - 0.9 * d * a1, v2 - 0.9 * d * a2)
+print(u1 - 0.9 * d1 * x1, u2 - 0.9 * d1 * x2)
+print(u3 - 0.9 * d2 * x1, u4 - 0.9 * d2 * x2)
+"""
+
+
+def test_one_step_with_a_name_for_each_weight():
+    assert Diagnosed(ONE_STEP).verdict == "right"
+    assert 10 in Diagnosed(changed(ONE_STEP, "d * v2", "d * v1")).lines
 
 
 COURSE_FAULTS = {

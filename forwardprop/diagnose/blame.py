@@ -184,8 +184,10 @@ def with_callers(
         shared = set()  # a slope function may be right for other arguments
         suspects = [e for e in suspects if e.name == "call"][-1:] + suspects
     callers = [m for e in suspects for m in e.stack[-2:] if m not in shared]
-    # With no activation, the slope may be right and the activation left out.
+    # The slope may be right, and the activation left out or the wrong one.
     forward = [*layer.path, layer.last] if layer.g.name == "linear" else []
+    if mistake == "other-derivative":
+        forward += sorted(layer.path, key=lambda event: len(event.stack))[:1]
     return [*suspects, *callers, *forward, *loops_of(suspects)]
 
 

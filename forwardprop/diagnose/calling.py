@@ -82,6 +82,10 @@ def call_network(
             with (evidence := fitting.evidence).checking():
                 check_result(fitting, given, function, results[0])
             if not evidence.doubts:
+                weights = dict(zip(given, args.values())).get("weights")
+                if isinstance(weights, np.ndarray) and not weights.all():
+                    reason = say("diagnose.doubt.zeroes-weights")
+                    evidence.doubts.append((function, reason))
                 return evidence
         work += tape.counts.total()
         if outcome.stop or work > MAX_WORK or results and not tape.events:

@@ -12,6 +12,7 @@ from .evidence import Mark
 
 TOLERANCE = 5e-4  # it allows for e = 2.718, and for log(h + ε)
 BENDS = "exp", "expit", "tanh", "maximum", "max", "where", "gt", "pow"
+TESTS = "gt", "ge", "lt", "le"
 MOVES = "keep", "call"  # these only pass a value on
 
 

@@ -15,6 +15,7 @@ from .tape import MAX_WORK, Tape
 from .untrained import check_alone, check_like, check_loops
 
 MAX_STEPS = 6  # of one training loop
+FEW = 4  # passes, whose predictions are looked at
 
 
 class Judge:
@@ -92,13 +93,16 @@ class Judge:
             described([r for r in runs if r in self.sound])
         )
         with evidence.checking():
+            latest = list(filter(self.is_sound, runs[-FEW:])) or [run]
+            results.check_answers(latest, self.tape.answers)
+        with evidence.checking():
             results.check_targets(run)
             results.check_threshold(run)
             evidence.approve(results.check_cost(run, self.tape.events))
             results.check_squares(run)
         with evidence.checking():
             if self.loops and run.kind not in self.loops:
-                check_like(run, self.trained(run))
+                check_like(run, self.trained(run), self.tape)
             elif not self.loops:
                 check_alone(runs, self.tape, self.course)
 

@@ -88,7 +88,7 @@ class PassFinder:
         self.events, self.sums = events, weighted_sums(events)
         # For each event, the last sums that it comes from.
         self.fed = {event: sums for sums in self.sums for event in sums.events}
-        self.summing = set(self.fed)
+        self.products = {e for e in self.fed if e.summed == e.time}
         for event in events:
             if event not in self.fed and (sums := self.feeder(event.parents)):
                 self.fed[event] = sums
@@ -127,7 +127,7 @@ class PassFinder:
             if layer.first.stack in starts or not self.feeder(sources):
                 return layer
             if self.before and layer.W.shape == self.before.W.shape:
-                behind = {e.maker for e in causes(sources, ends=self.summing)}
+                behind = {e.maker for e in causes(sources, 0, self.products)}
                 old = {event.maker for event in self.before.weights.sources}
                 if old & behind or not old and is_near(layer.W, self.before.W):
                     return layer

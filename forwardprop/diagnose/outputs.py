@@ -91,7 +91,8 @@ def meetings(run: Pass, alone: set[Event]) -> Iterator[Meeting]:
         ours = [not alone.isdisjoint(sources) for sources in event.sources]
         is_pair = len(ours) == 2 and sum(ours) == 1
         if is_pair and event.name == "sub" and pairs_all(event, m):
-            raise Fault("output-error", None, "label-broadcast", [event])
+            suspects = [event, *(x.maker for x in event.sources[ours[0]])]
+            raise Fault("output-error", None, "label-broadcast", suspects)
         is_store = event.name == "store" and ours[0]
         if is_store and changed_by_one([event]).any():
             stores = stores or [event]

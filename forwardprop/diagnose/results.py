@@ -11,6 +11,7 @@ from .events import MOVES, Event, causes, close, effects, layouts
 from .evidence import SCRIPT, Doubt, Fault
 from .network import Pass
 from .outputs import pairs_all
+from .tape import Answer
 
 COST = re.compile(r"cost|loss|entropy|\bJ\b", re.I)
 NO_SLOPE = "(?i)(?!.*(prime|deriv|grad|back|d_?mse))"
@@ -114,6 +115,23 @@ def check_predictions(run: Pass) -> list[Event]:
         mistake = "argmax-axis" if is_argmax else "smallest-output"
         raise Fault("prediction", None, mistake, choices[:1])
     return right
+
+
+def check_answers(runs: list[Pass], answers: list[Answer]) -> None:
+    """A function such as `predict` should not give the least likely class."""
+    pairs = [
+        (answer.ravel(), run.layers[-1].out)
+        for times, answer in answers
+        for run in runs
+        if run.start in times and answer.size == len(run.layers[-1].z)
+    ]
+    if pairs and runs[0].layers[-1].g.name in ("sigmoid", "softmax"):
+        given, h = map(np.concatenate, zip(*pairs))
+        h = np.c_[1 - h, h] if h.shape[1] == 1 else h
+        # With more classes, it may be the most likely one, counted from 1.
+        is_best = h.shape[1] > 2 and np.all(given == h.argmax(axis=1) + 1)
+        if np.array_equal(given, h.argmin(axis=1)) and not is_best:
+            raise Doubt("least-likely", runs[0].layers[-1].first)
 
 
 def check_threshold(run: Pass) -> None:

@@ -84,6 +84,11 @@ class Returned:
         has_gradients = self.judge.loops and apart  # but not all of them
         return set() if has_gradients or UNKNOWN in found else found
 
+    def behind(self, value: Any) -> list[Event]:
+        """What led to a value. A list can hide that, so then it is all."""
+        work = causes(self.tape.sources(value))
+        return work if any(e.summed >= 0 for e in work) else self.tape.events
+
     def job_of(self, value: Any) -> str:
         part = np.array(value, float)
         z = np.vstack([run.layers[-1].z for run in self.runs])
@@ -158,7 +163,7 @@ class Returned:
         inputs = zip(*([layer.a for layer in run.layers] for run in runs))
         sums = [np.vstack(a).T @ np.vstack(d) for a, d in zip(inputs, deltas)]
         theirs = np.concatenate([np.array(x, float) for x in parts], axis=None)
-        work, options = causes(self.tape.sources(parts)), [*self.penalties()]
+        work, options = self.behind(parts), [*self.penalties()]
         if "lam" not in self.given:  # it is written in, and their sum shows it
             extra = theirs.sum() * self.m - sum(G.sum() for G in sums)
             share = extra / sum(W.sum() for W in options[0][1])

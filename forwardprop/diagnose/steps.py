@@ -77,7 +77,25 @@ class Step:
                 for before, new in zip(*both):
                     if np.allclose(before, W, 0, 1e-12):
                         return new, [event]
-        return None
+        return self.updates_of_entries(W)
+
+    def updates_of_entries(self, W: Array) -> tuple[Array, list[Event]] | None:
+        """As in `w5 - rate * slope`. Each weight is known by its value."""
+        moved = {
+            round(event.inputs[0].item(), 10): event
+            for event in self.after[::-1]
+            if event.name in ("add", "sub") and event.result.size == 1
+            if event.inputs[1:] and event.inputs[0].size == 1
+            if all(
+                each.summed < self.runs[0].start for each in event.sources[0]
+            )
+        }
+        if len(moved) < W.size or np.unique(W).size < W.size:
+            return None
+        found = [moved.get(round(w, 10)) for w in W.ravel().tolist()]
+        if len(events := list(filter(None, found))) < W.size:
+            return None
+        return np.reshape([e.result for e in events], W.shape), events
 
     def change(self, part: Part) -> Array | None:
         if update := self.update(part):

@@ -104,7 +104,10 @@ def joined(found: list[Sums]) -> list[Sums]:
         sources = sums.left.sources + sums.right.sources
         is_apart = all(e.summed < last.events[0].time for e in sources)
         is_apart &= last.total.ndim == sums.total.ndim == 2
-        is_apart &= last.events[0].result.size == sums.events[0].result.size
+        # Single units may each have a line. Whole layers on two lines differ.
+        one, other = last.events[0], sums.events[0]
+        is_apart &= one.result.size == other.result.size
+        is_apart &= one.result.size == 1 or one.stack == other.stack
         if is_apart and goes_under(sums.left, sums.right, last.right):
             last.left, axis = stacked((last.left, sums.left), 0), 0
         elif is_apart and goes_under(sums.right, sums.left, last.left):

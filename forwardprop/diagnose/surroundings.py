@@ -41,6 +41,7 @@ SAVERS = (
 )
 SEEDED = "seed default_rng RandomState Random"
 TAPED = "operate apply pick store keep one_turn turns"  # see rewriting.py
+GRID_SIDE = 50  # points
 ANSWERS = 20  # to input(), which is then at the end of its text
 
 
@@ -83,7 +84,7 @@ class Surroundings(Program):
         tape.stand_ins |= dict.fromkeys(FIRST_LINES, self.read)
         tape.stand_ins |= dict.fromkeys(["float", "int"], one_number)
         tape.stand_ins |= {"loadmat": self.load_mat, "array": self.array}
-        tape.stand_ins |= {"OneHotEncoder": encoder}
+        tape.stand_ins |= {"OneHotEncoder": encoder, "meshgrid": self.grid}
         return tape
 
     def after_statement(self, names: dict[str, Any]) -> None:
@@ -162,6 +163,14 @@ class Surroundings(Program):
         if "b" not in mode:
             start = io.TextIOWrapper(start, options.get("encoding"))
         return start if opens else reader(start, *args[1:], **options)
+
+    def grid(self, make: Any, /, *sides: Any, **options: Any) -> Any:
+        """A picture of the outputs needs no fine grid, as it is never shown."""
+        steps = [np.size(side) // GRID_SIDE + 1 for side in sides]
+        if self.shorten and min(steps) > 1:
+            self.shortened = True
+            sides = tuple(side[::step] for side, step in zip(sides, steps))
+        return make(*sides, **options)
 
     def load_mat(self, load: Any, path: Any, *args: Any, **options: Any) -> Any:
         """A missing file of the 2011 course has our numbers, in its sizes."""

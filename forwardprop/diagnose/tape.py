@@ -15,6 +15,7 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
+from ..running.failures import text_of
 from ..running.limits import Stop
 from .events import BENDS, MOVES, Event, sized
 from .evidence import Mark
@@ -33,6 +34,7 @@ NUMBERS = float, np.number, np.bool_
 address = object.__hash__  # as id() is, but that would call the guard
 
 Sizes = dict[tuple[Mark, int], float]  # by an event's mark and count
+Answer = tuple[range, Array]  # the times of a call of `predict`, and its result
 
 
 def snapshot(value: Any) -> Array | None:
@@ -80,6 +82,7 @@ class Tape:
         self.last_pass = -1  # when a sum last set out for another layer
         self.failed: dict[str, list[Mark]] = {}  # what is behind each error
         self.lost_turns: list[tuple[Mark, int]] = []  # a return, and its time
+        self.answers: list[Answer] = []
         self.random = np.random.default_rng(1)
         # Each is called in place of a library's function, which it is given.
         self.stand_ins: dict[str, Callable[..., Any]] = {}
@@ -99,7 +102,7 @@ class Tape:
             return function(*args, **named)
         except ValueError as error:
             marks = [event.mark for event in sized(self.sources(args))]
-            self.failed.setdefault(str(error)[:300], marks)
+            self.failed.setdefault(text_of(error), marks)
             raise
 
     def operate(self, mark: int, name: str, *args: Any) -> Any:
@@ -125,6 +128,8 @@ class Tape:
             result = self.attempt(f, args, **named)
         finally:
             self.stack = outside
+        if "predict" in name and (answer := snapshot(result)) is not None:
+            self.answers.append((range(start, len(self.events)), answer))
         is_relu = f is max and all(isinstance(x, int | float) for x in args)
         if is_relu and any(e.summed >= 0 for e in self.sources(args)):
             result = result * 1.0  # so that it is not the object it was given

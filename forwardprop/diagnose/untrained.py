@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .events import MOVES, close, effects
+from .events import MOVES, TESTS, close, effects
 from .evidence import Doubt, Fault
 from .network import Layer, Pass
 from .tape import Tape
@@ -30,16 +30,25 @@ def has_bias(layer: Layer) -> bool:
     return bool(layer.sums.bias or layer.b.any() or has_ones)
 
 
-def check_like(run: Pass, trained: list[Pass]) -> None:
+def check_like(run: Pass, trained: list[Pass], tape: Tape) -> None:
     """A pass that only predicts needs the steps that were trained."""
+    predicts = any(run.start in times for times, _ in tape.answers)
     for l, layer in enumerate(run.layers if trained else []):
         others = [each.layers[l] for each in trained]
         # The largest z has the largest output, whatever the last activation is.
         is_optional = layer is run.layers[-1] and layer.g.name != "ReLU"
+        if layer.g.name == "linear" and layer.z.shape[1] == 1:
+            is_optional &= any(event.name in TESTS for event in run.after)
         is_same = any(close(layer.out, x.g.curve(layer.z)) for x in others)
         if not (is_optional or is_same or np.ndim(layer.g.kept)):
+            if predicts and layer is not run.layers[-1]:
+                lines = [*layer.path, layer.last, run.layers[l + 1].first]
+                raise Fault("activation", l + 2, "other-activation", lines)
             raise Doubt("other-activation", layer.first)
         if not has_bias(layer) and all(x.sums.bias for x in others):
+            if predicts:
+                lines = [layer.last, *layer.path]
+                raise Fault("weighted-input", l + 2, "bias-missing", lines)
             raise Doubt("no-bias", layer.first)
 
 

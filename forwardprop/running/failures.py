@@ -69,7 +69,7 @@ def describe(
     outcome, entry = Outcome(), error.__traceback__
     running: dict[Place, tuple[TracebackType, Source]] = {}
     with suppress(Exception):  # its own __str__ can fail
-        outcome.text = str(error).strip().partition("\n")[0][:300]
+        outcome.text = text_of(error)
     while entry:
         code, line = entry.tb_frame.f_code, entry.tb_lineno or 1
         if source := files.get(code.co_filename):
@@ -90,6 +90,10 @@ def describe(
         seen = frames, near, imports
         outcome.crash = Crash(outcome.error, outcome.text, *seen)
     return outcome
+
+
+def text_of(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0][:300]
 
 
 def idle_imports(source: Source) -> list[Place]:
