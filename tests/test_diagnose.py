@@ -311,6 +311,7 @@ HIDDEN_FAULTS = {
     ],
     "the-activation-is-not-that-of-the-slope": ["np.tanh(z)", "z.clip(0)"],
     "flat-targets": ["X[:, :1] * X[:, 1:2]", "X[:, 0] * X[:, 1]"],
+    "a-root-of-the-gradient": [*ADAGRAD, "g**2 + 1", "g / 9 + 1e-8"],
     "bias-is-subtracted": ["W + b", "W - b"],
     "bias-is-trained-but-unused": ["z = X @ W + b", "z = X @ W"],
 }
@@ -354,6 +355,14 @@ OTHER_METHODS = {
         "0.1 * g\nprint(np.tanh(np.tanh(X @ W + b) @ V + c))\n",
     ],
     "predicts": PREDICTS,
+    "counts-hits-after-a-long-loop": [
+        "0.1 * g\n",
+        """0.1 * g
+rows = np.repeat(X, 200, axis=0)
+guesses = [forward(x)[1] for x in rows]
+print([guesses[i] for i in range(len(rows))])
+""",
+    ],
     "an-option-named-args": ["old = [", "dict(args=1, function=2)\nold = ["],
 }
 
@@ -380,6 +389,10 @@ UNPROVED = {
     "the-mean-is-squared": [
         *["old = [", "def loss(miss): return np.mean(miss) ** 2\nold = ["],
         *["    d = miss", "    loss(miss)\n    d = miss"],
+    ],
+    "the-sum-is-squared": [
+        "    d = m",
+        "    cost = miss.sum() ** 2\n    d = m",
     ],
     "weights-are-typed": [
         "np.random.randn(3, 5)",
@@ -536,7 +549,15 @@ def test_a_penalty_is_found_behind_a_list():
     assert edits[1] in found.blamed
 
 
-def test_a_loop_over_examples_may_work_out_z_again():
+def test_a_crash_behind_a_right_hidden_layer_is_the_functions_own():
+    found = Diagnosed(changed(COST, "@ Theta2.T", "@ Theta2"))
+    assert found.verdict == "wrong" and found.mistakes == ["exception"]
+    # With no biases at all, it may want other thetas than ours.
+    plain = "sigmoid(ones(sigmoid(ones(X) @", "sigmoid((sigmoid((X) @"
+    assert Diagnosed(changed(COST, *plain)).verdict == "not-run"
+
+
+def test_a_loop_over_examples_adds_up_and_may_work_out_z_again():
     loop = """    G1 = G2 = 0
     for x, t in zip(a1, Y):
         a = np.r_[1, sigmoid(T1 @ x)]
@@ -545,7 +566,10 @@ def test_a_loop_over_examples_may_work_out_z_again():
         G1 += np.outer(d @ T2[:, 1:] * a[1:] * sigmoid(-(T1 @ x)), x) / m
 """
     start, end = COST.index("    d3 ="), COST.index("    G1[:,")
-    assert Diagnosed(COST[:start] + loop + COST[end:]).verdict == "right"
+    code = COST[:start] + loop + COST[end:]
+    assert Diagnosed(code).verdict == "right"
+    found = Diagnosed(changed(code, "G2 += np", "G2 = np"))
+    assert found.mistakes == ["examples-lost"] and "G2 = np" in found.blamed
 
 
 ONE_STEP = """import math
@@ -566,6 +590,9 @@ print(u3 - 0.9 * d2 * x1, u4 - 0.9 * d2 * x2)
 
 def test_one_step_with_a_name_for_each_weight():
     assert Diagnosed(ONE_STEP).verdict == "right"
+    forward = ONE_STEP[: ONE_STEP.index("d = ")]
+    loss = "print(1 / 2 * (t - h) ** 2 + 1 / 2 * (0 - h) ** 2)"
+    assert Diagnosed(forward + loss).verdict == "right"
     assert 10 in Diagnosed(changed(ONE_STEP, "d * v2", "d * v1")).lines
 
 

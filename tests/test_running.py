@@ -115,6 +115,7 @@ def test_every_line_runs(name):
 
 
 NOTEBOOKS = {
+    "first-line-is-indented": [f" import math\n{SIGMOID}"],
     "time-cell": ["%%time\nimport math", f"\n\n%%capture\n{SIGMOID}"],
     "time-line": ["%time import math", SIGMOID],
     "inside-a-function": [

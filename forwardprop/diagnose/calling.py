@@ -9,10 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from vectorized import sigmoid
+
+from ..faults.crashes import crash_finding
 from ..messages import excerpts, say
 from . import course
 from .curves import SLOPES_OF_A, SLOPES_OF_Z, activation, wrong_curve
-from .events import close
+from .events import close, layouts
 from .evidence import Evidence, Fault, Function
 from .judge import Judge
 from .returned import UNKNOWN, Returned, check_thetas
@@ -66,7 +69,7 @@ def call_network(
         for m in counts
         for args in course.arguments(meant, m, matrices)
     )
-    evidence, failure, work = Evidence(), None, 0
+    evidence, failure, is_proved, work = Evidence(), None, False, 0
     for meant, args in islice(calls, MAX_CALLS):
         tape, results = program.new_tape({}, course.FEW_EXAMPLES), []
         given = {meant[name]: deepcopy(value) for name, value in args.items()}
@@ -77,11 +80,13 @@ def call_network(
                 # Explaining an error is slow, so one is enough.
                 if not failure and any(e.summed >= 0 for e in tape.events):
                     raise
-        failure = failure if outcome.returned else outcome
+        if not outcome.returned:
+            failure, is_proved = outcome, breaks_after_one_layer(tape, given)
         if results and not tape.cuts and (fitting := judged(tape)):
             with (evidence := fitting.evidence).checking():
                 check_result(fitting, given, function, results[0])
-            if not evidence.doubts:
+            is_named = any(finding.mistake for _, finding in evidence.faults)
+            if is_named or not evidence.doubts:
                 weights = dict(zip(given, args.values())).get("weights")
                 if isinstance(weights, np.ndarray) and not weights.all():
                     reason = say("diagnose.doubt.zeroes-weights")
@@ -90,11 +95,32 @@ def call_network(
         work += tape.counts.total()
         if outcome.stop or work > MAX_WORK or results and not tape.events:
             break
-    if failure and not evidence.doubts and NETWORK.search(function.name):
-        place, text = excerpts.where(failure.places[-1]), failure.text
-        reason = say("diagnose.stop.call", place=place, text=text)
-        evidence.doubts.append((function, obstacle(failure, program) or reason))
+    if not failure or evidence.doubts or not NETWORK.search(function.name):
+        return evidence
+    why = obstacle(failure, program)
+    if is_proved and failure.error == "ValueError" and not why:
+        evidence.faults.append((function, crash_finding(failure.crash)))
+        return evidence
+    place, text = excerpts.where(failure.places[-1]), failure.text
+    reason = why or say("diagnose.stop.call", place=place, text=text)
+    evidence.doubts.append((function, reason))
     return evidence
+
+
+def breaks_after_one_layer(tape: Tape, given: dict[str, Any]) -> bool:
+    """Did it add the 1s itself and get the hidden layer, but no further?
+
+    Then it takes the course's thetas as they are, so they are not the cause.
+    """
+    X, _, theta, _ = course.course_arrays(course.IN_CALLS).values()
+    if np.shape(given.get("X", 0))[1:] != X.shape[1:] or tape.last_pass >= 0:
+        return False
+    a = sigmoid(theta[:, 0] + X[: len(given["X"])] @ theta[:, 1:].T)
+    made = (x for e in tape.events for x in layouts(e.result, a))
+    is_product = any(
+        "align" in text or "matmul" in text for text in tape.failed
+    )
+    return is_product and any(close(x, a) for x in made)
 
 
 def judged(tape: Tape) -> Judge | None:

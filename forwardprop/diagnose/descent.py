@@ -11,6 +11,7 @@ from .training import Proof, Training
 
 
 def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
+    check_roots(steps[0])
     training = Training(steps)
     if training.has_schedule():
         training = Training(steps[:1])
@@ -30,6 +31,14 @@ def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
         evidence.remark(function, "remark.frozen-biases")
     if method.plain:
         evidence.remark(function, "remark.plain-miss")
+
+
+def check_roots(step: Step) -> None:
+    """Adam and its relatives take the root of a sum of squares."""
+    for root in (event for event in step.after if event.name == "sqrt"):
+        if root.inputs[0].min() < 0 and not np.isnan(root.inputs[0]).any():
+            work = [e for e in step.work([root]) if e.time > root.summed]
+            raise Fault("update", None, "negative-root", work[::-1])
 
 
 def checked_gradients(

@@ -101,7 +101,8 @@ def fit(
         most = EXACT if G[0].size == 1 else TOLERANCE
         if G[0].size < 8 * len(extras):  # so few numbers could fit by luck
             most = EXACT**1.5
-        is_real = share > EXACT * np.linalg.norm(value) and momentum > -EXACT
+        is_real = share > EXACT * np.linalg.norm(value)
+        is_real &= -EXACT < momentum < 1 + EXACT
         if is_real and gap < (best.gap / 100 if best else most):
             decay = 0 if penalty is None else factors[-1]
             best = Fit(factors[0], decay, momentum, gap)

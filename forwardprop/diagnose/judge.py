@@ -15,7 +15,7 @@ from .tape import MAX_WORK, Tape
 from .untrained import check_alone, check_like, check_loops
 
 MAX_STEPS = 6  # of one training loop
-FEW = 4  # passes, whose predictions are looked at
+FEW = 4  # passes of one kind, which stand for all of them
 
 
 class Judge:
@@ -110,7 +110,7 @@ class Judge:
 def described(runs: list[Pass]) -> str:
     """ReLU shows only in a pass where one of its sums is negative."""
     run = min(runs, key=lambda r: sum(x.g.name == "linear" for x in r.layers))
-    a = run.layers[0].a
+    a = np.vstack([each.layers[0].a for each in runs[:FEW]])
     has_ones = len(a) > 1 and np.all(a[:, 0] == 1)
     sizes = [a.shape[1] - has_ones, *(units for _, units in run.shapes)]
     names = say("diagnose.comma").join(layer.g.name for layer in run.layers)

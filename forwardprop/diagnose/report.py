@@ -35,7 +35,7 @@ def entry(function: Function, evidence: Evidence) -> dict[str, Any]:
         return [item for whose, item in pairs if whose == function]
 
     firsts: dict[Place, Finding] = {}  # a fault can be seen several times
-    for finding in own(evidence.faults):
+    for finding in sorted(own(evidence.faults), key=lambda f: not f.mistake):
         firsts.setdefault(finding.places[0], finding)
     findings = list(firsts.values())
     reason = next(iter(own(evidence.doubts)), None)

@@ -32,6 +32,7 @@ def check_cost(run: Pass, events: list[Event]) -> list[Event]:
     """It returns the events that are right."""
     last, t = run.layers[-1], run.targets
     logs = [event for event in run.after if event.name == "log"]
+    logs = [event for event in logs if not np.isnan(event.inputs[0]).any()]
     work = logs + effects(logs, run.after)
     totals = [event.result.item() for event in work if event.result.size == 1]
     is_share = last.g.name in ("sigmoid", "softmax")
@@ -79,7 +80,7 @@ def check_squares(run: Pass) -> None:
     sums = [event for event in run.after if event.name in ("sum", "mean")]
     named = [e for e in sums if SQUARED.match(e.mark.function.title)]
     powers = [event for event in run.after if event.name == "pow"]
-    squares = [e for e in powers if LOSS.match(e.mark.function.name)]
+    squares = [event for event in powers if any(map(LOSS.match, names(event)))]
     if any(event.name == "log" for event in run.after):
         squares = []  # they are a penalty's
     if (first := named or squares) and run.targets is not None:
@@ -90,6 +91,12 @@ def check_squares(run: Pass) -> None:
                 raise Doubt("cost", squares[0])
             made = causes(named[:1], run.start, run.right)
             raise Fault("loss", None, "not-squared", named[:1] + made[::-1][:3])
+
+
+def names(event: Event) -> list[str]:
+    """Of the function that it is in, and of the variable that it goes to."""
+    stored = re.findall(r"^([\w.]+) *\+?=", event.mark.place.code)
+    return [event.mark.function.name, *stored]
 
 
 def is_seen(total: float, numbers: list[float], run: Pass) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from vectorized.forward_propagation import Array, sigmoid
 
+from .blame import is_gradient
 from .course import EXAMPLES, LAMBDA, course_arrays
 from .events import MOVES, Event, causes, close, effects, is_multiple, layouts
 from .evidence import Fault, Mark
@@ -63,6 +64,7 @@ class Returned:
 
     def like(self, one: Pass) -> list[Pass]:
         """If their steps were not followed, our labels give the targets."""
+        self.judge.closed.discard(one.kind)  # here, every example counts
         runs = list(filter(self.judge.is_sound, self.judge.kinds[one.kind]))
         if self.is_followed and all(run.targets is not None for run in runs):
             return runs
@@ -161,7 +163,8 @@ class Returned:
         runs = self.like([*firsts, self.last][0])
         deltas = zip(*(errors(run, Method(False)).deltas for run in runs))
         inputs = zip(*([layer.a for layer in run.layers] for run in runs))
-        sums = [np.vstack(a).T @ np.vstack(d) for a, d in zip(inputs, deltas)]
+        pairs = [(np.vstack(a), np.vstack(d)) for a, d in zip(inputs, deltas)]
+        sums = [a.T @ delta for a, delta in pairs]
         theirs = np.concatenate([np.array(x, float) for x in parts], axis=None)
         work, options = self.behind(parts), [*self.penalties()]
         if "lam" not in self.given:  # it is written in, and their sum shows it
@@ -169,15 +172,18 @@ class Returned:
             share = extra / sum(W.sum() for W in options[0][1])
             options.append((None, [share * W for W in options[0][1]]))
         for mistake, weights in options:
-            total = np.concatenate(list(map(np.add, sums, weights)), axis=None)
-            for wanted in total / self.m, total, total / EXAMPLES:
-                gap = np.sort(theirs) - np.sort(wanted)
-                if np.abs(gap).max() < 1e-5 * np.abs(wanted).max():
-                    if mistake and "lam" in self.given:
-                        raise self.wrong_penalty(mistake, work)
-                    if len(parts) == 1:
-                        self.check_order(theirs, wanted, work)
-                    return True
+            if (wanted := self.matching(theirs, sums, weights)) is not None:
+                if mistake and "lam" in self.given:
+                    raise self.wrong_penalty(mistake, work)
+                if len(parts) == 1:
+                    self.check_order(theirs, wanted, work)
+                return True
+        for l, (a, delta) in enumerate(pairs):  # = was written for +=
+            kept = [*sums[:l], np.outer(a[-1], delta[-1]), *sums[l + 1 :]]
+            if self.matching(theirs, kept, options[0][1]) is not None:
+                last = [e for e in work if is_gradient(e, runs[0].layers[l])]
+                lines = last[-1:] + effects(last[-1:], work)[:2]
+                raise Fault("gradient", None, "examples-lost", lines or work)
         thetas = np.concatenate(self.weights, axis=None)
         data = np.concatenate(sums, axis=None)
         distance = np.linalg.norm(np.sort(theirs) - np.sort(thetas))
@@ -187,6 +193,17 @@ class Returned:
         if is_proved and not (is_update or is_scaled):
             raise Fault("gradient", None, None, self.finishing(work))
         return False
+
+    def matching(
+        self, theirs: Array, sums: list[Array], penalty: list[Array]
+    ) -> Array | None:
+        """The gradients that these make, if they are theirs in some order."""
+        total = np.concatenate(list(map(np.add, sums, penalty)), axis=None)
+        for wanted in total / self.m, total, total / EXAMPLES:
+            gap = np.sort(theirs) - np.sort(wanted)
+            if np.abs(gap).max() < 1e-5 * np.abs(wanted).max():
+                return wanted
+        return None
 
     def finishing(self, work: list[Event]) -> list[Event | Mark]:
         """What is done to whole gradients or thetas, and the last h - y."""

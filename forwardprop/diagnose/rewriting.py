@@ -59,6 +59,10 @@ class Rewriter(ast.NodeTransformer):
     def rewritten(self, node: Any) -> Any:
         """The parts of the node are rewritten already."""
         match node:
+            case ast.BinOp(
+                ast.Constant(1), ast.Div(), ast.Constant(int(n))
+            ) if n:
+                return ast.copy_location(ast.Constant(1 / n), node)
             case ast.BinOp(a, op, b) | ast.Compare(a, [op], [b]):
                 if name := OPERATORS.get(type(op)):
                     return self.taped("operate", node, name, a, b)

@@ -108,7 +108,6 @@ def explain_stops(
         place, reason = stop.places[-1], obstacle(stop, program)
         source = program.files[place.file]
         script = Function(SCRIPT, None, source.place(1))
-        again = any(other.text == stop.text for other in program.skipped)
         if reason and is_whole:
             evidence.remarks += [(script, reason)] * (stop is stops[0])
             if ENDINGS.match(stop.error):
@@ -124,7 +123,7 @@ def explain_stops(
             evidence.faults.append((written_at(places[0], source), finding))
         elif stop.needed:
             continue
-        elif again or not evidence.networks:
+        elif comes_again(stop, program) or not evidence.networks:
             where, text = excerpts.where(place), stop.text or stop.error
             reason = say("diagnose.stop.unclear", place=where, text=text)
             evidence.doubts.append((written_at(place, source), reason))
@@ -140,5 +139,17 @@ def is_own(stop: Outcome, first: FirstRun, program: Surroundings) -> bool:
     # What is missing may be something that a later turn of a loop would make.
     if name := re.match(r"name '(\w+)'", stop.text):
         return not re.search(rf"\b{name[1]}\b[\w, ]*=[^=]", program.text)
-    again = any(other.text == stop.text for other in program.skipped)
-    return again and stop.error in EVEN_SO and not TOO_EARLY.search(stop.text)
+    is_own = stop.error in EVEN_SO and not TOO_EARLY.search(stop.text)
+    return is_own and comes_again(stop, program)
+
+
+def comes_again(stop: Outcome, program: Surroundings) -> bool:
+    """Did the second run, whose loops were longer, stop in the same way?"""
+
+    def facts(each: Outcome) -> object:
+        """A list's IndexError does not give its length."""
+        has_lists = each.crash and each.error == "IndexError"
+        values = each.crash.frames[-1].values if has_lists else []
+        return each.text, [value.shape for value in values]
+
+    return facts(stop) in map(facts, program.skipped)

@@ -20,7 +20,7 @@ from ..running.limits import Stop
 from .events import BENDS, MOVES, Event, sized
 from .evidence import Mark
 
-LOOP_WORK = 1500  # events; 500 numbers in an array count as one more
+TURN_WORK = 750  # events; 500 numbers in an array count as one more
 MAX_WORK = 200_000  # then the tape is full, and at twice that the program ends
 MANY = 4000  # more turns than a loop over units has
 DEEPEST = 10  # more turns than a loop over layers has
@@ -194,6 +194,7 @@ class Tape:
         work, passes, length = self.work, 0, operator.length_hint(items, MANY)
         if length < DEEPEST and self.counts[self.marks[mark]] < DEEPEST:
             self.note(mark, "turns", [], float(length))
+        most_work = TURN_WORK * self.least_turns
         is_long = length > MANY and self.last_pass >= 0
         for turn, item in enumerate(count() if items is None else items):
             # A long loop with no pass in it goes through the outputs of one.
@@ -201,7 +202,7 @@ class Tape:
             if length < DEEPEST and (isinstance(item, str) or callable(item)):
                 is_enough = False  # each may be another kind of network
             is_full = self.work > MAX_WORK and turn > 20
-            if is_full or is_enough and self.work - work > LOOP_WORK:
+            if is_full or is_enough and self.work - work > most_work:
                 self.cuts += 1
                 return
             start = len(self.events)

@@ -26,6 +26,9 @@ def as_python(cell: str) -> str:
     from IPython.core.inputtransformer2 import TransformerManager
 
     code = re.sub(r"\A\s*\n", "", cell)  # IPython drops these empty lines
+    # Until version 9, it took the first line's indent off every line with it.
+    indent = code[: len(code) - len(code.lstrip(" \t"))]
+    code = re.sub(f"(?m)^{indent}", "", code)
     try:
         python = TransformerManager().transform_cell(code)  # type: ignore[no-untyped-call]
         lines = [MAGIC.sub(code_of, line) for line in python.split("\n")]
