@@ -6,6 +6,7 @@ import socket
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import HERE
 
@@ -312,6 +313,11 @@ HIDDEN_FAULTS = {
     "the-activation-is-not-that-of-the-slope": ["np.tanh(z)", "z.clip(0)"],
     "flat-targets": ["X[:, :1] * X[:, 1:2]", "X[:, 0] * X[:, 1]"],
     "a-root-of-the-gradient": [*ADAGRAD, "g**2 + 1", "g / 9 + 1e-8"],
+    "a-log-of-tanh": [
+        *["    miss =", "    y * np.log(h)\n    miss ="],
+        *["1 / (1 + np.exp(-(a @ V + c)))", "np.tanh(a @ V + c)"],
+    ],
+    "the-weights-for-their-gradient": ["a.T @ d,", "V,", "0.1 * g", "0.2 * g"],
     "bias-is-subtracted": ["W + b", "W - b"],
     "bias-is-trained-but-unused": ["z = X @ W + b", "z = X @ W"],
 }
@@ -355,6 +361,10 @@ OTHER_METHODS = {
         "0.1 * g\nprint(np.tanh(np.tanh(X @ W + b) @ V + c))\n",
     ],
     "predicts": PREDICTS,
+    "a-threshold-is-taken-away": [
+        *["X @ W + b", "(X @ W).astype(float)", "tanh(z)", "tanh(z - b)"],
+        *["e.sum(", "-e.sum("],
+    ],
     "counts-hits-after-a-long-loop": [
         "0.1 * g\n",
         """0.1 * g
@@ -381,6 +391,14 @@ UNPROVED = {
         "0.1 * g\nprint(1 / (1 + np.exp(-((X @ W + b) @ V + c))))\n",
     ],
     "predicts-the-other-class": [*PREDICTS, "> 0.5", "< 0.5"],
+    "predicts-two-things": [*PREDICTS, "> 0.5", "< 0.5, z"],
+    "a-softmax-only-in-the-loss": [
+        *["1 / (1 + np.exp(-(a @ V + c)))", "a @ V + c", " * h * (1 - h)", ""],
+        *[
+            "    d = m",
+            "    y * np.log(np.exp(h) / np.exp(h).sum())\n    d = m",
+        ],
+    ],
     "predicts-z": [*PREDICTS, "1 / (1 + np.exp(-z)) > 0.5", "z"],
     "only-the-inputs-are-shuffled": [
         "    a, h =",
@@ -390,6 +408,7 @@ UNPROVED = {
         *["old = [", "def loss(miss): return np.mean(miss) ** 2\nold = ["],
         *["    d = miss", "    loss(miss)\n    d = miss"],
     ],
+    "a-loss-with-no-log": ["    d = m", "    loss = np.sum(y * h)\n    d = m"],
     "the-sum-is-squared": [
         "    d = m",
         "    cost = miss.sum() ** 2\n    d = m",
@@ -405,6 +424,16 @@ UNPROVED = {
 def test_what_is_not_proved_gets_no_verdict(name):
     assert Diagnosed(SMALL).verdict == "right"
     assert Diagnosed(changed(SMALL, *UNPROVED[name])).verdict == "not-run"
+
+
+@pytest.mark.parametrize("folder", ["/kaggle/input/", "C:\\Users\\me\\"])
+def test_a_file_from_another_machine_is_read_beside_the_program(folder):
+    line = f"np.loadtxt({folder + 'rows.txt'!r})"
+    code = changed(SMALL, "np.random.randn(12, 3)", line)
+    assert Diagnosed(code).verdict == "not-run"
+    np.savetxt("rows.txt", np.random.default_rng(0).normal(size=(12, 3)))
+    found = Diagnosed(code)
+    assert found.verdict == "right" and "rows.txt beside" in found.text
 
 
 READER = """import numpy as np
@@ -513,6 +542,7 @@ CONVENTIONS = {
     "no-penalty": ["    cut,", "    lam = 0\n    cut,"],
     "size-written-in": ["len(X)\n", "5000\n"],
     "no-log-of-zero": ["log(h)", "log(h + 1e-5)"],
+    "returns-both-in-a-list": ["return J,", "return [J,", '"C")]', '"C")]]'],
     "returns-a-list": ['G2.ravel("C")]', 'G2.ravel("C")].tolist()'],
     "each-example-goes-forward-again": [
         "    d3 = h - Y",

@@ -132,6 +132,14 @@ def untouched(step: Step, part: Part) -> Exception:
     changes = map(step.change, step.parts) if step.following else []
     if loops and not part.is_bias and any(map(np.any, changes)):
         return Fault("update", None, "loop-bound", loops)
+    made = [event.maker for event in step.results(part) if event.time > end]
+    if (
+        made
+        and step.following
+        and not part.is_bias
+        and np.any(step.change(part))
+    ):
+        return Fault("update", part.layer + 1, "gradient-unused", made)
     name = "unchanged" if step.update(part) else "no-gradient"
     return Doubt(name, run.layers[part.layer].first)
 

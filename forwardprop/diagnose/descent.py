@@ -113,12 +113,13 @@ def check_unused(
 def check_loss(training: Training, method: Method, course: bool) -> None:
     """The gradient must be that of the loss which the program works out."""
     run, step = training.run, training.first
-    is_entropy = any(event.name == "log" for event in step.after)
+    logs = [event.result.size for event in step.after if event.name == "log"]
     is_share = run.layers[-1].g.name in ("sigmoid", "softmax")
-    if is_entropy and is_share and method.with_slope:
+    is_entropy = logs and is_share or max(logs, default=0) > 1
+    if is_entropy and method.with_slope:
         work = step.work(step.results(training.parts[0]))
         miss = holding(work, errors(run, method).backs[-1]) or work
-        if not course:
+        if not (course and is_share):
             raise Doubt("two-losses", miss[0])
         suspects = [e for e in effects(miss, work) if e.name == "mul"][:1]
         number, mistake = len(run.layers) + 1, "derivative-at-output"

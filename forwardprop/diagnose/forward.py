@@ -40,6 +40,17 @@ def check_pass(run: Pass) -> None:
             check_ones(layer, above, number + 1, path)
         layer.g, layer.out, layer.path = g, g.value(layer.z), path
         run.right.update(path)
+    check_logs(run)
+
+
+def check_logs(run: Pass) -> None:
+    """A cross-entropy needs outputs between 0 and 1."""
+    last, number = run.layers[-1], len(run.layers) + 1
+    logs = [e.inputs[0] for e in run.after if e.name == "log"]
+    taken = (x for value in logs for x in layouts(value, last.out))
+    if last.out.min() < 0 and any(close(x, last.out) for x in taken):
+        suspects = [*own_work(last.path)[::-1], last.last]
+        raise Fault("activation", number, "negative-output", suspects)
 
 
 def check_sums(layer: Layer, number: int) -> None:

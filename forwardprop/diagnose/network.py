@@ -127,8 +127,11 @@ class PassFinder:
             if layer.first.stack in starts or not self.feeder(sources):
                 return layer
             if self.before and layer.W.shape == self.before.W.shape:
-                behind = {e.maker for e in causes(sources, 0, self.products)}
                 old = {event.maker for event in self.before.weights.sources}
+                since = min((e.time for e in old), default=len(self.events))
+                behind = {
+                    e.maker for e in causes(sources, since, self.products)
+                }
                 if old & behind or not old and is_near(layer.W, self.before.W):
                     return layer
         return None

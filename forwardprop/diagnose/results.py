@@ -76,19 +76,20 @@ def check_targets(run: Pass) -> None:
 
 
 def check_squares(run: Pass) -> None:
-    """A function such as `mse`, or a loss that squares, must add up squares."""
+    """A loss with no logs must add up the misses' squares, or their sizes."""
     sums = [event for event in run.after if event.name in ("sum", "mean")]
     named = [e for e in sums if SQUARED.match(e.mark.function.title)]
-    powers = [event for event in run.after if event.name == "pow"]
-    squares = [event for event in powers if any(map(LOSS.match, names(event)))]
+    work = sums + [event for event in run.after if event.name == "pow"]
+    others = [event for event in work if any(map(LOSS.match, names(event)))]
     if any(event.name == "log" for event in run.after):
-        squares = []  # they are a penalty's
-    if (first := named or squares) and run.targets is not None:
-        total = ((run.layers[-1].out - run.targets) ** 2).sum()
+        others = []  # check_cost has those
+    if (first := named or others) and run.targets is not None:
+        misses = np.abs(run.layers[-1].out - run.targets)
+        totals = [np.sum(misses**2)] + ([] if named else [misses.sum()])
         numbers = [e.result.sum() for e in first + effects(first, run.after)]
-        if not is_seen(total, numbers, run):
+        if not any(is_seen(total, numbers, run) for total in totals):
             if not named:
-                raise Doubt("cost", squares[0])
+                raise Doubt("cost", others[0])
             made = causes(named[:1], run.start, run.right)
             raise Fault("loss", None, "not-squared", named[:1] + made[::-1][:3])
 

@@ -36,7 +36,7 @@ def check_thetas(run: Pass, seed: int) -> None:
 
 
 def arrays_in(value: Any) -> Iterator[Any]:
-    is_numbers = isinstance(value, list) and np.isscalar([*value, 0][0])
+    is_numbers = isinstance(value, list) and all(map(np.isscalar, value))
     if isinstance(value, dict | list | tuple) and not is_numbers:
         for part in value.values() if isinstance(value, dict) else value:
             yield from arrays_in(part)

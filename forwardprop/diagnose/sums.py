@@ -7,7 +7,7 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from .events import Event
+from .events import MOVES, Event
 
 
 class Side(NamedTuple):
@@ -30,6 +30,7 @@ class Sums:
 
 def weighted_sums(events: list[Event]) -> list[Sums]:
     growing: dict[Event, list[Event]] = {}  # each sum's events, by its last
+    bent = inputs_of_curves(events)
     for event in events:
         parts = [p.maker for p in event.parents if p.maker in growing]
         if event.summed == event.time:  # it is a product
@@ -38,13 +39,25 @@ def weighted_sums(events: list[Event]) -> list[Sums]:
             # A bias was last made by a sum too, but on another line.
             line = max((growing[p][0] for p in parts), key=time_of).mark.place
             parts = [p for p in parts if growing[p][0].mark.place == line]
-            # Elsewhere, a minus is more likely to take the targets away.
-            if event.name != "sub" or event.mark.place == line:
+            # Some books take a threshold away before the activation. Any other
+            # minus on a later line is more likely to take the targets away.
+            is_bias = event in bent and event.parents[-1].summed < event.summed
+            if event.name != "sub" or event.mark.place == line or is_bias:
                 terms = [e for p in parts for e in growing.pop(p, [])]
                 growing[event] = [*terms, event]
     found = filter(None, map(as_sums, growing.values()))
     by_time = sorted(found, key=lambda sums: sums.events[0].time)
     return joined(joined(by_time))  # the units, and then the examples
+
+
+def inputs_of_curves(events: list[Event]) -> set[Event]:
+    """What goes straight into a sigmoid or a tanh."""
+    found: set[Event] = set()
+    for event in reversed(events):
+        is_on_the_way = event in found and event.name in ("neg", *MOVES)
+        if is_on_the_way or event.name in ("exp", "expit", "tanh"):
+            found.update(event.parents)
+    return found
 
 
 def time_of(event: Event) -> int:

@@ -11,6 +11,7 @@ from contextlib import chdir, suppress
 from importlib import import_module
 from importlib.util import find_spec
 from itertools import islice
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,7 @@ class Surroundings(Program):
         self.shortened, self.answers = False, ANSWERS
         self.typed = False  # the program uses an answer that we made up
         self.removed: set[str] = set()
+        self.moved: set[str] = set()  # see `nearby`
         self.faked: set[str] = set()  # the modules that were used, but not run
         self.builtins.update(input=self.answer, raw_input=self.answer)
         self.builtins.update(xrange=range)
@@ -151,6 +153,7 @@ class Surroundings(Program):
         mode = str(options.get("mode", (*args, "", "")[1])) if opens else "b"
         if re.search("[wax]", mode):
             return io.BytesIO() if "b" in mode else io.StringIO()
+        args = (*map(self.nearby, args[:1]), *args[1:])
         path = str(args[0]) if args else ""
         is_table = path.lower().endswith((".csv", ".txt", ".data"))
         size = os.path.getsize(path) if is_table and os.path.isfile(path) else 0
@@ -164,6 +167,17 @@ class Surroundings(Program):
             start = io.TextIOWrapper(start, options.get("encoding"))
         return start if opens else reader(start, *args[1:], **options)
 
+    def nearby(self, path: Any) -> Any:
+        """A file that Kaggle or Colab had elsewhere may lie beside the code."""
+        if not isinstance(path, str | Path):
+            return path
+        name = PureWindowsPath(path).name  # it knows both kinds of slash
+        is_outside = PureWindowsPath(path).anchor and not os.path.isfile(path)
+        if is_outside and os.path.isfile(name):
+            self.moved.add(name)
+            return name
+        return path
+
     def grid(self, make: Any, /, *sides: Any, **options: Any) -> Any:
         """A picture of the outputs needs no fine grid, as it is never shown."""
         steps = [np.size(side) // GRID_SIDE + 1 for side in sides]
@@ -174,6 +188,7 @@ class Surroundings(Program):
 
     def load_mat(self, load: Any, path: Any, *args: Any, **options: Any) -> Any:
         """A missing file of the 2011 course has our numbers, in its sizes."""
+        path = self.nearby(path)
         exercise = re.search(r"ex(\d)\D*\d?(\.mat)?$", str(path))
         has_thetas = "theta1" in self.text.lower()
         is_course = exercise[1] in "34" if exercise else has_thetas

@@ -128,13 +128,18 @@ class Tape:
             result = self.attempt(f, args, **named)
         finally:
             self.stack = outside
-        if "predict" in name and (answer := snapshot(result)) is not None:
+        first = result[0] if type(result) is tuple and result else result
+        if "predict" in name and (answer := snapshot(first)) is not None:
             self.answers.append((range(start, len(self.events)), answer))
         is_relu = f is max and all(isinstance(x, int | float) for x in args)
         if is_relu and any(e.summed >= 0 for e in self.sources(args)):
             result = result * 1.0  # so that it is not the object it was given
         if "out" not in named and isinstance(result, np.ndarray | float):
             is_view = given and root(result) == root(given[0])
+            if name == "astype":  # a copy of floats has the same numbers
+                is_view = (
+                    np.result_type(result) == np.asarray(owner).dtype == "f8"
+                )
             if address(result) in self.made or is_view:
                 old = result if address(result) in self.made else given[0]
                 name = "call" if len(self.events) > start else "keep"

@@ -67,6 +67,8 @@ class Watcher(Surroundings):
         script = Function(SCRIPT, None, self.sources[file].place(1))
         for name in sorted(self.removed):
             evidence.remark(script, "remark.removed", name=name)
+        for name in sorted(self.moved):
+            evidence.remark(script, "remark.moved", name=name)
         return evidence
 
     def call_each(self, evidence: Evidence) -> None:
