@@ -366,8 +366,9 @@ def test_blackboards_text_box_may_hold_the_answer(grade):
         "ann": "There is no student submission text data for this assignment.",
         "bo": f"<p>{RIGHT.replace(chr(10), '</p><p>')}</p>",
         "cy": "See https://example.org/my-work",
+        "di": "The upload failed, so I sent it by email.",
     }
     files = {f"{ATTEMPT(name, 1)}_{S}": WRONG for name in typed}
     for name, text in typed.items():
         files[f"{ATTEMPT(name, 1)}.txt"] = f"Submission Field:\n{text}\n"
-    assert grade(as_zip(files)).rows == "ann#ann=0 bo#bo? cy#cy?"
+    assert grade(as_zip(files)).rows == "ann#ann=0 bo#bo? cy#cy? di#di?"

@@ -178,8 +178,33 @@ def test_a_lone_dummy_column_is_not_taken_for_the_labels(run):
     write("a left is_q is_r sex", "a left land_es land_fr sex_male", data)
     commands = offered(run("train", "--data", "t.csv", "--out", "w.mat"))
     assert ["--label-column", "left"] in [command[-2:] for command in commands]
-    write("a left sex", "a has_card is_fraud", data)
+    write("a left sex", "a left sex_male", data)
+    assert offered(run("train", "--data", "t.csv", "--out", "w.mat"))
+    write("a left sex", "a card is_fraud", data)
     assert meaning().record.label_column == ["is_fraud"]
+
+
+def test_a_group_that_lost_a_column_gives_the_answer_away(run):
+    write("a is_q is_r is_p sex", "a kind_elm kind_oak isle_a isle_b")
+    for name in "kind_elm", "kind_oak":
+        typed = ["--data", "t.csv", "--label-column", name, "--out", "w.mat"]
+        assert "one-hot group" in run("train", *typed).text
+
+
+def test_a_counter_that_starts_again_is_asked_about(run):
+    write("no a b k", "no a b kind", columns(90) | {"no": np.arange(90) % 30})
+    result = run("train", "--data", "t.csv", "--out", "w.mat")
+    assert offered(result)[0][-2:] == ["--ignore", "no"]
+
+
+def test_labels_whose_ids_are_in_another_order_are_refused(run):
+    data = columns() | {"count": np.arange(30)}
+    typed = ["train", "--data", write("count a b", "Id a b", data)]
+    typed += ["--labels", "y.csv", "--out", "w.mat", "--iterations", "1"]
+    write("shuffled k", "id kind", path="y.csv")
+    assert "another order" in run(*typed).text
+    write("count k", "id kind", data, path="y.csv")
+    assert run(*typed).status == 0
 
 
 def test_missing_values_are_not_called_text(run):

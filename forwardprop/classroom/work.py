@@ -20,7 +20,9 @@ CODE = ".py", ".ipynb", ".txt"  # Notepad adds .txt
 COPY_NUMBER = re.compile(r"( ?\(\d+\)|-\d+|-?[\da-f-]{36}){1,5}(?=\.\w+(/|$))")
 BACKUPS = {".ipynb_checkpoints", ".virtual_documents", ".history"}
 # In Blackboard's receipt, this shows that the student wrote in its text box.
-TYPED = re.compile(r"</?[a-z]+[ />]|https?://")
+TYPED = re.compile(
+    r"</?[a-z]+[ />]|https?://|Submission Field:\s+(?!There is no|Comments:)\S"
+)
 # What is no student's own writing, unless it defines an exercise.
 ROUTINE = re.compile(
     r"""(?ix)

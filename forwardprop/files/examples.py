@@ -17,7 +17,7 @@ from .kinds import doubt
 from .known import Known, Record
 from .labels import Labels, from_array, from_columns
 from .problem import KIT
-from .table import Table
+from .table import Ids, Table
 from .weights import has_thetas
 
 PART = r"(?:train|test|val)[a-z]*?(?:_set)?"
@@ -42,13 +42,13 @@ def examples_in(data: File, labels: Name, known: Known) -> Examples:
     """A row of floats for each example. MNIST's images are shrunk."""
     labels, contents = labels or labels_beside(Path(data.name)), data.contents
     if isinstance(contents, Table):
-        given = labels_in(labels, len(contents.lines), known)
+        given = labels_in(labels, len(contents.lines), known, contents.ids())
         with about(data.name):
             found = from_table(contents, known._replace(labels=given))
     else:
         with about(data.name):
             found = from_variables(contents, known, labelled=not labels)
-        given = labels_in(labels, len(found.X), known)
+        given = labels_in(labels, len(found.X), known, {})
         found = found._replace(labels=given or found.labels)
     if known.n in (400, None) and (white := digits.white_of(found.X)):
         found.notes.append(say("files.note.recipe", white=white))
@@ -65,8 +65,8 @@ def labels_beside(path: Path) -> Path | None:
     return next(filter(Path.is_file, near), None)
 
 
-def labels_in(name: Name, m: int, known: Known) -> Labels | None:
-    """The labels of a file that holds them apart from the examples."""
+def labels_in(name: Name, m: int, known: Known, ids: Ids) -> Labels | None:
+    """The labels of a file of their own. `ids` are those of the examples."""
     if not name:
         return None
     found = read(Path(name)).contents
@@ -77,6 +77,10 @@ def labels_in(name: Name, m: int, known: Known) -> Labels | None:
             if not y:
                 raise error("no-data", name="y", found=listed(found))
             return from_array(checked(y, found[y], text=True), m)
+        for header, own in found.ids().items():
+            other = ids.get(header, own)
+            if own != other and sorted(own) == sorted(other):
+                raise error("other-order")
         run = found.without_index()
         if len(run) == 2 and doubt(found, run[0]) == "counter":
             del run[0]

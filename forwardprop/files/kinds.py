@@ -50,6 +50,9 @@ def doubt(table: Table, j: int) -> str | None:
         return "text" if any(table.words[j]) else "gaps"
     if m < 3 or (different % 1).any():
         return None
+    may_restart = j == 0 and len(different) > 20  # as 1, 2, ... 50, 1, 2, ...
+    if may_restart and nearly_all(np.diff(table.values[:, j]) == 1):
+        return "counter"
     if len(different) >= NEARLY_ALL * m:
         if np.median(np.diff(different)) == 1:
             return "counter"
@@ -85,16 +88,21 @@ def one_hot_group(table: Table, j: int, columns: Columns) -> Columns:
             return group
     # pd.get_dummies may drop one of kind_ash, kind_elm and kind_oak.
     stems = [name.rpartition("_")[0] for name in table.names]
-    return [k for k in run if stems[k] == stems[j]] if stems[j] else [j]
+    apart &= binary[j] and bool(stems[j])
+    return [k for k in columns if k == j or apart[k] and stems[k] == stems[j]]
 
 
 def is_dummy(table: Table, j: int, columns: Columns) -> bool:
-    """Is it like sex_male, beside other columns from pd.get_dummies?"""
+    """Is it like sex_male? pd.get_dummies puts such columns last, in groups or
+    behind the column of 0s and 1s that was last before."""
     stems = {k: table.names[k].rpartition("_")[0] for k in columns}
-    binary = [k for k in columns if stems[k] and is_binary(table.values[:, k])]
-    groups = ([k for k in binary if stems[k] == s] for s in {*stems.values()})
-    cells = (table.values[:, group] for group in groups if len(group) > 1)
-    return j in binary and any(each.sum(axis=1).max() == 1 for each in cells)
+    binary = [k for k in columns if is_binary(table.values[:, k])]
+    named = [k for k in binary if stems[k]]
+    if j not in named or key(stems[j]) in ("is", "has"):
+        return False
+    last = max((k for k in columns if k not in named), default=None)
+    groups = (one_hot_group(table, k, columns) for k in named)
+    return last in binary or any(len(group) > 1 for group in groups)
 
 
 def copies(table: Table, inputs: Columns, y: Sequence[Label]) -> Columns:

@@ -29,7 +29,8 @@ class Labels(NamedTuple):
             if key(label) not in unit:
                 at = place(self.lines, self.values.index(label))
                 names = {"label": label, "classes": listed(classes)}
-                raise error("unknown-label", place=at, **names)
+                cause = "unknown-zero" if label == 0 else "unknown-label"
+                raise error(cause, place=at, **names)
         return np.array([unit[key(label)] for label in self.values])
 
 

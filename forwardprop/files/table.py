@@ -16,6 +16,7 @@ INDEX_NAMES = {"unnamed: 0", "level_0", "index", "idx", "id"}
 THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([., '’\xa0\u202f]\d{3})+([.,]\d+)?")
 NUMBERED = re.compile(r"(\D*?)(\d{1,9})")  # pixel0
 Columns = list[int]  # counted from 0
+Ids = dict[str, list[str]]  # by header
 
 
 class Table(NamedTuple):
@@ -62,6 +63,12 @@ class Table(NamedTuple):
         if columns and any(self.names) and not self.names[columns[0]]:
             del columns[0]
         return [j for j in columns if key(self.names[j]) not in INDEX_NAMES]
+
+    def ids(self) -> Ids:
+        """The cells of the columns that `without_index` leaves out."""
+        columns = set(self.filled()).difference(self.without_index())
+        cells = {j: self.cells(j).astype(str).tolist() for j in columns}
+        return {key(self.names[j]): cells[j] for j in columns}
 
     def is_text(self, j: int) -> bool:
         """Is most of the column words? True and False are words too."""
