@@ -94,7 +94,7 @@ def wrong_gradient(
     delta = errors(training.run, method).deltas[l]
     work = suspects_for(training, part, list(right.values()))
     if not work:
-        return untouched(step, part)
+        return untouched(training, part, method)
     totals = [e for e in work if e.name in ("sum", "mean") and part.is_bias]
     for total in totals[:1] if min(delta.shape) > 1 else []:
         if total.result.size == 1 and total.inputs[0].size == delta.size:
@@ -117,6 +117,7 @@ def wrong_gradient(
     is_proved = other and not np.isnan(other.fit.rate)
     if not mistake and (is_proved or has_error and not is_changed):
         suspects = ranked(without(work, done) or work) + has_error[:-4:-1]
+        suspects += shared_bias(training.run, part)
         return Fault("gradient", l + 1, None, suspects + loops_of(suspects))
     suspects = error_suspects(training, l, method, before, mistake) or work
     is_output = layer is training.run.layers[-1]
@@ -124,24 +125,44 @@ def wrong_gradient(
     return Fault(name, l + 2, mistake, with_callers(suspects, layer, mistake))
 
 
-def untouched(step: Step, part: Part) -> Exception:
-    """No error reaches the part. It may be frozen, unless a loop skips it."""
-    run, end = step.runs[-1], step.runs[-1].layers[-1].last.time
+def shared_bias(run: Pass, part: Part) -> list[Event]:
+    """The sums that use the part, if it is the bias of more than one layer."""
+    made = {event.maker for event in part.sources(run)}
+    users = [
+        x.last for x in run.layers if made & {e.maker for e in x.sums.bias}
+    ]
+    return users if len(users) > 1 else []
+
+
+def untouched(training: Training, part: Part, method: Method) -> Exception:
+    """No error reaches the part. It may be frozen, unless work is lost."""
+    step, run = training.first, training.run
+    end, change = run.layers[-1].last.time, step.change(part)
+    if not step.following:
+        return Doubt("no-gradient", run.layers[part.layer].first)
+    made = [event.maker for event in step.results(part) if event.time > end]
+    if made and np.any(change):
+        return Fault("update", part.layer + 1, "gradient-unused", made)
+    G = np.atleast_2d(training.wanted(part, method)[0])
+    used = effects(holding(step.after, G), step.after)
+    updates = [*filter(is_update, used)]
+    if updates:
+        return Fault("update", part.layer + 1, "not-stored", updates[:1])
     loops = [e for e in run.later if e.name == "turns" and e.time > end]
     loops = [e for e in loops if e.result < len(run.layers)]
-    changes = map(step.change, step.parts) if step.following else []
-    if loops and not part.is_bias and any(map(np.any, changes)):
-        return Fault("update", None, "loop-bound", loops)
-    made = [event.maker for event in step.results(part) if event.time > end]
     if (
-        made
-        and step.following
+        loops
         and not part.is_bias
-        and np.any(step.change(part))
+        and any(map(np.any, map(step.change, step.parts)))
     ):
-        return Fault("update", part.layer + 1, "gradient-unused", made)
-    name = "unchanged" if step.update(part) else "no-gradient"
-    return Doubt(name, run.layers[part.layer].first)
+        return Fault("update", None, "loop-bound", loops)
+    return Doubt("unchanged", run.layers[part.layer].first)
+
+
+def is_update(event: Event) -> bool:
+    """Is a step added to numbers that no activation has had a part in?"""
+    has_two = event.name in ("add", "sub") and len(event.parents) > 1
+    return has_two and event.parents[0].maker.bent < 0
 
 
 def without(events: list[Event], others: Iterable[Event]) -> list[Event]:

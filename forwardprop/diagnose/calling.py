@@ -5,21 +5,21 @@ import re
 from collections.abc import Iterator
 from copy import deepcopy
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vectorized import sigmoid
 
-from ..faults.crashes import crash_finding
 from ..messages import excerpts, say
+from ..running.outcome import Outcome
 from . import course
 from .curves import SLOPES_OF_A, SLOPES_OF_Z, activation, wrong_curve
 from .events import close, layouts
-from .evidence import Evidence, Fault, Function
+from .evidence import Doubt, Evidence, Fault, Function, Mark
 from .judge import Judge
 from .returned import UNKNOWN, Returned, check_thetas
-from .stops import obstacle
+from .stops import crash_with, obstacle
 from .surroundings import Surroundings
 from .tape import Tape
 
@@ -27,11 +27,22 @@ from .tape import Tape
 SIGMOID = re.compile("sig|g$|d_?sig", re.I)
 SLOPE = re.compile("grad|der|prime|d_?sig", re.I)
 NETWORK = re.compile("cost|grad|predict|prop|forward", re.I)
+TWO_THETAS = re.compile(r"(?i)theta_?1.*theta_?2")
 OTHER = re.compile(
     "(?i)check|numeri|train|plot|disp|show|main|init|desc|optim|^fit"
 )
 # To find the form of one function's arguments: calls, and their calculations.
 MAX_CALLS, MAX_WORK = 150, 100_000
+
+
+class Failure(NamedTuple):
+    """A call that stopped. The first three fields say how far it got."""
+
+    is_own: bool  # our arguments are not the cause
+    has_sums: bool
+    events: int
+    stop: Outcome
+    behind: dict[str, list[Mark]]  # the lines that made each error's arrays
 
 
 def call_alone(
@@ -69,19 +80,17 @@ def call_network(
         for m in counts
         for args in course.arguments(meant, m, matrices)
     )
-    evidence, failure, is_proved, work = Evidence(), None, False, 0
+    evidence, work = Evidence(), 0
+    failures: list[Failure] = []
     for meant, args in islice(calls, MAX_CALLS):
         tape, results = program.new_tape({}, course.FEW_EXAMPLES), []
         given = {meant[name]: deepcopy(value) for name, value in args.items()}
         with program.watch() as outcome:
-            try:
-                results.append(code(**args))
-            except Exception:
-                # Explaining an error is slow, so one is enough.
-                if not failure and any(e.summed >= 0 for e in tape.events):
-                    raise
+            results.append(code(**args))
         if not outcome.returned:
-            failure, is_proved = outcome, breaks_after_one_layer(tape, given)
+            is_own = is_own_crash(outcome, tape, given)
+            far = is_own, tape.has_sums, len(tape.events)
+            failures.append(Failure(*far, outcome, tape.failed))
         if results and not tape.cuts and (fitting := judged(tape)):
             with (evidence := fitting.evidence).checking():
                 check_result(fitting, given, function, results[0])
@@ -95,31 +104,39 @@ def call_network(
         work += tape.counts.total()
         if outcome.stop or work > MAX_WORK or results and not tape.events:
             break
-    if not failure or evidence.doubts or not NETWORK.search(function.name):
-        return evidence
-    why = obstacle(failure, program)
-    if is_proved and failure.error == "ValueError" and not why:
-        evidence.faults.append((function, crash_finding(failure.crash)))
-        return evidence
-    place, text = excerpts.where(failure.places[-1]), failure.text
-    reason = why or say("diagnose.stop.call", place=place, text=text)
-    evidence.doubts.append((function, reason))
+    if failures and not evidence.doubts and NETWORK.search(function.name):
+        furthest = max(failures, key=lambda failure: failure[:3])
+        own = [m.place.code for m in program.marks if m.function == function]
+        if furthest.has_sums or TWO_THETAS.search(" ".join(own)):
+            return explained(furthest, program, function)
     return evidence
 
 
-def breaks_after_one_layer(tape: Tape, given: dict[str, Any]) -> bool:
-    """Did it add the 1s itself and get the hidden layer, but no further?
+def explained(
+    failure: Failure, program: Surroundings, function: Function
+) -> Evidence:
+    stop, why = failure.stop, obstacle(failure.stop, program)
+    if failure.is_own and not why:
+        return Evidence(faults=[(function, crash_with(stop, failure.behind))])
+    place = excerpts.where(stop.places[-1])
+    reason = why or say("diagnose.stop.call", place=place, text=stop.text)
+    return Evidence(doubts=[(function, reason)])
 
-    Then it takes the course's thetas as they are, so they are not the cause.
-    """
+
+def is_own_crash(stop: Outcome, tape: Tape, given: dict[str, Any]) -> bool:
+    """Do right values before a crash show that it takes these arguments?"""
+    if stop.error != "ValueError":
+        return stop.error == "UnboundLocalError" and tape.has_sums
+    if tape.last_pass >= 0:  # then it must have come as far as the targets
+        judge = judged(tape)
+        return bool(judge and judge.runs[0].targets is not None)
+    # If it adds the first 1s itself, it takes the course's thetas as they are.
     X, _, theta, _ = course.course_arrays(course.IN_CALLS).values()
-    if np.shape(given.get("X", 0))[1:] != X.shape[1:] or tape.last_pass >= 0:
+    if np.shape(given.get("X", 0))[1:] != X.shape[1:]:
         return False
     a = sigmoid(theta[:, 0] + X[: len(given["X"])] @ theta[:, 1:].T)
     made = (x for e in tape.events for x in layouts(e.result, a))
-    is_product = any(
-        "align" in text or "matmul" in text for text in tape.failed
-    )
+    is_product = "align" in stop.text or "matmul" in stop.text
     return is_product and any(close(x, a) for x in made)
 
 
@@ -178,4 +195,6 @@ def call_sigmoid(
             evidence.checked.add(function)
         elif (mistake := wrong_curve(z, a)) and not SLOPE.search(function.name):
             raise Fault("activation", None, mistake, tape.events[::-1])
+        elif "sigmoid" in function.name.lower() and tape.events:
+            raise Doubt("curve", tape.events[-1].maker)
     return evidence

@@ -2,8 +2,15 @@
 
 import numpy as np
 
-from .blame import holding, mistake_in, without, wrong_gradient, wrong_update
-from .events import effects, is_multiple
+from .blame import (
+    holding,
+    is_update,
+    mistake_in,
+    without,
+    wrong_gradient,
+    wrong_update,
+)
+from .events import Event, effects, is_multiple
 from .evidence import Doubt, Evidence, Fault
 from .gradients import EXACT, Method, errors
 from .steps import Part, Step
@@ -11,7 +18,7 @@ from .training import Proof, Training
 
 
 def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
-    check_roots(steps[0])
+    check_numbers(steps[0])
     training = Training(steps)
     if training.has_schedule():
         training = Training(steps[:1])
@@ -33,12 +40,20 @@ def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
         evidence.remark(function, "remark.plain-miss")
 
 
-def check_roots(step: Step) -> None:
-    """Adam and its relatives take the root of a sum of squares."""
-    for root in (event for event in step.after if event.name == "sqrt"):
-        if root.inputs[0].min() < 0 and not np.isnan(root.inputs[0]).any():
-            work = [e for e in step.work([root]) if e.time > root.summed]
-            raise Fault("update", None, "negative-root", work[::-1])
+def check_numbers(step: Step) -> None:
+    """The first step must not make nan or infinity out of ordinary numbers."""
+
+    def is_broken(event: Event) -> bool:
+        return not np.isfinite(event.result).all()
+
+    results = [event for part in step.parts for event in step.results(part)]
+    ends = [*filter(is_broken, results)]
+    ends += [e for e in step.after if e.name == "sqrt" and is_broken(e)]
+    for first in [*filter(is_broken, step.work(ends))][:1]:
+        mistake = "negative-root" if first.name == "sqrt" else "not-a-number"
+        work = [e for e in step.work([first]) if e.time > first.summed]
+        made = [event for event in first.parents if event.summed < 0]
+        raise Fault("update", None, mistake, [*work[::-1], *made] or [first])
 
 
 def checked_gradients(
@@ -89,12 +104,7 @@ def check_unused(
     run, step = training.run, training.first
     used = [event for proof in proofs.values() for event in proof.events]
     rest = without(effects(used, step.after), used)
-    updates = [
-        event
-        for event in rest
-        if event.name in ("add", "sub") and len(event.parents) > 1
-        if event.parents[0].maker.bent < 0
-    ]
+    updates = [*filter(is_update, rest)]
     for l, layer in enumerate(run.layers):
         delta = errors(run, method).deltas[l]
         sums = [e for e in rest if e.name in ("sum", "mean")]

@@ -1,8 +1,10 @@
 """The calculations of a program, and how to follow one back to its causes."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
+from operator import methodcaller
+from typing import Any
 
 import numpy as np
 
@@ -67,18 +69,22 @@ def effects(sources: Iterable[Event], among: list[Event]) -> list[Event]:
     return found
 
 
+def first_with(event: Event, fits: Callable[[Any], object]) -> Event:
+    """Go back from an event, for as long as a parent has a shape that fits."""
+    while having := [p for p in event.parents if fits(p.result.shape)]:
+        event = having[-1]
+    return event
+
+
 def sized(operands: list[Event]) -> list[Event]:
-    """What made some arrays, and what gave each a size that no other has."""
+    """What made some arrays, gave each its shape, and a size of its own."""
     sizes = [size for each in operands for size in set(each.result.shape)]
     found = [event.maker for event in operands]
     for event in operands:
-        for size in set(event.result.shape):
-            giver = event
-            while having := [
-                p for p in giver.parents if size in p.result.shape
-            ]:
-                giver = having[-1]
-            found += [giver] * (sizes.count(size) == 1)
+        shape = event.result.shape
+        found.append(first_with(event, shape.__eq__))
+        for size in (size for size in shape if sizes.count(size) == 1):
+            found.append(first_with(event, methodcaller("count", size)))
     # Where a flat array has met a column, both were stretched to a table.
     for event in causes(operands)[-200:]:
         given = [x.size for x in event.inputs]

@@ -147,7 +147,7 @@ class PassFinder:
                 continue
             if any(reuses(layer.weights, each) for each in own):
                 continue  # an error is on its way back
-            if meets_targets(layer):
+            if meets_targets(layer, last):
                 continue
             # Only now can a first layer's inputs be told from its weights.
             turns = layer.flipped, not layer.flipped
@@ -177,14 +177,22 @@ def is_near(new: Array, old: Array) -> bool:
     return bool(np.linalg.norm(new - old) < np.linalg.norm(old) / 2)
 
 
-def meets_targets(layer: Layer) -> bool:
-    """Are its inputs h - y, or is it a sum such as that of y * log(h)?"""
+def is_miss(event: Event) -> bool:
+    """Is it h - y? A single number could also be a sum less its threshold."""
+    if event.name != "sub" or event.mark.literal or len(event.inputs) != 2:
+        return False
+    size, is_output = event.result.size, event.bent == event.summed
+    return (size > 1 or is_output) and any(
+        x.size == size and all(each.summed < 0 for each in sources)
+        for x, sources in zip(event.inputs, event.sources)
+    )
+
+
+def meets_targets(layer: Layer, below: Layer) -> bool:
+    """Do its inputs come from h - y, or is it a sum like that of y * log(h)?"""
     made = [event.maker for event in layer.inputs.sources]
-    last = made[0]
-    if last.name == "sub" and not last.mark.literal and len(last.inputs) == 2:
-        is_data = [all(e.summed < 0 for e in each) for each in last.sources]
-        if last.inputs[is_data[1]].size == layer.a.size > 1 and any(is_data):
-            return True
+    if any(map(is_miss, causes(made, below.last.time + 1))):
+        return True
     if any(e.name == "log" for x in made for e in (x, *x.parents)):
         is_softplus = layer.a.min() > 0 and layer.W.min() < 0
         return not is_softplus or bool(np.isin(layer.W, (0, -1)).all())

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from ..faults.crashes import crash_finding
+from ..faults.findings import Finding
 from ..messages import excerpts, say
 from ..running.imports import PLOTTING, within
 from ..running.outcome import Outcome
@@ -116,11 +117,12 @@ def explain_stops(
         if reason:
             evidence.doubts.append((script, reason))
         elif unreadable or stop is stops[0] and is_own(stop, first, program):
-            finding = crash_finding(stop.crash)
-            behind = first.behind.get(stop.text, [])
-            places = finding.places + [mark.place for mark in behind]
-            finding.places = list(dict.fromkeys(places))
-            evidence.faults.append((written_at(places[0], source), finding))
+            if not evidence.trained:  # a step that broke off proves little
+                evidence.faults = [f for f in evidence.faults if f[1].mistake]
+                evidence.doubts = []
+            finding = crash_with(stop, first.behind)
+            function = written_at(finding.places[0], source)
+            evidence.faults.append((function, finding))
         elif stop.needed:
             continue
         elif comes_again(stop, program) or not evidence.networks:
@@ -128,6 +130,14 @@ def explain_stops(
             reason = say("diagnose.stop.unclear", place=where, text=text)
             evidence.doubts.append((written_at(place, source), reason))
         return
+
+
+def crash_with(stop: Outcome, behind: dict[str, list[Mark]]) -> Finding:
+    """The finding for a crash, with the lines that shaped its arrays."""
+    finding = crash_finding(stop.crash)
+    places = finding.places + [m.place for m in behind.get(stop.text, [])]
+    finding.places = list(dict.fromkeys(places))
+    return finding
 
 
 def is_own(stop: Outcome, first: FirstRun, program: Surroundings) -> bool:

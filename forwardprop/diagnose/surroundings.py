@@ -42,6 +42,7 @@ SAVERS = (
 )
 SEEDED = "seed default_rng RandomState Random"
 TAPED = "operate apply pick store keep one_turn turns"  # see rewriting.py
+WINDOWS = {"tkinter", "turtle"}  # they are Python's own, but are not run
 GRID_SIDE = 50  # points
 ANSWERS = 20  # to input(), which is then at the end of its text
 
@@ -64,7 +65,7 @@ class Surroundings(Program):
         self.reset()
         gc.collect()  # the last run may hold gigabytes
         self.shortened, self.answers = False, ANSWERS
-        self.typed = False  # the program uses an answer that we made up
+        self.typed = False  # it uses a made-up answer before its first stop
         self.removed: set[str] = set()
         self.moved: set[str] = set()  # see `nearby`
         self.faked: set[str] = set()  # the modules that were used, but not run
@@ -114,7 +115,7 @@ class Surroundings(Program):
         if name.endswith("pylab") and (fromlist or name == top):
             return pylab(fake)
         is_installed = top in COMPUTING and find_spec(top)
-        if not (is_installed or top in sys.stdlib_module_names):
+        if not (is_installed or top in sys.stdlib_module_names - WINDOWS):
             return fake
         if within(name, ["scipy.optimize"]) and fromlist:
             return Optimisers()
@@ -144,7 +145,8 @@ class Surroundings(Program):
         if self.answers < 0:
             raise EOFError
         code = self.tape.stack[-1].place.code
-        self.typed |= not re.match(r"(_ *= *)?(raw_)?input\(", code)
+        is_pause = re.match(r"(_ *= *)?(raw_)?input\(", code)
+        self.typed |= not (is_pause or self.skipped)
         return "3" if re.search(r"(int|float)\(", code) else ""
 
     def read(self, reader: Any, /, *args: Any, **options: Any) -> Any:

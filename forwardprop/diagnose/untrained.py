@@ -1,6 +1,6 @@
 """Check forward passes where no gradient shows what they were meant to be."""
 
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import numpy as np
 
@@ -39,7 +39,9 @@ def check_like(run: Pass, trained: list[Pass], tape: Tape) -> None:
         is_optional = layer is run.layers[-1] and layer.g.name != "ReLU"
         if layer.g.name == "linear" and layer.z.shape[1] == 1:
             is_optional &= any(event.name in TESTS for event in run.after)
-        is_same = any(close(layer.out, x.g.curve(layer.z)) for x in others)
+        # ReLU looks linear in a pass whose sums are all positive.
+        pairs = [pair for x in others for pair in permutations([x, layer])]
+        is_same = any(close(x.out, y.g.curve(x.z)) for x, y in pairs)
         if not (is_optional or is_same or np.ndim(layer.g.kept)):
             if predicts and layer is not run.layers[-1]:
                 lines = [*layer.path, layer.last, run.layers[l + 1].first]

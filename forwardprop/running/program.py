@@ -22,7 +22,7 @@ from .imports import Fake, module_with
 from .limits import MAX_SECONDS, MAX_TURNS, Prints, Stop, turn_counter
 from .outcome import Call, Outcome, own_faults
 from .source import Source
-from .statements import Statement, absolute, package_of, split
+from .statements import Statement, absolute, package_of, split_anew
 from .tracing import Recorder
 
 # A type hint like np.ndarray is no use of np, so hints are never evaluated.
@@ -142,7 +142,7 @@ class Program:
             names.update(__builtins__=self.builtins, __file__=source.name)
             names["__package__"] = package_of(name, source)
             if (version := (source.name, self.traced)) not in self.parsed:
-                self.parsed[version] = split(source)
+                self.parsed[version] = split_anew(source)
             for number, statement in enumerate(self.parsed[version]):
                 self.run(statement, (name, number, self.traced), names)
                 self.after_statement(names)
@@ -221,6 +221,7 @@ class Program:
                 with own_faults(), suppress(Stop):
                     seen = failures[0], self.files, self.missing, self.brief
                     vars(outcome).update(vars(describe(*seen)))
+        failures.clear()  # their tracebacks hold on to the code's arrays
         Stop.listeners.pop()
         self.builtins["__turn__"] = outer
         outcome.printed = "" if prints.closed else prints.getvalue()

@@ -77,7 +77,13 @@ def names_set(tree: ast.AST) -> Iterator[str]:
             yield from node.names
 
 
+@lru_cache(8)
 def split(source: Source) -> list[Statement]:
+    """The statements, for reading. Code that changes them uses `split_anew`."""
+    return split_anew(source)
+
+
+def split_anew(source: Source) -> list[Statement]:
     """As in IPython, no statement reaches from one cell into the next."""
     edges = sorted({0, *(before for _, before in source.cells)})
     found: list[Statement] = []
@@ -183,7 +189,6 @@ class Definition(NamedTuple):
     begun: bool = True  # it holds more than a docstring, `pass` and `raise`
 
 
-@lru_cache(8)
 def definitions(source: Source) -> list[Definition]:
     """The top-level functions in order, with those that have a syntax error.
 
