@@ -174,6 +174,11 @@ VARIANTS = {
     "removed-from-numpy": ("flat.py", ["[0]])", "[0]], np.float)"], "right"),
     "unknown-activation": ("layers.py", ["np.tanh", "np.sin"], "not-run"),
     "update-is-lost": ("flat.py", ["first +=", "other ="], "not-run"),
+    "update-goes-to-another-name": (
+        "flat.py",
+        ["first +=", "other = first +"],
+        "wrong",
+    ),
     "crash-after-training": (
         "flat.py",
         ["print(out)", "print(out.shap)"],
@@ -318,6 +323,10 @@ HIDDEN_FAULTS = {
         *["1 / (1 + np.exp(-(a @ V + c)))", "np.tanh(a @ V + c)"],
     ],
     "the-weights-for-their-gradient": ["a.T @ d,", "V,", "0.1 * g", "0.2 * g"],
+    "a-step-divides-by-0": ["0.1 * g", "0.1 * g / (1 - 0.9**turn)"],
+    "the-bias-for-its-gradient": ["e.sum(axis=0)", "b", "0.1 * g", "0.2 * g"],
+    "one-bias-serves-two-layers": ["X @ W + b", "X @ W + c"],
+    "a-sum-over-the-other-axis": ["e.sum(axis=0)", "e.sum(axis=1)"],
     "bias-is-subtracted": ["W + b", "W - b"],
     "bias-is-trained-but-unused": ["z = X @ W + b", "z = X @ W"],
 }
@@ -373,6 +382,11 @@ guesses = [forward(x)[1] for x in rows]
 print([guesses[i] for i in range(len(rows))])
 """,
     ],
+    "opens-a-window": ["old = [", "import tkinter; tkinter.Tk()\nold = ["],
+    "shuffles-pairs-as-old-numpy-did": [
+        "old = [",
+        "np.random.permutation([*zip(X, y)])\nold = [",
+    ],
     "an-option-named-args": ["old = [", "dict(args=1, function=2)\nold = ["],
 }
 
@@ -424,6 +438,60 @@ UNPROVED = {
 def test_what_is_not_proved_gets_no_verdict(name):
     assert Diagnosed(SMALL).verdict == "right"
     assert Diagnosed(changed(SMALL, *UNPROVED[name])).verdict == "not-run"
+
+
+def test_adam_on_one_example_of_zeros_is_no_further_layer():
+    adam = """old[n] = beta * old[n] + (1 - beta) * np.array(g)
+        p -= 0.1 * old[n] / np.sqrt(g**2 + 1)"""
+    code = changed(
+        SMALL,
+        *["np.random.randn(12, 3)", "np.zeros((1, 3))", "p -= 0.1 * g", adam],
+        *["1.0 * (X[:, :1] * X[:, 1:2] > 0)", "np.zeros((1, 1))"],
+        *["miss * h * (1 - h)", "np.array(miss)"],
+        *[
+            "old = [0, 0, 0, 0]",
+            "beta, old = 0.9, [0 * W, 0 * b, 0 * V, 0 * c]",
+        ],
+    )
+    assert Diagnosed(code).verdict != "wrong"
+
+
+def test_biases_that_are_added_one_by_one_are_not_called_a_wrong_shape():
+    found = Diagnosed("""import numpy as np
+a = np.array([0.3, -0.8])
+for W in np.random.randn(2, 3), np.random.randn(3, 2):
+    sums, biases = np.dot(a, W), np.random.randn(3)
+    a = [np.tanh(sums[j] + biases[j]) for j in range(len(sums))]
+""")
+    assert found.verdict != "wrong"
+
+
+def test_a_slip_after_training_is_not_put_on_the_gradient():
+    code = changed(SMALL, "range(500)", "range(3)")
+    found = Diagnosed(f"{code}print(np.tanh(X @ W) @ V + c)")
+    assert not found.findings and "has no bias" in found.text
+
+
+def test_a_crash_shows_the_line_that_shaped_its_array_and_nothing_else():
+    found = Diagnosed(changed(SMALL, "e.sum(axis=0)", "e.sum(axis=1)"))
+    assert found.mistakes == ["exception"] and "e.sum(axis=1)" in found.text
+    assert "not run" not in found.text
+
+
+def test_a_crash_counts_if_typing_only_comes_after_it():
+    code = changed(SMALL, "d @ V.T", "d @ V") + "name = input()"
+    assert Diagnosed(code).mistakes == ["exception"]
+
+
+def test_a_mean_for_the_weights_but_not_the_biases_gets_a_remark():
+    assert "Remark" not in Diagnosed(SMALL).text
+    found = Diagnosed(changed(SMALL, "X.T @ e", "X.T @ e / 12"))
+    assert found.verdict == "right" and "a factor of 12" in found.text
+
+
+def test_an_import_that_fails_gives_pythons_reason():
+    found = Diagnosed(f"from math import sigmoid\n{SMALL}")
+    assert "cannot import name 'sigmoid'" in found.text
 
 
 @pytest.mark.parametrize("folder", ["/kaggle/input/", "C:\\Users\\me\\"])
@@ -585,6 +653,27 @@ def test_a_crash_behind_a_right_hidden_layer_is_the_functions_own():
     # With no biases at all, it may want other thetas than ours.
     plain = "sigmoid(ones(sigmoid(ones(X) @", "sigmoid((sigmoid((X) @"
     assert Diagnosed(changed(COST, *plain)).verdict == "not-run"
+
+
+@pytest.mark.parametrize(
+    "old, new, verdict",
+    [
+        ("d3.T @ a2", "d3 @ a2", "wrong"),
+        ("d3 = h - Y", "d3 = d3 - Y", "wrong"),
+        ("[y - 1]", "[y.values - 1]", "not-run"),
+        ("a1 @ T1.T", "a1 @ T1", "not-run"),
+    ],
+    ids=["behind-the-targets", "unset", "before-the-targets", "at-the-start"],
+)
+def test_a_course_function_that_crashes_is_never_passed_over(old, new, verdict):
+    code = changed(COST, old, new, "T1", "Theta1", "T2", "Theta2")
+    found = Diagnosed(code)
+    assert (found.verdict, found.entries["cost"]["verdict"]) == (verdict,) * 2
+
+
+def test_a_sigmoid_gradient_with_other_numbers_is_not_passed_over():
+    slope = "def sigmoidGradient(z): return sigmoid(z) * (1 - z)"
+    assert Diagnosed(COST + slope).verdict == "not-run"
 
 
 def test_a_loop_over_examples_adds_up_and_may_work_out_z_again():

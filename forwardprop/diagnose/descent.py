@@ -38,6 +38,15 @@ def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
         evidence.remark(function, "remark.frozen-biases")
     if method.plain:
         evidence.remark(function, "remark.plain-miss")
+    if (m := training.first.examples) > 1 and has_one_mean(proofs, m):
+        evidence.remark(function, "remark.one-mean", m=m)
+
+
+def has_one_mean(proofs: dict[Part, Proof], m: int) -> bool:
+    """Is only one of a layer's two gradients divided by the m examples?"""
+    rates = {part: proof.fit.rate for part, proof in proofs.items()}
+    ratios = [rates[p] / rates[Part(p.layer, False)] for p in rates]
+    return bool(np.isclose(np.c_[ratios], [m, 1 / m], 1e-3).any())
 
 
 def check_numbers(step: Step) -> None:

@@ -83,7 +83,10 @@ def as_json(finding: Finding, file: str) -> list[dict[str, Any]]:
 
 def explanation(finding: Finding) -> list[str]:
     if finding.crash:
-        return render.crash_lines(finding.crash)
+        shown = [frame.place for frame in finding.crash.frames]
+        others = [place for place in finding.places if place not in shown]
+        lines = render.crash_lines(finding.crash)
+        return lines + excerpts.listing("diagnose.or-here", others)
     step = finding.step if finding.layer else f"{finding.step}-anywhere"
     mistake = finding.mistake or f"unknown-{finding.step}"
     lines = [

@@ -155,7 +155,7 @@ def check_threshold(run: Pass) -> None:
 
 
 def check_accuracy(run: Pass) -> None:
-    m, K = run.layers[-1].z.shape
+    m, K = len(run.layers[-1].a), run.shapes[-1][1]  # z may have any shape
     later = run.after
     choices = [event for event in later if event.name == "argmax"]
     for test in (e for e in later if e.name in ("eq", "ne", "accuracy_score")):

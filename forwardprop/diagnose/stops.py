@@ -18,7 +18,7 @@ PYTHON_2 = re.compile(
 # Older versions of numpy, scipy and pandas allowed what these errors refuse.
 OUTDATED = re.compile(
     "was removed|^module '(numpy|scipy|pandas)|'DataFrame'.*'(ix|append)'$"
-    "|0-dimensional|out of bounds for u?int"
+    "|inhomogeneous|0-dimensional|out of bounds for u?int"
     "|unexpected keyword argument '(squeeze|normed)'"
 )
 LOST_OPTION = re.compile(r"(\w+)\.__init__\(\) got an unexpected keyword")
@@ -53,6 +53,8 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
         reason = "outdated"
     elif stop.stop or OUTSIDE.search(stop.error) or draws(stop, program):
         reason = "guard"
+    elif stop.error in ("ImportError", "ModuleNotFoundError"):
+        reason = "import"
     elif ENDINGS.match(stop.error) or program.typed:
         reason = "ended"
     values = {"place": excerpts.where(place), "text": stop.text, "name": name}

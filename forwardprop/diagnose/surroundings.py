@@ -40,6 +40,7 @@ REMOVED |= {"asscalar": np.ndarray.item}
 SAVERS = (
     "save savez savez_compressed savetxt savemat to_csv dump makedirs mkdir"
 )
+RAGGED = "array asarray permutation"  # see `Surroundings.array`
 SEEDED = "seed default_rng RandomState Random"
 TAPED = "operate apply pick store keep one_turn turns"  # see rewriting.py
 WINDOWS = {"tkinter", "turtle"}  # they are Python's own, but are not run
@@ -86,7 +87,8 @@ class Surroundings(Program):
         tape.stand_ins |= dict.fromkeys(SEEDED.split(), seeded)
         tape.stand_ins |= dict.fromkeys(FIRST_LINES, self.read)
         tape.stand_ins |= dict.fromkeys(["float", "int"], one_number)
-        tape.stand_ins |= {"loadmat": self.load_mat, "array": self.array}
+        tape.stand_ins |= dict.fromkeys(RAGGED.split(), self.array)
+        tape.stand_ins |= {"loadmat": self.load_mat}
         tape.stand_ins |= {"OneHotEncoder": encoder, "meshgrid": self.grid}
         return tape
 
@@ -101,7 +103,7 @@ class Surroundings(Program):
             if "inhomogeneous" not in str(error):
                 raise
             self.removed.add("np.array([[1], [2, 3]])")
-            return np.fromiter(args[0], object)
+            return make(np.fromiter(args[0], object), *args[1:], **options)
 
     def transform(self, tree: Any, source: Source) -> list[Any]:
         return [Rewriter(source, self.marks).visit(tree)]

@@ -20,7 +20,8 @@ from ..running.limits import Stop
 from .events import BENDS, MOVES, Event, sized
 from .evidence import Mark
 
-TURN_WORK = 750  # events; 500 numbers in an array count as one more
+PER_EVENT = 500  # so many numbers in an array are as much work as one event
+TURN_WORK = 750  # events
 MAX_WORK = 200_000  # then the tape is full, and at twice that the program ends
 MANY = 4000  # more turns than a loop over units has
 DEEPEST = 10  # more turns than a loop over layers has
@@ -221,7 +222,7 @@ class Tape:
         if not (isinstance(result, NUMBERS) or is_array(result)):
             return result
         if self.work > MAX_WORK:
-            self.work += 1
+            self.work += 1 + np.size(result) // PER_EVENT
             if self.work > 2 * MAX_WORK:
                 raise Stop("lines")
             return result
@@ -275,8 +276,8 @@ class Tape:
     def add(self, event: Event, result: Any) -> None:
         self.events.append(event)
         copies = sum(x.size for x in event.inputs if x.size <= LARGE)
-        is_dull = event.summed < 0
-        self.work += 1 if is_dull else 1 + (event.result.size + copies) // 500
+        numbers = event.result.size + copies if event.summed >= 0 else 0
+        self.work += 1 + numbers // PER_EVENT
         if isinstance(result, np.bool_):  # there is only one True
             return
         self.made[address(result)] = event

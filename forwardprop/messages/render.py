@@ -16,6 +16,7 @@ from .excerpts import row, short, where
 UNNAMED = None, "exception", "syntax-error", "wrong-shape"  # name no cause
 NOT_BY_NUMBERS = *UNNAMED, "classes-from-labels", "penalty-missing"
 NEAREST = 6  # lines that are shown behind a crash
+MAX_GIVEN = 6  # more values of a caller would bury the crash itself
 
 
 def message(result: Result) -> str:
@@ -102,7 +103,10 @@ def crash_lines(crash: Crash) -> list[str]:
     """The failing expression, its values, and what that kind of error means."""
     *callers, last = crash.frames
     key = "unreadable" if crash.error == "SyntaxError" else "stopped"
-    lines = [x for f in callers for x in excerpts.scene("crash.calls", f)]
+    lines = []
+    for caller in callers:
+        given = caller.values if len(caller.values) <= MAX_GIVEN else []
+        lines += excerpts.scene("crash.calls", caller._replace(values=given))
     lines += excerpts.scene(f"crash.{key}", last)
     lines.append(wrap(say("crash.python", error=crash.error, text=crash.text)))
     kind, values = kind_of(crash)

@@ -219,8 +219,8 @@ class Program:
             if failures:
                 outcome.error = type(failures[0]).__name__
                 with own_faults(), suppress(Stop):
-                    seen = failures[0], self.files, self.missing, self.brief
-                    vars(outcome).update(vars(describe(*seen)))
+                    known = self.files, self.missing, self.brief
+                    vars(outcome).update(vars(describe(failures[0], *known)))
         failures.clear()  # their tracebacks hold on to the code's arrays
         Stop.listeners.pop()
         self.builtins["__turn__"] = outer
