@@ -272,6 +272,15 @@ HIDDEN_FAULTS = {
     ],
     "returned-in-another-order": ["return a, 1 /", "return z, 1 /"],
     "never-stored": ["p -= 0.1 * g", "p = p - 0.1 * g"],
+    "the-caller-drops-the-new-weights": [
+        *["old = [", "def stepped(p, g): return p - 0.1 * g\nold = ["],
+        *["p -= 0.1 * g", "stepped(p, g)  # here"],
+    ],
+    "a-threshold-of-0-in-a-loop": [
+        *["0.1 * g\n", "0.1 * g\ndef predict(h): return $\npredict(&)"],
+        *["(&)", "(forward(X)[1])"],
+        *["$", "[h[i] > 0 for i in range(12)]"],
+    ],
     "behind-an-idle-clip": [
         *["= h - y", "= (1 - y) / (1 - c) - y / c", "    miss =", "    $"],
         *["$", "c = np.clip(h, 1e-9, 1 - 1e-9)\n    miss ="],
@@ -476,6 +485,11 @@ def test_a_crash_shows_the_line_that_shaped_its_array_and_nothing_else():
     found = Diagnosed(changed(SMALL, "e.sum(axis=0)", "e.sum(axis=1)"))
     assert found.mistakes == ["exception"] and "e.sum(axis=1)" in found.text
     assert "not run" not in found.text
+
+
+def test_a_crash_in_a_layer_shows_the_line_that_chose_the_layer():
+    found = Diagnosed(changed(program("layers.py"), "reversed(stack)", "stack"))
+    assert found.mistakes == ["exception"] and 40 in found.lines
 
 
 def test_a_crash_counts_if_typing_only_comes_after_it():
@@ -735,6 +749,11 @@ def test_a_fault_in_a_course_function_that_nothing_calls(mistake):
     old, new = COURSE_FAULTS[mistake]
     found = Diagnosed(changed(COST, old, new))
     assert set(found.mistakes) == {mistake} and new in found.blamed
+
+
+def test_a_right_cost_that_is_changed_afterwards():
+    found = Diagnosed(changed(COST, "    d3 = h", "    J = J**2\n    d3 = h"))
+    assert "J = J**2" in found.blamed
 
 
 def test_a_wrong_factor_in_the_penalty_of_one_layer():

@@ -163,7 +163,7 @@ def check_result(
         check_thetas(judge.runs[0], course.IN_CALLS)
     returned = Returned(judge, given)
     jobs = returned.jobs(result)
-    if returned.is_followed and not jobs:
+    if returned.is_followed and (not jobs or UNKNOWN in jobs):
         evidence.checked.discard(function)
         evidence.doubts.append((function, say("diagnose.doubt.result")))
     elif (
@@ -173,7 +173,7 @@ def check_result(
     ):
         evidence.faults, evidence.doubts, evidence.unsure = [], [], set()
         evidence.checked.add(function)
-        for job in sorted(jobs - {UNKNOWN}):
+        for job in sorted(jobs):
             evidence.remark(function, f"job.{job}")
 
 

@@ -94,16 +94,22 @@ def check_updates(training: Training, proofs: dict[Part, Proof]) -> None:
     is_lost = len(step.runs) == 1 and len(step.lost) > 1
     if is_lost and step.following:
         raise wrong_update(training, training.parts[0], {}, "examples-lost")
-    # With Adam, every pass reaches the result, even if that is never stored.
-    inputs = [run.layers[0].a for run in step.runs + step.lost]
-    is_repeated = len(inputs) > 2 and all(
-        np.array_equal(inputs[0], x) for x in inputs
-    )
+    if not step.following:
+        check_stored(step, training.parts[0], is_lost)
+
+
+def check_stored(step: Step, part: Part, is_lost: bool) -> None:
+    """No pass has new weights, which is right only if the loop has one step."""
+    runs = step.runs + step.lost
+    for new in (step.update(part) or (None, []))[1][:1]:
+        if any(run.start > new.time for run in runs):
+            callers = new.stack[-2::-1][:1]
+            raise Fault("update", None, "not-stored", [new, *callers])
+    inputs = [run.layers[0].a for run in runs]
+    is_same = all(np.array_equal(inputs[0], x) for x in inputs)
     is_broken = any(np.isnan(event.result).any() for event in step.after[:200])
-    if not step.following and is_repeated and step.update(training.parts[0]):
-        raise wrong_update(training, training.parts[0], proofs, "not-stored")
-    if not step.following and (is_lost or is_repeated or is_broken):
-        raise Doubt("unchanged", training.run.layers[-1].first)
+    if is_lost or is_broken or is_same and len(runs) > 1:
+        raise Doubt("unchanged", step.runs[-1].layers[-1].first)
 
 
 def check_unused(

@@ -7,7 +7,7 @@ import numpy as np
 from vectorized.forward_propagation import Array
 
 from .curves import STEEP
-from .events import MOVES, Event, causes, close, effects, layouts
+from .events import MOVES, Event, causes, effects
 from .evidence import SCRIPT, Doubt, Fault
 from .network import Pass
 from .outputs import pairs_all
@@ -149,7 +149,7 @@ def check_threshold(run: Pass) -> None:
         is_test = test.name in ("gt", "ge") and test.mark.literal
         if is_test and "predict" in test.mark.function.name.lower():
             h, limit = test.inputs
-            is_output = any(close(x, last.out) for x in layouts(h, last.out))
+            is_output = np.isclose(h.flat[0], last.out).any()
             if is_output and not 0 < limit.max() < 1:
                 raise Fault("prediction", None, "threshold", [test])
 
@@ -157,7 +157,7 @@ def check_threshold(run: Pass) -> None:
 def check_accuracy(run: Pass) -> None:
     m, K = len(run.layers[-1].a), run.shapes[-1][1]  # z may have any shape
     later = run.after
-    choices = [event for event in later if event.name == "argmax"]
+    choices = [e for e in later if e.name == "argmax" and e.result.size == m]
     for test in (e for e in later if e.name in ("eq", "ne", "accuracy_score")):
         if pairs_all(test, m):
             raise Fault("accuracy", None, "label-broadcast", [test])

@@ -138,6 +138,8 @@ class Returned:
         own = [event for event in own if event.name not in ("call", "zeros")]
         own.sort(key=lambda event: event.name not in ("pow", "mul"))
         users = [e for e in work if not set(own).isdisjoint(e.parents)]
+        if own and not mistake:  # the last step may undo a right penalty
+            users += [event for event in work if event.name not in MOVES][-1:]
         suspects = outer_first(own + users or work[::-1])
         return Fault("penalty", None, mistake, suspects)
 

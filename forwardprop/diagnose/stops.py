@@ -138,6 +138,11 @@ def crash_with(stop: Outcome, behind: dict[str, list[Mark]]) -> Finding:
     """The finding for a crash, with the lines that shaped its arrays."""
     finding = crash_finding(stop.crash)
     places = finding.places + [m.place for m in behind.get(stop.text, [])]
+    # A caller may have taken the wrong object, such as the wrong layer.
+    for caller in stop.crash.frames[:-1] if stop.text in behind else []:
+        call = caller.place.code[slice(*caller.span)]
+        for value in caller.values:
+            places += value.made if call.startswith(f"{value.code}.") else []
     finding.places = list(dict.fromkeys(places))
     return finding
 
