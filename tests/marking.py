@@ -18,6 +18,13 @@ def mark(exercise, code, **options):
     return grader_here(exercise.split(".")[0], code, **options).grade(exercise)
 
 
+def status_of(exercise, code):
+    """With no findings, whose search takes most of the time."""
+    grader = grader_here(exercise.split(".")[0], code)
+    grader.findings = lambda *_: []
+    return grader.grade(exercise).status
+
+
 def mark_all(engine, code, **options):
     grader = grader_here(engine, code, **options)
     return {f: grader.grade(f"{engine}.{f}") for f in FUNCTIONS}

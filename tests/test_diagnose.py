@@ -408,6 +408,15 @@ def test_other_right_methods(name):
 UNPROVED = {
     "weighted-classes": ["= h - y", "= (h - y) * (1 + 2 * y)"],
     "weighted-entropy": ["= h - y", "= -(3 * y / h - (1 - y) / (1 - h))"],
+    "one-step-for-each-rate": [
+        *["turn in range(500)", "rate in 0.1, 0.3, 1"],
+        *["p -= 0.1 * g", "print(p - rate * g)"],
+    ],
+    "steps-are-gathered-in-a-copy": [
+        *["range(500):", "range(12):\n    k = [turn]", "h - y", "h - y[k]"],
+        *["= forward(X)", "= forward(X[k])", "X.T @", "X[k].T @"],
+        *["0, 0, 0, 0", "W, b, V, c", "p -= ", "old[n] = old[n] - "],
+    ],
     "noisy-update": ["0.1 * g", "0.1 * g + np.random.randn(*g.shape) / 99"],
     "predicts-with-no-activation": [
         "0.1 * g\n",

@@ -7,9 +7,8 @@ import textwrap
 
 import pytest
 from conftest import ENGINES, HERE, PLAIN, RIGHT, WRONG_SIGN
-from marking import edited, grader_here, lost, mark, mark_all
+from marking import edited, grader_here, lost, mark, mark_all, status_of
 
-from forwardprop.grading import explaining
 from forwardprop.grading.exercises import STEPS
 from forwardprop.messages import render
 
@@ -258,27 +257,29 @@ def test_code_that_leaves_out_late_examples_fails(engine, function, most):
     ],
 )
 def test_code_that_is_right_only_for_small_numbers_fails(function, line):
-    result = mark(f"vectorized.{function}", before(function, line))
-    assert result.status == "failed"
+    assert (
+        status_of(f"vectorized.{function}", before(function, line)) == "failed"
+    )
 
 
 @both
 @pytest.mark.parametrize(
-    "low, high", [(-10, 999), (-999, 10), (-15, 999), (-999, 15)]
-)
-@pytest.mark.parametrize(
     "function", ["hypothesis", "predict", "cost", "gradients"]
 )
-def test_a_clip_inside_a_later_function_fails(engine, function, low, high):
-    clip = {
-        "scalar": f"max({low}, min({high}, z))",
-        "vectorized": f"np.clip(z, {low}, {high})",
-    }
-    clipped = edited(PLAIN[engine], "exp(-z)", f"exp(-{clip[engine]})")
-    inside = textwrap.indent(f"{clipped}\nreturn {function}", "    ")
-    code = f"{PLAIN[engine]}\ndef own():\n{inside}\n{function} = own()"
-    result = mark(f"{engine}.{function}", code)
-    assert result.status == "failed" and result.mistake != "exception"
+def test_a_clip_inside_a_later_function_fails(engine, function):
+    def clipped(low, high):
+        clip = {
+            "scalar": f"max({low}, min({high}, z))",
+            "vectorized": f"np.clip(z, {low}, {high})",
+        }
+        own = edited(PLAIN[engine], "exp(-z)", f"exp(-{clip[engine]})")
+        inside = textwrap.indent(f"{own}\nreturn {function}", "    ")
+        code = f"{PLAIN[engine]}\ndef own():\n{inside}\n{function} = own()"
+        return status_of(f"{engine}.{function}", code)
+
+    assert clipped(-999, 999) == "passed"
+    for ends in (-10, 999), (-999, 10), (-15, 999), (-999, 15):
+        assert clipped(*ends) == "failed", ends
 
 
 # Each is right on ordinary numbers: (exercise, old, new).
@@ -384,13 +385,12 @@ def mutants(function):
 
 
 @both
-def test_no_mutant_of_a_right_answer_passes(engine, monkeypatch):
-    monkeypatch.setattr(explaining.Explainer, "findings", lambda _: [])  # slow
+def test_no_mutant_of_a_right_answer_passes(engine):
     imports, *functions = ast.parse(PLAIN[engine]).body
     tried = [(f.name, mutant) for f in functions for mutant in mutants(f)]
     for name, mutant in tried:
-        result = mark(f"{engine}.{name}", f"{ast.unparse(imports)}\n{mutant}")
-        assert result.status == "failed", mutant
+        code = f"{ast.unparse(imports)}\n{mutant}"
+        assert status_of(f"{engine}.{name}", code) == "failed", mutant
     assert len(tried) > 50
 
 

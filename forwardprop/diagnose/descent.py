@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from vectorized.forward_propagation import Array
+
 from .blame import (
     holding,
     is_update,
@@ -10,7 +12,7 @@ from .blame import (
     wrong_gradient,
     wrong_update,
 )
-from .events import Event, effects, is_multiple
+from .events import Event, close, effects, is_multiple
 from .evidence import Doubt, Evidence, Fault
 from .gradients import EXACT, Method, errors
 from .steps import Part, Step
@@ -102,7 +104,12 @@ def check_stored(step: Step, part: Part, is_lost: bool) -> None:
     """No pass has new weights, which is right only if the loop has one step."""
     runs = step.runs + step.lost
     for new in (step.update(part) or (None, []))[1][:1]:
-        if any(run.start > new.time for run in runs):
+        # A loop may try several rates, or gather its steps in a copy. But one
+        # that works out the same new weights again gets nowhere.
+        later = [e for e in step.after if e.time > new.time]
+        again = [e.result for e in later if e.stack == new.stack]
+        is_lost |= any(run.start > new.time for run in runs)
+        if is_lost and any(is_same_step(new, result) for result in again):
             callers = new.stack[-2::-1][:1]
             raise Fault("update", None, "not-stored", [new, *callers])
     inputs = [run.layers[0].a for run in runs]
@@ -110,6 +117,11 @@ def check_stored(step: Step, part: Part, is_lost: bool) -> None:
     is_broken = any(np.isnan(event.result).any() for event in step.after[:200])
     if is_lost or is_broken or is_same and len(runs) > 1:
         raise Doubt("unchanged", step.runs[-1].layers[-1].first)
+
+
+def is_same_step(update: Event, result: Array) -> bool:
+    old, new = update.inputs[0], update.result
+    return result.shape == new.shape and close(result - old, new - old)
 
 
 def check_unused(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -39,14 +40,14 @@ def find_outputs(run: Pass) -> tuple[Event, list[Event]]:
     last.out, sources = last.z, [last.last]
     for event, value in values(made, last.z.size):
         for h in layouts(value, last.z):
-            if is_better(last.z, h, last.out) and event.name not in MOVES:
+            if event.name not in MOVES and is_better(last.z, h, last.out):
                 last.out, sources = h, [event]
     g, mistake = activation(last.z, last.out), wrong_curve(last.z, last.out)
-    usual = [each for each in met if activation(last.z, each[1])]
-    wrong = [each for each in met if wrong_curve(last.z, each[1])]
+    usual = (each for each in met if activation(last.z, each[1]))
+    wrong = (each for each in met if wrong_curve(last.z, each[1]))
     # After a usual activation, other numbers are only predictions made from it.
     others = [] if g and g.name != "linear" else met
-    for (first, events), h, t in (usual or wrong or others)[:1]:
+    for (first, events), h, t in chain(usual, wrong, others):
         if first.event.name == "store" and np.any(t.sum(axis=1) > 1):
             raise Fault("output-error", None, None, [first.event])
         last.out, run.targets = h, t
