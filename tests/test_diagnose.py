@@ -257,6 +257,10 @@ predict(X)
 HIDDEN_FAULTS = {
     "behind-a-clip": [*CLIPPED, "1 - a**2", "1 - a"],
     "sign-in-momentum": [*MOMENTUM, "old[n] + g", "old[n] - g"],
+    "two-layers-share-a-negative-slope": [
+        *["1 / (1 + np.exp(-(a @ V + c)))", "np.tanh(a @ V + c)"],
+        *["h * (1 - h)", "slope(h)", "1 - a**2", "a**2 - 1"],
+    ],
     "slope-is-a-right-value": ["return 1 - a**2", "return a"],
     "error-is-not-used": ["X.T @ e", "X.T @ back"],
     "error-is-passed-on": ["e = back * slope(a)", "f = back\n    e = f"]

@@ -11,7 +11,16 @@ import numpy as np
 from vectorized.forward_propagation import Array
 
 from .curves import wrong_slopes
-from .events import MOVES, Event, causes, effects, is_multiple, values
+from .events import (
+    MOVES,
+    Event,
+    causes,
+    close,
+    effects,
+    is_multiple,
+    layouts,
+    values,
+)
 from .evidence import Doubt, Fault, Mark
 from .gradients import Method, errors
 from .network import BESIDE_ONES, Layer, Pass
@@ -258,6 +267,15 @@ def may_hold_sign(event: Event) -> bool:
     return has_factor or event.name in ("add", "sub", "neg", "div", "abs")
 
 
+def negative_slopes(step: Step, part: Part) -> list[Event]:
+    """Two wrong signs cancel, so a right update does not clear these."""
+    layer = step.runs[0].layers[part.layer]
+    slope = layer.g.slope(layer.z)
+    held = values(step.work(step.results(part)), slope.size)
+    laid = ((event, x) for event, value in held for x in layouts(value, slope))
+    return [event for event, x in laid if close(x, -slope)][:1]
+
+
 def wrong_update(
     training: Training, part: Part, proofs: dict[Part, Proof], mistake: str
 ) -> Fault:
@@ -277,4 +295,6 @@ def wrong_update(
     layer = training.run.layers[part.layer]
     if part.is_bias and layer.last.name == "sub":
         suspects.insert(0, layer.last)
+    if mistake == "step-uphill":
+        suspects[:0] = negative_slopes(training.first, part)
     return Fault("update", part.layer + 1, mistake, [*suspects, *callers])
