@@ -261,6 +261,17 @@ HIDDEN_FAULTS = {
         *["1 / (1 + np.exp(-(a @ V + c)))", "np.tanh(a @ V + c)"],
         *["h * (1 - h)", "slope(h)", "1 - a**2", "a**2 - 1"],
     ],
+    "a-sigmoid-falls-beside-a-cross-entropy": [
+        *["d = miss * h * (1 - h)", "d = miss", "    miss =", "    $"],
+        *["$", "y * np.log(h) + (1 - y) * np.log(1 - h)\n    miss ="],
+        *["np.exp(-(a", "np.exp((a"],
+    ],
+    "another-name-is-set": ["back = d @", "miss = d @", "back", "mess"]
+    + ["miss = d @", "miss = 1 * d @"],
+    "a-name-is-listed-twice": ["[W, b, V, c])", "parts())", "old = [", "$"]
+    + ["$", "def parts(): return W, b, V, c\nold = [", "b, V, c", "b, W, c"],
+    "more-outputs-than-targets": ["randn(3, 5)", "randn(5, 5)"]
+    + ["randn(12, 3)", "randn(12, 5)", "a @ V + c", "a @ W + c"],
     "slope-is-a-right-value": ["return 1 - a**2", "return a"],
     "error-is-not-used": ["X.T @ e", "X.T @ back"],
     "error-is-passed-on": ["e = back * slope(a)", "f = back\n    e = f"]

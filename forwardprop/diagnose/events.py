@@ -85,19 +85,22 @@ def sized(operands: list[Event]) -> list[Event]:
         found.append(first_with(event, shape.__eq__))
         for size in (size for size in shape if sizes.count(size) == 1):
             found.append(first_with(event, methodcaller("count", size)))
-    # Where a flat array has met a column, both were stretched to a table.
-    for event in causes(operands)[-200:]:
-        given = [x.size for x in event.inputs]
-        if event.name in ("add", "sub") and event.result.size > max(
-            given, default=np.inf
-        ):
-            flat = [
-                e
-                for e in causes([event], event.time - 30)
-                if e.result.shape == event.result.shape[-1:]
-            ]
-            found += [event, *flat]
-    return found
+    return found + [e for x in causes(operands)[-200:] for e in stretched(x)]
+
+
+def stretched(event: Event) -> list[Event]:
+    """What shaped the arrays of a sum or a miss, if numpy stretched one."""
+    sizes = [x.size for x in event.inputs]
+    if event.name not in ("add", "sub"):
+        return []
+    before = causes([event], event.time - 30)
+    if event.result.size > max(sizes, default=np.inf):  # flat, and a column
+        flat = event.result.shape[-1:]
+        return [event, *(e for e in before if e.result.shape == flat)]
+    if event.name == "sub" and 1 < min(sizes, default=0) < event.result.size:
+        # There are more outputs than targets, and the last product says so.
+        return [event, *[e for e in before if e.name == "dot"][-1:]]
+    return []
 
 
 def values(events: list[Event], size: int) -> Iterator[tuple[Event, Array]]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -43,11 +43,17 @@ def find_outputs(run: Pass) -> tuple[Event, list[Event]]:
             if event.name not in MOVES and is_better(last.z, h, last.out):
                 last.out, sources = h, [event]
     g, mistake = activation(last.z, last.out), wrong_curve(last.z, last.out)
-    usual = (each for each in met if activation(last.z, each[1]))
-    wrong = (each for each in met if wrong_curve(last.z, each[1]))
+    # A cross-entropy has both h and 1 - h, so only h - y shows which is which.
+    misses = [each for each in met if each[0][0].event.name == "sub"]
+    known = (
+        each
+        for among, fits in product([misses, met], [activation, wrong_curve])
+        for each in among
+        if fits(last.z, each[1])
+    )
     # After a usual activation, other numbers are only predictions made from it.
     others = [] if g and g.name != "linear" else met
-    for (first, events), h, t in chain(usual, wrong, others):
+    for (first, events), h, t in chain(known, others):
         if first.event.name == "store" and np.any(t.sum(axis=1) > 1):
             raise Fault("output-error", None, None, [first.event])
         last.out, run.targets = h, t

@@ -14,6 +14,7 @@ from .calling import call_alone
 from .course import IN_FILES
 from .evidence import SCRIPT, Evidence, Function
 from .judge import Judge
+from .names import mistyped
 from .network import PassFinder
 from .returned import check_thetas
 from .start import check_start, ordinary_sizes
@@ -64,6 +65,9 @@ class Watcher(Surroundings):
             if stack is None or stack in trained:
                 evidence.add(start)
         explain_stops(first, self, evidence)
+        for _, finding in evidence.faults[:1]:
+            more = mistyped(finding, self.files[finding.places[0].file])
+            finding.places = list(dict.fromkeys(finding.places + more))
         script = Function(SCRIPT, None, self.sources[file].place(1))
         for name in sorted(self.removed):
             evidence.remark(script, "remark.removed", name=name)
