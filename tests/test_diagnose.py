@@ -446,6 +446,8 @@ UNPROVED = {
             "    y * np.log(np.exp(h) / np.exp(h).sum())\n    d = m",
         ],
     ],
+    "predicts-with-the-other-bias": [*PREDICTS, "W + b) @", "W + c) @"],
+    "predicts-with-a-negative-bias": [*PREDICTS, "W + b) @", "W - b) @"],
     "predicts-z": [*PREDICTS, "1 / (1 + np.exp(-z)) > 0.5", "z"],
     "only-the-inputs-are-shuffled": [
         "    a, h =",
@@ -514,6 +516,22 @@ def test_a_crash_shows_the_line_that_shaped_its_array_and_nothing_else():
 def test_a_crash_in_a_layer_shows_the_line_that_chose_the_layer():
     found = Diagnosed(changed(program("layers.py"), "reversed(stack)", "stack"))
     assert found.mistakes == ["exception"] and 40 in found.lines
+
+
+def test_a_local_name_that_is_read_too_early_after_a_shortened_loop():
+    late = "def report():\n    print(total)\n    total = 1\nreport()"
+    assert Diagnosed(SMALL + late).mistakes == ["exception"]
+    last = "    for turn in range(500):\n        forward(X)\n"
+    last += "        if turn == 499: total = 1\n    print(total)"
+    code = SMALL + changed(late, "    print(total)", last)
+    assert Diagnosed(code).verdict != "wrong"
+
+
+def test_a_fault_of_the_kit_is_not_put_on_the_program(monkeypatch):
+    monkeypatch.setenv("FORWARDPROP_STRICT", "")
+    monkeypatch.setattr(Watcher, "play", lambda *args, **named: 1 / 0)
+    found = Diagnosed(SMALL)
+    assert found.verdict == "not-run" and "fault in the kit" in found.text
 
 
 def test_a_crash_counts_if_typing_only_comes_after_it():

@@ -12,7 +12,7 @@ from .forward import check_pass, is_usual
 from .network import Pass, PassFinder
 from .steps import Step, steps_in
 from .tape import MAX_WORK, Tape
-from .untrained import check_alone, check_like, check_loops
+from .untrained import check_alone, check_like, check_loops, check_weights
 
 MAX_STEPS = 6  # of one training loop
 FEW = 4  # passes of one kind, which stand for all of them
@@ -103,6 +103,10 @@ class Judge:
         with evidence.checking():
             if self.loops and run.kind not in self.loops:
                 check_like(run, self.trained(run), self.tape)
+                for first in self.trained(run)[-1:]:
+                    loop = self.kinds[first.kind]
+                    for last in [r for r in loop if r.start < run.start][-1:]:
+                        check_weights(run, last)
             elif not self.loops:
                 check_alone(runs, self.tape, self.course)
 

@@ -18,13 +18,37 @@ MISSING = re.compile(r"(?:^name|local variable) '(\w+)'")
 
 def mistyped(finding: Finding, source: Source) -> list[Place]:
     """More suspects for a fault that is already proved."""
-    file = ast.Module([statement.tree for statement in split(source)], [])
-    numbers = listing_twice(file)
+    numbers = listing_twice(tree_of(source))
     if finding.crash and (missing := MISSING.search(finding.crash.text)):
-        places = [source.place(n + 1) for n in range(len(source.lines))]
-        line = places.index(finding.crash.frames[-1].place) + 1
-        numbers += setting_others(missing[1], line, file)
+        line = line_of(finding.crash.frames[-1].place, source)
+        numbers += setting_others(missing[1], names_around(line, source))
     return [source.place(number) for number in numbers]
+
+
+def may_be_set(name: str, place: Place, source: Source) -> bool:
+    """Could a line that did not run have set the name before this place?"""
+    line = line_of(place, source)
+    above = [n for n in names_around(line, source) if n.lineno < line]
+    found = [n for n in above + names_around(0, source) if n.id == name]
+    is_shared = re.search(rf"(global|nonlocal) .*\b{name}\b", source.text)
+    return bool(is_shared) or any(isinstance(n.ctx, ast.Store) for n in found)
+
+
+def tree_of(source: Source) -> ast.Module:
+    return ast.Module([statement.tree for statement in split(source)], [])
+
+
+def line_of(place: Place, source: Source) -> int:
+    """In a notebook, a place counts from the top of its cell."""
+    return place.line + dict(source.cells).get(place.cell or 0, 0)
+
+
+def names_around(line: int, source: Source) -> list[ast.Name]:
+    """Those of the function that holds a line, or else the file's own."""
+    file = tree_of(source)
+    around = [n for n in nodes_at(line, file) if isinstance(n, ast.FunctionDef)]
+    body = (around[-1] if around else file).body
+    return [n for s in body for n in in_scope(s) if isinstance(n, ast.Name)]
 
 
 def listing_twice(file: ast.Module) -> list[int]:
@@ -39,11 +63,8 @@ def listing_twice(file: ast.Module) -> list[int]:
     return found
 
 
-def setting_others(missing: str, line: int, file: ast.Module) -> list[int]:
+def setting_others(missing: str, names: list[ast.Name]) -> list[int]:
     """The lines that set a similar name, which is set twice or never read."""
-    around = [n for n in nodes_at(line, file) if isinstance(n, ast.FunctionDef)]
-    body = (around[-1] if around else file).body
-    names = [n for s in body for n in in_scope(s) if isinstance(n, ast.Name)]
     read = {n.id for n in names if isinstance(n.ctx, ast.Load)}
     stores = [n for n in names if isinstance(n.ctx, ast.Store)]
     times = Counter(store.id for store in stores)

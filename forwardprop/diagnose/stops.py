@@ -10,6 +10,7 @@ from ..running.imports import PLOTTING, within
 from ..running.outcome import Outcome
 from ..running.source import Place, Source
 from .evidence import SCRIPT, Evidence, Function, Mark
+from .names import MISSING, may_be_set
 from .surroundings import Surroundings
 
 PYTHON_2 = re.compile(
@@ -119,9 +120,9 @@ def explain_stops(
         if reason:
             evidence.doubts.append((script, reason))
         elif unreadable or stop is stops[0] and is_own(stop, first, program):
-            if not evidence.trained:  # a step that broke off proves little
-                evidence.faults = [f for f in evidence.faults if f[1].mistake]
-                evidence.doubts = []
+            # A step that broke off proves little.
+            evidence.faults = [f for f in evidence.faults if f[1].mistake]
+            evidence.doubts = evidence.doubts if evidence.trained else []
             finding = crash_with(stop, first.behind)
             function = written_at(finding.places[0], source)
             evidence.faults.append((function, finding))
@@ -154,8 +155,9 @@ def is_own(stop: Outcome, first: FirstRun, program: Surroundings) -> bool:
     if not first.was_cut:
         return True
     # What is missing may be something that a later turn of a loop would make.
-    if name := re.match(r"name '(\w+)'", stop.text):
-        return not re.search(rf"\b{name[1]}\b[\w, ]*=[^=]", program.text)
+    if name := MISSING.search(stop.text):
+        place = stop.places[-1]
+        return not may_be_set(name[1], place, program.files[place.file])
     is_own = stop.error in EVEN_SO and not TOO_EARLY.search(stop.text)
     return is_own and comes_again(stop, program)
 

@@ -1,8 +1,10 @@
 """Check forward passes where no gradient shows what they were meant to be."""
 
 from itertools import pairwise, permutations
+from operator import attrgetter
 
 import numpy as np
+from numpy.linalg import norm
 
 from .events import MOVES, TESTS, close, effects
 from .evidence import Doubt, Fault
@@ -52,6 +54,17 @@ def check_like(run: Pass, trained: list[Pass], tape: Tape) -> None:
                 lines = [layer.last, *layer.path]
                 raise Fault("weighted-input", l + 2, "bias-missing", lines)
             raise Doubt("no-bias", layer.first)
+
+
+def check_weights(run: Pass, before: Pass) -> None:
+    """Is a layer's W or b far nearer to another layer's, or to its negative?"""
+    for values in attrgetter("W"), attrgetter("b"):
+        for layer, own in zip(run.layers, before.layers):
+            x, old = values(layer), values(own)
+            for other in -old, *map(values, before.layers):
+                fits = other.any() and other.shape in (x.shape, (1,))
+                if fits and 10 * norm(x - other) < norm(x - old):
+                    raise Doubt("other-weights", layer.last)
 
 
 def check_alone(runs: list[Pass], tape: Tape, course: bool) -> None:

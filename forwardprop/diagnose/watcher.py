@@ -47,7 +47,8 @@ class Watcher(Surroundings):
             if evidence.networks and not has_more:
                 self.doubt_others(evidence)
             return evidence
-        return Evidence()
+        script = Function(SCRIPT, None, self.sources[file].place(1))
+        return Evidence(doubts=[(script, say("diagnose.doubt.own-fault"))])
 
     def watch_script(self, file: str) -> Evidence:
         """One run finds the weights, and a second gives them a good size."""
