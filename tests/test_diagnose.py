@@ -534,6 +534,34 @@ def test_a_fault_of_the_kit_is_not_put_on_the_program(monkeypatch):
     assert found.verdict == "not-run" and "fault in the kit" in found.text
 
 
+def test_an_f_string_from_a_newer_python_is_no_fault():
+    assert Diagnosed(SMALL + 'print(f"{"loss":<9}")').verdict != "wrong"
+
+
+def test_a_module_may_import_a_name_from_its_package():
+    Path("net").mkdir()
+    Path("net/__init__.py").write_text("RATE = 0.1")
+    code = changed(SMALL, "0.1 * g", "RATE * g")
+    Path("net/training.py").write_text(f"from . import RATE\n{code}")
+    Path("own.py").write_text("import net.training")
+    project = collect(Path("own.py"))
+    evidence = Watcher(project.sources, project.imports).diagnose("own.py")
+    assert report.verdict(evidence) == "right" and not evidence.remarks
+
+
+def test_a_message_calls_a_helper_by_its_files_name():
+    Path("tools.py").write_text("def slope(a): return 1 - a**2")
+    found = Diagnosed("import tools\ntools.slop(1)")
+    assert "module 'tools.py' has no attribute 'slop'" in found.text
+
+
+def test_the_argmax_of_a_pooling_step_is_no_prediction():
+    pools = "forward(X)[1].reshape(2, 18).T.argmax(axis=1)"
+    code = changed(SMALL, "(5, 1), np.zeros(1)", "(5, 3), np.zeros(3)")
+    code = changed(code, "X[:, :1] * X[:, 1:2]", "X")
+    assert Diagnosed(code + pools).verdict == "right"
+
+
 def test_a_crash_counts_if_typing_only_comes_after_it():
     code = changed(SMALL, "d @ V.T", "d @ V") + "name = input()"
     assert Diagnosed(code).mistakes == ["exception"]

@@ -51,6 +51,9 @@ class Project:
             is_own = module.split(".")[0] not in LIBRARIES
             if is_own and (helper := find_module(module, path, named_first)):
                 self.imports[name][module] = self.add(helper, nearby)
+        package = path.with_name("__init__.py")
+        if "from . import" in text and package != path and package.is_file():
+            self.imports[name][""] = self.add(package, nearby)
         return name
 
 

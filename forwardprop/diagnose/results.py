@@ -115,6 +115,7 @@ def check_predictions(run: Pass) -> list[Event]:
         for event in run.after
         if event.name in ("argmax", "argmin") and K > 1
         if event.inputs[0].size in (K, m * K)
+        if event.result.size in (1, K, m)  # or else it pools a picture
     ]
     right = [e for e in choices if e.result.size * K == e.inputs[0].size]
     right = [event for event in right if event.name == "argmax"]

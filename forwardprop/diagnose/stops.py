@@ -1,6 +1,7 @@
 """Tell a program's own crashes from the stops that our watching causes."""
 
 import re
+import sys
 from typing import NamedTuple
 
 from ..faults.crashes import crash_finding
@@ -45,7 +46,9 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
     elif PYTHON_2.search(program.files[place.file].text):
         reason = "python-2"
     elif stop.stop == "syntax":
-        return None
+        # From 3.12, an f-string may hold its own quotes, or a backslash.
+        if sys.version_info < (3, 12) and "f-string" in stop.text:
+            reason = "newer-python"
     elif faked:
         reason, name = "module", faked[0].split(".")[0]
     elif stop.stop in ("lines", "time", "prints", "memory", "crash"):

@@ -135,10 +135,11 @@ class Program:
     def module(self, name: str, main: bool = False) -> ModuleType:
         """Run one of `sources`, unless that was done since `reset`."""
         if name not in self.modules:
-            module = ModuleType("__main__" if main else "<answer>")
+            # With its file's name, it can hide no library in sys.modules.
+            source = self.sources[name]
+            module = ModuleType("__main__" if main else source.name)
             sys.modules.setdefault(module.__name__, module)  # for @dataclass
-            self.modules[name], source = module, self.sources[name]
-            names = vars(module)
+            self.modules[name], names = module, vars(module)
             names.update(__builtins__=self.builtins, __file__=source.name)
             names["__package__"] = package_of(name, source)
             if (version := (source.name, self.traced)) not in self.parsed:
