@@ -821,6 +821,13 @@ def test_a_fault_in_a_course_function_that_nothing_calls(mistake):
     assert set(found.mistakes) == {mistake} and new in found.blamed
 
 
+def test_a_function_with_no_weighted_sum_gets_no_huge_arguments(run):
+    """5,000 labels against an unrolled X would fill the memory."""
+    hits = "def hits(y, guess): return np.mean(y == (guess > 0.5))  # 5000"
+    Path("own.py").write_text(COST + hits)
+    assert run("diagnose", "own.py").status == 0
+
+
 def test_a_right_cost_that_is_changed_afterwards():
     found = Diagnosed(changed(COST, "    d3 = h", "    J = J**2\n    d3 = h"))
     assert "J = J**2" in found.blamed

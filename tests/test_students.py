@@ -66,6 +66,13 @@ def test_downloads_that_are_easy_to_misread(grade, case):
         assert "np.exp" not in marks.feedback("ann") + marks.feedback("bo")
 
 
+def test_an_f_string_from_a_newer_python_costs_no_mark_unseen(grade):
+    code = RIGHT.replace("return", 'print(f"{"z":<3}"); return', 1)
+    marks = grade(as_zip({f"ann/{S}": code, f"bo/{S}": RIGHT}))
+    ann = "ann?" if sys.version_info < (3, 12) else "ann=10"
+    assert marks.rows == f"{ann} bo=10"
+
+
 LAYOUTS = {
     "one student": ({S: RIGHT, "data/x.csv": ""}, "class=10"),
     "one student, by name": ({f"jo_{S}": RIGHT}, "jo=10"),

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 
 from ..grading.exercises import FUNCTIONS
 from ..learner.folder import NOT_HELPERS
+from ..running.source import may_be_newer
 from ..running.statements import definitions, imported
 from .marks import Student, paths_of
 from .work import Entry, begun_in
@@ -86,6 +87,9 @@ def look_inside(
         elif len(cells) > 1:
             numbers = ", ".join(map(str, sorted(cells)))
             student.doubt("cells", path=path, name=name, cells=numbers)
+        is_unread = result["mistake"] == "syntax-error"
+        if is_unread and may_be_newer(result["message"]):
+            student.doubt("newer-python", path=path)
         if result["mistake"] == "forbidden-import":
             wanted = {n.split(".")[0] for n in modules}
             for module in sorted(wanted - own):

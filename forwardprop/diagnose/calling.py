@@ -102,7 +102,8 @@ def call_network(
                     evidence.doubts.append((function, reason))
                 return evidence
         work += tape.counts.total()
-        if outcome.stop or work > MAX_WORK or results and not tape.events:
+        is_other = results and not tape.has_sums  # it is no network
+        if outcome.stop or work > MAX_WORK or is_other:
             break
     if failures and not evidence.doubts and NETWORK.search(function.name):
         furthest = max(failures, key=lambda failure: failure[:3])

@@ -1,7 +1,6 @@
 """Tell a program's own crashes from the stops that our watching causes."""
 
 import re
-import sys
 from typing import NamedTuple
 
 from ..faults.crashes import crash_finding
@@ -9,7 +8,7 @@ from ..faults.findings import Finding
 from ..messages import excerpts, say
 from ..running.imports import PLOTTING, within
 from ..running.outcome import Outcome
-from ..running.source import Place, Source
+from ..running.source import Place, Source, may_be_newer
 from .evidence import SCRIPT, Evidence, Function, Mark
 from .names import MISSING, may_be_set
 from .surroundings import Surroundings
@@ -46,9 +45,7 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
     elif PYTHON_2.search(program.files[place.file].text):
         reason = "python-2"
     elif stop.stop == "syntax":
-        # From 3.12, an f-string may hold its own quotes, or a backslash.
-        if sys.version_info < (3, 12) and "f-string" in stop.text:
-            reason = "newer-python"
+        reason = "newer-python" if may_be_newer(stop.text) else None
     elif faked:
         reason, name = "module", faked[0].split(".")[0]
     elif stop.stop in ("lines", "time", "prints", "memory", "crash"):

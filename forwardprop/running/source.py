@@ -1,6 +1,7 @@
 """A learner's code as text, from a .py file or a notebook."""
 
 import json
+import sys
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import decode_source
@@ -61,6 +62,11 @@ class Source:
         sources = {name: Source(f"{name}.py", made[name]) for name in made}
         # With its folder on sys.path, lib.h is imported as h.
         return {n.rpartition(".")[2]: s for n, s in sources.items()} | sources
+
+
+def may_be_newer(error: str) -> bool:
+    """From Python 3.12, an f-string may hold its own quotes, or a backslash."""
+    return sys.version_info < (3, 12) and "f-string" in error
 
 
 def unix_lines(text: str) -> str:
