@@ -272,6 +272,8 @@ HIDDEN_FAULTS = {
     + ["$", "def parts(): return W, b, V, c\nold = [", "b, V, c", "b, W, c"],
     "more-outputs-than-targets": ["randn(3, 5)", "randn(5, 5)"]
     + ["randn(12, 3)", "randn(12, 5)", "a @ V + c", "a @ W + c"],
+    "another-attribute-is-set": ["old = [", "$\nold = [", "0.1 *", "S.rate1 *"]
+    + ["$", "class S: pass\nS = S()\nS.rate1 = 0.1", "1 = 0.1", "2 = 0.1"],
     "slope-is-a-right-value": ["return 1 - a**2", "return a"],
     "error-is-not-used": ["X.T @ e", "X.T @ back"],
     "error-is-passed-on": ["e = back * slope(a)", "f = back\n    e = f"]
@@ -448,6 +450,9 @@ UNPROVED = {
     ],
     "predicts-with-the-other-bias": [*PREDICTS, "W + b) @", "W + c) @"],
     "predicts-with-a-negative-bias": [*PREDICTS, "W + b) @", "W - b) @"],
+    "trains-only-if-asked": [
+        *["for turn in range(500):", "print(forward(X))\nwhile input():"]
+    ],
     "predicts-z": [*PREDICTS, "1 / (1 + np.exp(-z)) > 0.5", "z"],
     "only-the-inputs-are-shuffled": [
         "    a, h =",

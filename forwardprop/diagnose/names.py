@@ -14,6 +14,7 @@ from ..running.source import Place, Source
 from ..running.statements import in_scope, split
 
 MISSING = re.compile(r"(?:^name|local variable) '(\w+)'")
+NO_PART = re.compile(r"^'(?!numpy|list|NoneType).* has no attribute '(\w+)'")
 
 
 def mistyped(finding: Finding, source: Source) -> list[Place]:
@@ -22,6 +23,8 @@ def mistyped(finding: Finding, source: Source) -> list[Place]:
     if finding.crash and (missing := MISSING.search(finding.crash.text)):
         line = line_of(finding.crash.frames[-1].place, source)
         numbers += setting_others(missing[1], names_around(line, source))
+    elif finding.crash and (missing := NO_PART.search(finding.crash.text)):
+        numbers += setting_others(missing[1], attributes_in(source))
     return [source.place(number) for number in numbers]
 
 
@@ -49,6 +52,12 @@ def names_around(line: int, source: Source) -> list[ast.Name]:
     around = [n for n in nodes_at(line, file) if isinstance(n, ast.FunctionDef)]
     body = (around[-1] if around else file).body
     return [n for s in body for n in in_scope(s) if isinstance(n, ast.Name)]
+
+
+def attributes_in(source: Source) -> list[ast.Name]:
+    """Each one such as self.z, as if it were a plain name."""
+    parts = (n for n in ast.walk(tree_of(source)) if type(n) is ast.Attribute)
+    return [ast.copy_location(ast.Name(n.attr, n.ctx), n) for n in parts]
 
 
 def listing_twice(file: ast.Module) -> list[int]:

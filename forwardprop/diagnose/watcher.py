@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..messages import say
+from ..messages import excerpts, say
 from ..running.outcome import own_faults
 from .calling import call_alone
 from .course import IN_FILES
@@ -41,14 +41,15 @@ class Watcher(Surroundings):
             if self.shortened and (failed or not (is_seen or self.skipped)):
                 self.shorten = False
                 evidence = self.watch_script(file)
+            script = self.tape
             if COURSE.search(self.text) or not (is_seen or evidence.doubts):
                 self.call_each(evidence)
             has_more = evidence.trained or evidence.faults or evidence.doubts
             if evidence.networks and not has_more:
-                self.doubt_others(evidence)
+                self.doubt_others(evidence, script)
             return evidence
-        script = Function(SCRIPT, None, self.sources[file].place(1))
-        return Evidence(doubts=[(script, say("diagnose.doubt.own-fault"))])
+        whole = Function(SCRIPT, None, self.sources[file].place(1))
+        return Evidence(doubts=[(whole, say("diagnose.doubt.own-fault"))])
 
     def watch_script(self, file: str) -> Evidence:
         """One run finds the weights, and a second gives them a good size."""
@@ -108,15 +109,22 @@ class Watcher(Surroundings):
             if inspect.isroutine(getattr(found, "pyfunc", found)):  # vectorize
                 yield function, found
 
-    def doubt_others(self, evidence: Evidence) -> None:
+    def doubt_others(self, evidence: Evidence, script: Tape) -> None:
         """A forward pass is not the whole network, if other code multiplies."""
-        seen = evidence.checked | evidence.unsure
+        ran = {mark.place for mark in script.counts}
+        tried = {f for each in self.called.values() for f in each.checked}
         for mark in self.marks:
-            is_idle = mark.function not in seen and mark.function.name != SCRIPT
-            is_loaded = mark.place.file in self.modules
-            if is_idle and is_loaded and PRODUCT.search(mark.place.code):
-                reason = say("diagnose.doubt.not-called")
-                evidence.doubts.append((mark.function, reason))
+            function, place = mark.function, mark.place
+            if place.file in self.modules and PRODUCT.search(place.code):
+                is_seen = function in evidence.checked | evidence.unsure
+                if not is_seen and function.name != SCRIPT:
+                    reason = say("diagnose.doubt.not-called")
+                    evidence.doubts.append((function, reason))
+                elif place not in ran and function not in tried:
+                    where = excerpts.where(place)
+                    reason = say("diagnose.doubt.not-reached", place=where)
+                    evidence.doubts.append((function, reason))
+                    ran |= {m.place for m in self.marks}  # once is enough
 
 
 def settle(evidence: Evidence, function: Function, alone: Evidence) -> None:
