@@ -7,7 +7,8 @@ in the sandbox, watcher.py leads the work through these steps:
     read it    sums.py, network.py and steps.py find layers, passes and steps
     check it   judge.py calls forward.py, descent.py, results.py, untrained.py
     compare    training.py and gradients.py match their steps with ours
-    blame it   blame.py follows a wrong value back to its lines
+    blame it   blame.py follows a wrong value back to its lines, and names.py
+               adds the lines where a name may be mistyped
 
 For the 2011 course, calling.py calls functions with course.py's arguments, and
 returned.py checks their results.
