@@ -567,6 +567,11 @@ def test_the_argmax_of_a_pooling_step_is_no_prediction():
     assert Diagnosed(code + pools).verdict == "right"
 
 
+def test_a_name_that_is_listed_twice_is_no_suspect_for_a_named_slope():
+    code = changed(SMALL, " * slope(a)", "") + "sizes = W, b, b"
+    assert "sizes" not in Diagnosed(code).blamed
+
+
 def test_a_crash_counts_if_typing_only_comes_after_it():
     code = changed(SMALL, "d @ V.T", "d @ V") + "name = input()"
     assert Diagnosed(code).mistakes == ["exception"]

@@ -15,11 +15,14 @@ from ..running.statements import in_scope, split
 
 MISSING = re.compile(r"(?:^name|local variable) '(\w+)'")
 NO_PART = re.compile(r"^'(?!numpy|list|NoneType).* has no attribute '(\w+)'")
+# These say what went wrong, but not why.
+VAGUE = None, "exception", "bias-shape", "not-stored"
 
 
 def mistyped(finding: Finding, source: Source) -> list[Place]:
     """More suspects for a fault that is already proved."""
-    numbers = listing_twice(tree_of(source))
+    is_vague = finding.mistake in VAGUE
+    numbers = listing_twice(tree_of(source)) if is_vague else []
     if finding.crash and (missing := MISSING.search(finding.crash.text)):
         line = line_of(finding.crash.frames[-1].place, source)
         numbers += setting_others(missing[1], names_around(line, source))
