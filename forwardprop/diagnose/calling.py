@@ -102,8 +102,8 @@ def call_network(
                     evidence.doubts.append((function, reason))
                 return evidence
         work += tape.counts.total()
-        is_other = results and not tape.has_sums  # it is no network
-        if outcome.stop or work > MAX_WORK or is_other:
+        is_no_network = results and not tape.has_sums
+        if outcome.stop or work > MAX_WORK or is_no_network:
             break
     if failures and not evidence.doubts and NETWORK.search(function.name):
         furthest = max(failures, key=lambda failure: failure[:3])

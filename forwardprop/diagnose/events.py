@@ -89,18 +89,18 @@ def sized(operands: list[Event]) -> list[Event]:
 
 
 def stretched(event: Event) -> list[Event]:
-    """What shaped the arrays of a sum or a miss, if numpy stretched one."""
-    sizes = [x.size for x in event.inputs]
-    if event.name not in ("add", "sub"):
+    """What shaped the arrays of a + or a -, if numpy had to stretch one."""
+    sizes, size = [x.size for x in event.inputs], event.result.size
+    is_table = size > max(sizes, default=np.inf)  # a flat array met a column
+    has_few_targets = event.name == "sub" and 1 < min(sizes, default=0) < size
+    if event.name not in ("add", "sub") or not (is_table or has_few_targets):
         return []
     before = causes([event], event.time - 30)
-    if event.result.size > max(sizes, default=np.inf):  # flat, and a column
+    if is_table:
         flat = event.result.shape[-1:]
         return [event, *(e for e in before if e.result.shape == flat)]
-    if event.name == "sub" and 1 < min(sizes, default=0) < event.result.size:
-        # There are more outputs than targets, and the last product says so.
-        return [event, *[e for e in before if e.name == "dot"][-1:]]
-    return []
+    # The last product decided how many outputs there are.
+    return [event, *[e for e in before if e.name == "dot"][-1:]]
 
 
 def values(events: list[Event], size: int) -> Iterator[tuple[Event, Array]]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..faults.findings import Finding
 from ..messages import excerpts, say
-from ..running.source import Place
+from ..running.source import Place, Source
 
 SCRIPT = "<script>"  # the name for a script's own lines
 
@@ -20,6 +20,11 @@ class Function(NamedTuple):
     @property
     def title(self) -> str:
         return f"{self.owner}.{self.name}" if self.owner else self.name
+
+
+def script_of(source: Source) -> Function:
+    """It stands for the lines of a file that are in no function."""
+    return Function(SCRIPT, None, source.place(1))
 
 
 @dataclass(eq=False)

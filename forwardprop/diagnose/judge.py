@@ -102,11 +102,11 @@ class Judge:
             results.check_squares(run)
         with evidence.checking():
             if self.loops and run.kind not in self.loops:
-                check_like(run, self.trained(run), self.tape)
-                for first in self.trained(run)[-1:]:
-                    loop = self.kinds[first.kind]
-                    for last in [r for r in loop if r.start < run.start][-1:]:
-                        check_weights(run, last)
+                trained = self.trained(run)
+                check_like(run, trained, self.tape)
+                loop = self.kinds[trained[-1].kind] if trained else []
+                if earlier := [r for r in loop if r.start < run.start]:
+                    check_weights(run, earlier[-1])
             elif not self.loops:
                 check_alone(runs, self.tape, self.course)
 

@@ -11,7 +11,7 @@ from difflib import get_close_matches
 from ..faults.findings import Finding
 from ..running.failures import nodes_at
 from ..running.source import Place, Source
-from ..running.statements import in_scope, split
+from ..running.statements import in_scope, tree_of
 
 MISSING = re.compile(r"(?:^name|local variable) '(\w+)'")
 NO_PART = re.compile(r"^'(?!numpy|list|NoneType).* has no attribute '(\w+)'")
@@ -24,7 +24,7 @@ def mistyped(finding: Finding, source: Source) -> list[Place]:
     is_vague = finding.mistake in VAGUE
     numbers = listing_twice(tree_of(source)) if is_vague else []
     if finding.crash and (missing := MISSING.search(finding.crash.text)):
-        line = line_of(finding.crash.frames[-1].place, source)
+        line = source.line_of(finding.crash.frames[-1].place)
         numbers += setting_others(missing[1], names_around(line, source))
     elif finding.crash and (missing := NO_PART.search(finding.crash.text)):
         numbers += setting_others(missing[1], attributes_in(source))
@@ -33,24 +33,15 @@ def mistyped(finding: Finding, source: Source) -> list[Place]:
 
 def may_be_set(name: str, place: Place, source: Source) -> bool:
     """Could a line that did not run have set the name before this place?"""
-    line = line_of(place, source)
+    line = source.line_of(place)
     above = [n for n in names_around(line, source) if n.lineno < line]
     found = [n for n in above + names_around(0, source) if n.id == name]
     is_shared = re.search(rf"(global|nonlocal) .*\b{name}\b", source.text)
     return bool(is_shared) or any(isinstance(n.ctx, ast.Store) for n in found)
 
 
-def tree_of(source: Source) -> ast.Module:
-    return ast.Module([statement.tree for statement in split(source)], [])
-
-
-def line_of(place: Place, source: Source) -> int:
-    """In a notebook, a place counts from the top of its cell."""
-    return place.line + dict(source.cells).get(place.cell or 0, 0)
-
-
 def names_around(line: int, source: Source) -> list[ast.Name]:
-    """Those of the function that holds a line, or else the file's own."""
+    """The names in the function around a line, or outside all functions."""
     file = tree_of(source)
     around = [n for n in nodes_at(line, file) if isinstance(n, ast.FunctionDef)]
     body = (around[-1] if around else file).body
@@ -58,13 +49,13 @@ def names_around(line: int, source: Source) -> list[ast.Name]:
 
 
 def attributes_in(source: Source) -> list[ast.Name]:
-    """Each one such as self.z, as if it were a plain name."""
+    """Each attribute, such as self.z, as if it were a plain name."""
     parts = (n for n in ast.walk(tree_of(source)) if type(n) is ast.Attribute)
     return [ast.copy_location(ast.Name(n.attr, n.ctx), n) for n in parts]
 
 
 def listing_twice(file: ast.Module) -> list[int]:
-    """As in `return w1, w2, b1, b1`. Two of a kind may be a square's shape."""
+    """Lines such as `return w1, w2, b1, b1`, but not a shape like (n, n)."""
     found = []
     for node in ast.walk(file):
         if isinstance(node, ast.Tuple | ast.Call):

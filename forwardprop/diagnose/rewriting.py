@@ -5,7 +5,7 @@ from copy import copy
 from typing import Any
 
 from ..running.source import Source
-from .evidence import SCRIPT, Function, Mark
+from .evidence import Function, Mark, script_of
 
 # The name of each operator in Python's `operator` module.
 OPERATORS: dict[type, str] = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}
@@ -22,7 +22,7 @@ class Rewriter(ast.NodeTransformer):
 
     def __init__(self, source: Source, marks: list[Mark]) -> None:
         self.source, self.marks = source, marks
-        self.function = Function(SCRIPT, None, source.place(1))
+        self.function = script_of(source)
         self.owner: str | None = None
         self.loop: Mark | None = None
         self.named: set[ast.AST] = set()  # values that are only handed on

@@ -9,7 +9,7 @@ from ..messages import excerpts, say
 from ..running.imports import PLOTTING, within
 from ..running.outcome import Outcome
 from ..running.source import Place, Source, may_be_newer
-from .evidence import SCRIPT, Evidence, Function, Mark
+from .evidence import SCRIPT, Evidence, Function, Mark, script_of
 from .names import MISSING, may_be_set
 from .surroundings import Surroundings
 
@@ -79,9 +79,9 @@ def draws(stop: Outcome, program: Surroundings) -> bool:
 
 def written_at(place: Place, source: Source) -> Function:
     """The function that a line is in, by the indents, as it may not compile."""
-    places = [source.place(n + 1) for n in range(len(source.lines))]
-    function, indent = Function(SCRIPT, None, places[0]), 1000
-    for each in places[places.index(place) :: -1] if place in places else []:
+    function, indent = script_of(source), 1000
+    last = source.line_of(place) if place.file == source.name else 0
+    for each in map(source.place, range(last, 0, -1)):
         if each.code and each.code[0] not in "#)" and each.indent < indent:
             indent = each.indent
             kind, name, *_ = re.split(r"\W+", each.code + " ")
@@ -111,7 +111,7 @@ def explain_stops(
     for stop in unreadable or stops:
         place, reason = stop.places[-1], obstacle(stop, program)
         source = program.files[place.file]
-        script = Function(SCRIPT, None, source.place(1))
+        script = script_of(source)
         if reason and is_whole:
             evidence.remarks += [(script, reason)] * (stop is stops[0])
             if ENDINGS.match(stop.error):

@@ -10,9 +10,10 @@ import numpy as np
 
 from ..messages import excerpts, say
 from ..running.outcome import own_faults
+from ..running.source import Place
 from .calling import call_alone
 from .course import IN_FILES
-from .evidence import SCRIPT, Evidence, Function
+from .evidence import SCRIPT, Evidence, Function, script_of
 from .judge import Judge
 from .names import mistyped
 from .network import PassFinder
@@ -41,15 +42,15 @@ class Watcher(Surroundings):
             if self.shortened and (failed or not (is_seen or self.skipped)):
                 self.shorten = False
                 evidence = self.watch_script(file)
-            script = self.tape
+            ran = {mark.place for mark in self.tape.counts}
             if COURSE.search(self.text) or not (is_seen or evidence.doubts):
                 self.call_each(evidence)
             has_more = evidence.trained or evidence.faults or evidence.doubts
             if evidence.networks and not has_more:
-                self.doubt_others(evidence, script)
+                self.doubt_others(evidence, ran)
             return evidence
-        whole = Function(SCRIPT, None, self.sources[file].place(1))
-        return Evidence(doubts=[(whole, say("diagnose.doubt.own-fault"))])
+        reason = say("diagnose.doubt.own-fault")
+        return Evidence(doubts=[(script_of(self.sources[file]), reason)])
 
     def watch_script(self, file: str) -> Evidence:
         """One run finds the weights, and a second gives them a good size."""
@@ -70,7 +71,7 @@ class Watcher(Surroundings):
         for _, finding in evidence.faults[:1]:
             more = mistyped(finding, self.files[finding.places[0].file])
             finding.places = list(dict.fromkeys(finding.places + more))
-        script = Function(SCRIPT, None, self.sources[file].place(1))
+        script = script_of(self.sources[file])
         for name in sorted(self.removed):
             evidence.remark(script, "remark.removed", name=name)
         for name in sorted(self.moved):
@@ -109,22 +110,22 @@ class Watcher(Surroundings):
             if inspect.isroutine(getattr(found, "pyfunc", found)):  # vectorize
                 yield function, found
 
-    def doubt_others(self, evidence: Evidence, script: Tape) -> None:
+    def doubt_others(self, evidence: Evidence, ran: set[Place]) -> None:
         """A forward pass is not the whole network, if other code multiplies."""
-        ran = {mark.place for mark in script.counts}
+        seen = evidence.checked | evidence.unsure
         tried = {f for each in self.called.values() for f in each.checked}
-        for mark in self.marks:
-            function, place = mark.function, mark.place
-            if place.file in self.modules and PRODUCT.search(place.code):
-                is_seen = function in evidence.checked | evidence.unsure
-                if not is_seen and function.name != SCRIPT:
-                    reason = say("diagnose.doubt.not-called")
-                    evidence.doubts.append((function, reason))
-                elif place not in ran and function not in tried:
-                    where = excerpts.where(place)
-                    reason = say("diagnose.doubt.not-reached", place=where)
-                    evidence.doubts.append((function, reason))
-                    ran |= {m.place for m in self.marks}  # once is enough
+        loaded = [m for m in self.marks if m.place.file in self.modules]
+        unreached = []
+        for mark in (m for m in loaded if PRODUCT.search(m.place.code)):
+            if mark.function not in seen and mark.function.name != SCRIPT:
+                reason = say("diagnose.doubt.not-called")
+                evidence.doubts.append((mark.function, reason))
+            elif mark.place not in ran and mark.function not in tried:
+                unreached.append(mark)
+        if unreached:
+            where = excerpts.where(unreached[0].place)
+            reason = say("diagnose.doubt.not-reached", place=where)
+            evidence.doubts.append((unreached[0].function, reason))
 
 
 def settle(evidence: Evidence, function: Function, alone: Evidence) -> None:

@@ -15,7 +15,7 @@ from warnings import catch_warnings
 from .limits import Stop
 from .outcome import Call, Outcome
 from .source import Place, Source
-from .statements import in_scope, split
+from .statements import in_scope, split, tree_of
 
 MAX_CALLS = 20  # are kept, besides the innermost
 # An operand is worked out again only if it calls nothing else than these.
@@ -135,7 +135,7 @@ def names_like(error: BaseException, text: str, frame: FrameType) -> list[str]:
 def frame_of(entry: TracebackType, source: Source) -> Frame:
     """The expression that was running, and what its parts held."""
     frame, line = entry.tb_frame, entry.tb_lineno or 1
-    file = ast.Module([statement.tree for statement in split(source)], [])
+    file = tree_of(source)
     around = [file, *nodes_at(line, file)]
     at = next(islice(frame.f_code.co_positions(), entry.tb_lasti // 2, None))
     node: Any = next((n for n in reversed(around) if position(n) == at), None)

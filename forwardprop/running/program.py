@@ -135,7 +135,7 @@ class Program:
     def module(self, name: str, main: bool = False) -> ModuleType:
         """Run one of `sources`, unless that was done since `reset`."""
         if name not in self.modules:
-            # With its file's name, it can hide no library in sys.modules.
+            # No library has a name like tools.py, so this one hides none.
             source = self.sources[name]
             module = ModuleType("__main__" if main else source.name)
             sys.modules.setdefault(module.__name__, module)  # for @dataclass

@@ -56,6 +56,10 @@ class Source:
                 return Place(self.name, number, line - before, code, indent)
         return Place(self.name, None, line, code, indent)
 
+    def line_of(self, place: Place) -> int:
+        """The line of `text` at this place. It undoes `place`."""
+        return place.line + dict(self.cells).get(place.cell or 0, 0)
+
     def written(self) -> dict[str, "Source"]:
         """The modules that a notebook makes with %%writefile."""
         made = modules_written([self.typed[number] for number, _ in self.cells])

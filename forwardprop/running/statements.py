@@ -83,6 +83,11 @@ def split(source: Source) -> list[Statement]:
     return split_anew(source)
 
 
+def tree_of(source: Source) -> ast.Module:
+    """The statements as one tree, for reading."""
+    return ast.Module([statement.tree for statement in split(source)], [])
+
+
 def split_anew(source: Source) -> list[Statement]:
     """As in IPython, no statement reaches from one cell into the next."""
     edges = sorted({0, *(before for _, before in source.cells)})
