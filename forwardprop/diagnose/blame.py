@@ -21,7 +21,7 @@ from .events import (
     layouts,
     values,
 )
-from .evidence import Doubt, Fault, Mark
+from .evidence import SCRIPT, Doubt, Fault, Mark
 from .gradients import Method, errors
 from .network import BESIDE_ONES, Layer, Pass
 from .steps import Part, Step
@@ -111,9 +111,12 @@ def wrong_gradient(
 
     products = [event for event in work if is_gradient(event, layer)]
     before = without(work, effects(products, work))
-    odd = [event for event in before if is_unusual(event, step.runs[0])]
-    if odd and not mistake:
-        return Doubt("gradient", odd[0])
+    above = [proof for each, proof in right.items() if each.layer > l]
+    own = suspects_for(training, part, above)
+    dots = [event for event in own if event.name in ("dot", "outer")]
+    for event in [] if mistake else without(own, effects(dots[-1:], own)):
+        if is_unusual(event, step.runs[0]):  # but not in the update
+            return Doubt("gradient", event)
     has_error = holding(before, delta)
     for each in training.steps:  # one step may have it by luck
         wanted = errors(each.runs[-1], method).deltas[l]
@@ -221,7 +224,8 @@ def with_callers(
     if mistake in ("derivative-of-z", "derivative-of-activation"):
         shared = set()  # a slope function may be right for other arguments
         suspects = [e for e in suspects if e.name == "call"][-1:] + suspects
-    callers = [m for e in suspects for m in e.stack[-2:] if m not in shared]
+    callers = [m for e in suspects for m in e.stack[-2:]]
+    callers = [mark for mark in callers if not (mistake and mark in shared)]
     # The slope may be right, and the activation left out or the wrong one.
     forward = [*layer.path, layer.last] if layer.g.name == "linear" else []
     if mistake == "other-derivative":
@@ -233,7 +237,9 @@ def loops_of(suspects: list[Event]) -> list[Mark]:
     """A loop over single numbers may leave some of them out."""
     numbers = [event for event in suspects if event.result.ndim == 0]
     totals = [event for event in numbers if event.name in ("add", "sub")]
-    return [event.mark.loop for event in totals if event.mark.loop]
+    inner = [event.mark.loop for event in totals if event.mark.loop]
+    outer = [loop.loop for loop in inner if loop.loop]
+    return inner + [loop for loop in outer if loop.function.name != SCRIPT]
 
 
 def ranked(events: list[Event], hands_on: bool = False) -> list[Event]:

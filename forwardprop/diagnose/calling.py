@@ -32,7 +32,7 @@ OTHER = re.compile(
     "(?i)check|numeri|train|plot|disp|show|main|init|desc|optim|^fit"
 )
 # To find the form of one function's arguments: calls, and their calculations.
-MAX_CALLS, MAX_WORK = 150, 100_000
+MAX_CALLS, MAX_WORK = 150, 50_000
 
 
 class Failure(NamedTuple):
@@ -80,7 +80,7 @@ def call_network(
         for m in counts
         for args in course.arguments(meant, m, matrices)
     )
-    evidence, work = Evidence(), 0
+    evidence, work = Evidence(), 0.0
     failures: list[Failure] = []
     for meant, args in islice(calls, MAX_CALLS):
         tape, results = program.new_tape({}, course.FEW_EXAMPLES), []
@@ -101,7 +101,7 @@ def call_network(
                     reason = say("diagnose.doubt.zeroes-weights")
                     evidence.doubts.append((function, reason))
                 return evidence
-        work += tape.counts.total()
+        work += tape.work
         is_no_network = results and not tape.has_sums
         if outcome.stop or work > MAX_WORK or is_no_network:
             break
@@ -149,7 +149,8 @@ def judged(tape: Tape) -> Judge | None:
     mistakes = [finding.mistake for _, finding in judge.judge().faults]
     targets = [run.targets for run in judge.runs if run.targets is not None]
     one_hot = all(np.all(t.sum(axis=1) == 1) and t.max() == 1 for t in targets)
-    return judge if one_hot and "label-broadcast" not in mistakes else None
+    has_other_labels = {"label-broadcast", "label-offset"} & {*mistakes}
+    return judge if one_hot and not has_other_labels else None
 
 
 def check_result(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import permutations, product
 from typing import Any
 
@@ -27,8 +27,8 @@ MEANINGS = {
     "n": f"{NO_WEIGHTS}.*(inp.*{SIZE}|{COUNT}(inp|feat).*)|l1_?size",
     "K": f"k|classes|{COUNT}(label|class|out).*|.*(label|class|out).*{SIZE}",
     "layers": ".*layers|.*sizes|.*dims|architecture|structure|topology|layout",
-    "theta1": f"{THETA}(1|one)",
-    "theta2": f"{THETA}(2|two)",
+    "theta1": f"{THETA}(1|one)(_.*)?",
+    "theta2": f"{THETA}(2|two)(_.*)?",
     "weights": ".*(theta|weight|param).*|w|t",
     "X": f"{BEFORE}x+s?{AFTER}|(input|feature|image|sample|example)s?",
     "y": f"{BEFORE}y+[sk]?{AFTER}|labels?|targets?",
@@ -110,35 +110,3 @@ def fewer(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.ndim and len(value) in counts:
         return value[:FEW_EXAMPLES]
     return FEW_EXAMPLES if type(value) is int and value in counts else value
-
-
-class Optimum(dict[str, Any]):
-    """What scipy's minimize returns."""
-
-    def __getattr__(self, name: str) -> Any:
-        return self.get(name, 0)
-
-
-class Optimisers:
-    """Stands for scipy.optimize. Each optimiser asks for one gradient."""
-
-    __all__ = ["minimize", "fmin_cg", "fmin_bfgs", "fmin_tnc", "fmin_l_bfgs_b"]
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return partial(optimise, name)
-
-
-def optimise(name: str, /, *given: Any, **options: Any) -> Any:
-    order = "args method jac" if name == "minimize" else "fprime args"
-    options |= zip(["fun", "x0", *order.split()], given)
-    x, args = np.array(options["x0"], float).ravel(), options.get("args", ())
-    for key in "fun", "f", "func", "jac", "fprime":
-        if callable(options.get(key)):
-            options[key](x, *(args if isinstance(args, tuple) else [args]))
-    if name == "minimize":
-        return Optimum(x=x, fun=0.0)
-    if options.get("full_output"):
-        return x, 0.0, 1, 1, 0
-    return (x, 1, 0) if name in ("fmin_tnc", "fmin_l_bfgs_b") else x

@@ -73,11 +73,14 @@ def activation(z: Array, a: Array, dropout: bool = False) -> Activation | None:
     curves, lowest = dict(CURVES), np.where(a != 0, z, np.inf).argmin()
     if z.shape[1] == 1:  # it would always give 1, as a clipped output may
         del curves["softmax"]
-    if z.flat[lowest] < 0 < (leak := a.flat[lowest] / z.flat[lowest]) < 0.5:
+    top = np.abs(a).argmax()  # dropout makes the units that it keeps larger
+    growth = a.flat[top] / z.flat[top] if dropout and a.flat[top] > 0 else 1
+    leak = a.flat[lowest] / z.flat[lowest] / growth
+    if z.flat[lowest] < 0 < leak < 0.5:
         curves["leaky ReLU"] = lambda z: np.maximum(z, leak * z)
     found = [Activation(name, curve) for name, curve in curves.items()]
     for g in found[1:] if dropout else []:
-        value, top = g.curve(z), np.abs(a).argmax()
+        value = g.curve(z)
         kept = ((a != 0) | (value == 0)) * abs(a.flat[top] / value.flat[top])
         found.append(g._replace(kept=kept))
 

@@ -34,7 +34,7 @@ class Mark:
     place: Place
     function: Function
     literal: bool = False  # one of its operands is a number that is written out
-    loop: "Mark | None" = None  # the innermost `for` around it
+    loop: "Mark | None" = None  # the innermost loop around it
 
 
 class Fault(Exception):

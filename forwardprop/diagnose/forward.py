@@ -33,8 +33,8 @@ def check_pass(run: Pass) -> None:
         if g is None:
             raise wrong_activation(layer, number, path)
         before = run.later[: user.time - run.start]
-        if g.name == "linear" and was_bent(layer, before):
-            suspects = [user, *path[::-1], *user.stack[-2:]]
+        if g.name == "linear" and (lost := bends(layer, before)):
+            suspects = [user, *path[::-1], *user.stack[-2:], lost[-1]]
             raise Fault("activation", number, "activation-unused", suspects)
         if layer is not run.layers[-1]:
             check_ones(layer, above, number + 1, path)
@@ -79,14 +79,14 @@ def check_ones(
             raise Fault("weighted-input", number, mistake, suspects)
 
 
-def was_bent(layer: Layer, events: list[Event]) -> bool:
-    """Did one of these events give a usual activation of the layer's z?"""
-    made = values(effects(layer.sums.events, events), layer.z.size)
-    for _, value in made:
-        for a in layouts(value, layer.z):
-            if (g := activation(layer.z, a)) and g.name != "linear" and a.any():
-                return True
-    return False
+def bends(layer: Layer, events: list[Event]) -> list[Event]:
+    """Those that gave a usual activation of the layer's z."""
+    return [
+        event
+        for event, x in values(effects(layer.sums.events, events), layer.z.size)
+        for a in layouts(x, layer.z)
+        if (g := activation(layer.z, a)) and g.name != "linear" and a.any()
+    ]
 
 
 def is_usual(call: Event) -> bool:
@@ -119,9 +119,9 @@ def wrong_activation(layer: Layer, number: int, path: list[Event]) -> Exception:
     # A line that only hands a value on is less likely than one that computes.
     suspects = sorted(work, key=lambda e: e.name in ("keep", "store"))
     mistake, last = wrong_curve(layer.z, layer.out), suspects[0]
-    if mistake == "sigmoid-sign" and was_bent(layer, path):
+    if mistake == "sigmoid-sign" and bends(layer, path):
         mistake = None  # it is the 1 - h of a loss
-    if last.name == "add" and not layer.b.any() and was_bent(layer, path):
+    if last.name == "add" and not layer.b.any() and bends(layer, path):
         mistake, suspects = "bias-after-activation", [last, layer.last]
     if mistake or any(map(breaks_its_name, path)):
         return Fault("activation", number, mistake, suspects)

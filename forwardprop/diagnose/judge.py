@@ -96,6 +96,8 @@ class Judge:
             latest = list(filter(self.is_sound, runs[-FEW:])) or [run]
             results.check_answers(latest, self.tape.answers)
         with evidence.checking():
+            results.check_labels([*filter(runs[-1].has_weights_of, runs)])
+        with evidence.checking():
             results.check_targets(run)
             results.check_threshold(run)
             evidence.approve(results.check_cost(run, self.tape.events))

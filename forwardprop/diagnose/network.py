@@ -92,7 +92,7 @@ class PassFinder:
         for event in events:
             if event not in self.fed and (sums := self.feeder(event.parents)):
                 self.fed[event] = sums
-        self.before: Layer | None = None  # the first layer of the last pass
+        self.whole: list[Layer] = []  # the last pass
 
     def feeder(self, sources: list[Event]) -> Sums | None:
         found = [self.fed[event] for event in sources if event in self.fed]
@@ -103,8 +103,7 @@ class PassFinder:
         starts: set[object] = set()  # where in the code a pass has started
         for sums in self.sums:
             if chains and (longer := self.extended(chains[-1], sums)):
-                chains[-1] = longer
-                self.before = longer[0]
+                chains[-1] = self.whole = longer
             elif layer := self.first_layer(sums, starts):
                 chains.append([layer])
                 starts.add(layer.first.stack)
@@ -126,13 +125,13 @@ class PassFinder:
             sources = layer.weights.sources
             if layer.first.stack in starts or not self.feeder(sources):
                 return layer
-            if self.before and layer.W.shape == self.before.W.shape:
-                old = {event.maker for event in self.before.weights.sources}
+            if self.whole and layer.W.shape == (first := self.whole[0]).W.shape:
+                old = {event.maker for event in first.weights.sources}
                 since = min((e.time for e in old), default=len(self.events))
                 behind = {
                     e.maker for e in causes(sources, since, self.products)
                 }
-                if old & behind or not old and is_near(layer.W, self.before.W):
+                if old & behind or not old and is_near(layer.W, first.W):
                     return layer
         return None
 
@@ -155,9 +154,18 @@ class PassFinder:
             ways = [way for way in ways if fits(way, layer)]
             if len(ways) == 2 and units_of(ways[1], layer)[1]:
                 ways = ways if units_of(ways[0], layer)[1] else ways[1:]
-            if ways:
+            if ways and not self.is_stray([*earlier, ways[0], layer]):
                 return [*earlier, ways[0], layer]
         return None
+
+    def is_stray(self, layers: list[Layer]) -> bool:
+        """Backpropagation may work a layer out again, and go on otherwise."""
+        if not self.whole or len(layers) > len(self.whole):
+            return False
+        pairs = list(zip(layers, self.whole))
+        *again, (new, old) = pairs
+        is_again = all(np.array_equal(x.z, y.z) for x, y in again)
+        return is_again and new.W.shape != old.W.shape
 
     def lone_layers(self, chains: list[list[Layer]]) -> list[Pass]:
         """A lone sum is a network if training changes one of its sides."""

@@ -1,6 +1,8 @@
 """Check what is made of the outputs: the cost, the labels and the accuracy."""
 
 import re
+from collections import defaultdict
+from itertools import permutations
 
 import numpy as np
 
@@ -17,6 +19,7 @@ COST = re.compile(r"cost|loss|entropy|\bJ\b", re.I)
 NO_SLOPE = "(?i)(?!.*(prime|deriv|grad|back|d_?mse))"
 SQUARED = re.compile(NO_SLOPE + ".*(mse|squared)")
 LOSS = re.compile(NO_SLOPE + ".*(cost|loss)")
+COMPARISONS = "eq", "ne", "accuracy_score"
 ENOUGH = 8  # labels, to tell how they are counted
 
 
@@ -144,22 +147,22 @@ def check_answers(runs: list[Pass], answers: list[Answer]) -> None:
 
 
 def check_threshold(run: Pass) -> None:
-    """A function such as `predict` must split a sigmoid's outputs somewhere."""
+    """A prediction splits a sigmoid's outputs at 0.5, or else its sums at 0."""
     last = run.layers[-1]
     for test in run.after if last.g.name == "sigmoid" else []:
         is_test = test.name in ("gt", "ge") and test.mark.literal
-        if is_test and "predict" in test.mark.function.name.lower():
-            h, limit = test.inputs
-            is_output = np.isclose(h.flat[0], last.out).any()
-            if is_output and not 0 < limit.max() < 1:
+        if is_test and "pred" in " ".join(names(test)).lower():
+            h, limit = test.inputs[0].flat[0], test.inputs[1].max()
+            if np.isclose(h, last.out).any() and not 0 < limit < 1:
                 raise Fault("prediction", None, "threshold", [test])
+            if h in last.z and limit == 0.5:
+                lines = [test, *causes([test], last.last.time)[::-1]]
+                raise Fault("prediction", None, "threshold-of-z", lines)
 
 
 def check_accuracy(run: Pass) -> None:
-    m, K = len(run.layers[-1].a), run.shapes[-1][1]  # z may have any shape
-    later = run.after
-    choices = [e for e in later if e.name == "argmax" and e.result.size == m]
-    for test in (e for e in later if e.name in ("eq", "ne", "accuracy_score")):
+    m, later = len(run.layers[-1].a), run.after  # z may have any shape
+    for test in (event for event in later if event.name in COMPARISONS):
         if pairs_all(test, m):
             raise Fault("accuracy", None, "label-broadcast", [test])
         sizes = [x.size for x in test.inputs]
@@ -175,13 +178,32 @@ def check_accuracy(run: Pass) -> None:
             and not all((x % 1).any() for x in test.inputs)
         ):
             raise Fault("prediction", None, "max-for-argmax", [tops[0], test])
-        for p, labels in [test.inputs, test.inputs[::-1]] if choices else []:
-            shift = p.ravel() - choices[-1].result.ravel()
-            is_shifted = np.ptp(p) and not np.ptp(shift)
+
+
+def check_labels(runs: list[Pass]) -> None:
+    """Predictions that count from 0 must not meet labels that count from 1.
+
+    They are known by their values, so a loop may compare them one by one.
+    """
+    first, K = runs[0], runs[0].shapes[-1][1]
+    best = np.concatenate([run.layers[-1].z.argmax(axis=1) for run in runs])
+    tests = defaultdict(list)
+    for test in (event for event in first.later if event.name in COMPARISONS):
+        if len(test.inputs) == 2 and len({x.size for x in test.inputs}) == 1:
+            tests[test.stack].append(test)
+    for own in tests.values():
+        sides = zip(*(test.inputs for test in own))
+        both = [np.concatenate(side, axis=None)[: len(best)] for side in sides]
+        for p, labels in permutations(both):
+            shift = p - best[: len(p)]
+            is_shifted = len(p) >= ENOUGH and np.ptp(p) and not np.ptp(shift)
             is_off = (shift[0], labels.min()) in ((0, 1), (1, 0))
             if is_shifted and is_off and np.ptp(labels) == K - 1:
-                suspects = [choices[-1], *test.parents, test]
-                suspects = [event for event in suspects if event in later]
+                choice = [e for e in first.after if e.name == "argmax"][-1:]
+                later = effects(
+                    choice, first.later[: own[0].time - first.start]
+                )
+                suspects = [*choice, *later, own[0]]
                 raise Fault("prediction", None, "label-offset", suspects)
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from vectorized.forward_propagation import Array, sigmoid
 
-from .blame import is_gradient
-from .course import EXAMPLES, LAMBDA, course_arrays
+from .blame import is_gradient, loops_of
+from .course import EXAMPLES, LAMBDA, K, course_arrays
 from .events import MOVES, Event, causes, close, effects, is_multiple, layouts
 from .evidence import Fault, Mark
 from .gradients import Method, errors
@@ -99,17 +99,20 @@ class Returned:
             if any(close(laid, h) for laid in layouts(part, h)):
                 return "outputs"
         if part.size == len(z):
-            shifts = set((part.ravel() - z.argmax(axis=1)) % 10)
+            shifts = set((part.ravel() - z.argmax(axis=1)) % K)
             if shifts in ({0}, {1}):
                 return "predictions"
+            if shifts == {K - 1} and len(z) > 1:
+                suspects = [e for e in work[::-1] if e.result.size == len(z)]
+                raise Fault("prediction", None, "label-offset", suspects)
             if len(z) > 1 and np.ptp(part.ravel() - sigmoid(z).max(1)) < 1e-9:
                 suspects = work[::-1][:2]
                 raise Fault("prediction", None, "max-for-argmax", suspects)
         if part.size == 1 and any(event.name == "log" for event in work):
             return "cost" if self.is_cost(part.item(), work) else UNKNOWN
-        if part.size == 1 and any(event.name == "eq" for event in work):
-            return "accuracy"
-        return ""
+        hits = np.mean(z.argmax(axis=1) == np.arange(len(z)) % K)
+        is_share = part.size == 1 and np.isclose(part, [hits, 100 * hits]).any()
+        return "accuracy" if is_share and hits else ""
 
     def penalties(self) -> Iterator[tuple[str | None, list[Array]]]:
         """Each known mistake, or None, with λ times the weights it uses."""
@@ -141,7 +144,7 @@ class Returned:
         if own and not mistake:  # the last step may undo a right penalty
             users += [event for event in work if event.name not in MOVES][-1:]
         suspects = outer_first(own + users or work[::-1])
-        return Fault("penalty", None, mistake, suspects)
+        return Fault("penalty", None, mistake, suspects + loops_of(suspects))
 
     def is_cost(self, cost: float, work: list[Event]) -> bool:
         used = [r for r in self.judge.runs if not set(r.after).isdisjoint(work)]
@@ -210,8 +213,8 @@ class Returned:
     def finishing(self, work: list[Event]) -> list[Event | Mark]:
         """What is done to whole gradients or thetas, and the last h - y."""
         after, sizes = self.last.layers[-1].last.time, self.sizes
-        late = [e for e in work if e.time > after and e.result.size in sizes]
-        late = [event for event in late[::-1] if event.name != "call"]
+        late = [e for e in work[::-1] if e.time > after and e.name != "call"]
+        late = [e for e in late if e.result.size in sizes or e.name == "store"]
         miss = [e for e in self.last.after if e.name == "sub" and e in work]
         loops = [event.mark.loop for event in late if event.mark.loop]
         return [*outer_first(late + miss[:1] or work), *loops]

@@ -48,8 +48,9 @@ class Rewriter(ast.NodeTransformer):
         elif isinstance(node, ast.FunctionDef):
             place = self.source.place(node.lineno)
             self.function = Function(node.name, self.owner, place)
-        elif isinstance(node, ast.For):
-            self.loop = Mark(self.source.place(node.lineno), self.function)
+        elif isinstance(node, ast.For | ast.While):
+            place = self.source.place(node.lineno)
+            self.loop = Mark(place, self.function, loop=self.loop)
         self.named.update(x for x in handed_on(node) if isinstance(x, NAMED))
         self.generic_visit(node)
         self.function, self.owner, self.loop = outside

@@ -54,4 +54,6 @@ def check_start(first: Pass, last: Pass) -> None:
             suspects += [] if np.ptp(own_above.W) else makers(own_above)
             if not suspects:  # the numbers are written out
                 raise Doubt("zero-start", own.first)
-            raise Fault("weights", l + 2, "same-start", suspects)
+            raise Fault(
+                "weights", l + 2, "same-start", suspects + causes(suspects)
+            )

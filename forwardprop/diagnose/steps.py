@@ -12,7 +12,7 @@ from vectorized.forward_propagation import Array
 
 from .curves import STEEP
 from .events import MOVES, Event, causes, effects, layouts
-from .network import Pass
+from .network import Layer, Pass
 
 Check = Callable[[Pass], bool]
 
@@ -157,7 +157,7 @@ def reaching(
     runs = [
         run
         for run in same
-        if all(reached.intersection(x.sums.events) for x in run.layers[-2:])
+        if all(is_used(x, reached, run) for x in run.layers[-2:])
     ]
     if not all(map(is_sound, runs)):
         return None
@@ -167,3 +167,11 @@ def reaching(
     step.lost = [r for r in others[:2] if is_sound(r) and r.targets is not None]
     is_known = all(run.targets is not None for run in step.runs)
     return step if kinds and is_known else None
+
+
+def is_used(layer: Layer, reached: set[Event], run: Pass) -> bool:
+    """Are its sums among these events? A hidden layer's may be made again."""
+    if layer is run.layers[-1] or reached.intersection(layer.sums.events):
+        return not reached.isdisjoint(layer.sums.events)
+    sums = layer.last.result
+    return any(np.array_equal(event.result, sums) for event in reached)

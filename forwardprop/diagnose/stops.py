@@ -19,7 +19,7 @@ PYTHON_2 = re.compile(
 # Older versions of numpy, scipy and pandas allowed what these errors refuse.
 OUTDATED = re.compile(
     "was removed|^module '(numpy|scipy|pandas)|'DataFrame'.*'(ix|append)'$"
-    "|inhomogeneous|0-dimensional|out of bounds for u?int"
+    "|inhomogeneous|0-dimensional|out of bounds for u?int|%d.*numpy.ndarray"
     "|unexpected keyword argument '(squeeze|normed)'"
 )
 LOST_OPTION = re.compile(r"(\w+)\.__init__\(\) got an unexpected keyword")
@@ -37,7 +37,8 @@ TOO_EARLY = re.compile(
 def obstacle(stop: Outcome, program: Surroundings) -> str | None:
     """Why a statement could not run, if that is no fault of the program."""
     place, shown = stop.places[-1], [*PLOTTING, "IPython"]
-    faked = sorted(name for name in program.faked if not within(name, shown))
+    faked = sorted(n for n in program.faked.values() if not within(n, shown))
+    draws = place in program.faked or "Fake" in stop.text
     missing = NO_FILE.search(stop.text)
     reason, name = None, stop.text
     if missing or stop.stop == "read":
@@ -52,7 +53,7 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
         reason = "limit"
     elif is_outdated(stop.text, program.text):
         reason = "outdated"
-    elif stop.stop or OUTSIDE.search(stop.error) or draws(stop, program):
+    elif stop.stop or OUTSIDE.search(stop.error) or draws:
         reason = "guard"
     elif stop.error in ("ImportError", "ModuleNotFoundError"):
         reason = "import"
@@ -67,14 +68,6 @@ def is_outdated(error: str, code: str) -> bool:
     if lost := LOST_OPTION.match(error):
         return f"class {lost[1]}" not in code
     return bool(OUTDATED.search(error))
-
-
-def draws(stop: Outcome, program: Surroundings) -> bool:
-    """Did it use a plotting library, whose results are not real here?"""
-    frames = stop.crash.frames[-1:] if stop.crash else []
-    code = stop.places[-1].code
-    on_line = re.search(r"\b(plt|sns|fig|ax\w*|pyplot|cm)\b", code)
-    return bool(program.faked and frames and (on_line or "Fake" in stop.text))
 
 
 def written_at(place: Place, source: Source) -> Function:

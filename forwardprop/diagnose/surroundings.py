@@ -12,15 +12,17 @@ from importlib import import_module
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path, PureWindowsPath
+from traceback import walk_stack
 from typing import Any
 
 import numpy as np
 
 from ..running.imports import PLOTTING, Fake, module_with, pylab, within
 from ..running.program import Program
-from ..running.source import Source
-from .course import EXAMPLES, SOME_EXAMPLES, Optimisers, course_data
+from ..running.source import Place, Source
+from .course import EXAMPLES, SOME_EXAMPLES, course_data
 from .evidence import Mark
+from .optimisers import Optimisers
 from .project import COMPUTING
 from .rewriting import Rewriter
 from .tape import Sizes, Tape
@@ -66,10 +68,11 @@ class Surroundings(Program):
         self.reset()
         gc.collect()  # the last run may hold gigabytes
         self.shortened, self.answers = False, ANSWERS
+        self.is_table_cut = False
         self.typed = False  # it uses a made-up answer before its first stop
         self.removed: set[str] = set()
         self.moved: set[str] = set()  # see `nearby`
-        self.faked: set[str] = set()  # the modules that were used, but not run
+        self.faked: dict[Place, str] = {}  # lines that used a fake module
         self.builtins.update(input=self.answer, raw_input=self.answer)
         self.builtins.update(xrange=range)
         tape = self.new_tape(sizes, turns)
@@ -92,6 +95,17 @@ class Surroundings(Program):
         tape.stand_ins |= {"OneHotEncoder": encoder, "meshgrid": self.grid}
         return tape
 
+    def note(self, name: str, args: list[Any], result: Any) -> Any:
+        """A result of ours, as if the line that is running had made it."""
+        mark = self.marks.index(self.tape.stack[-1])
+        return self.tape.note(mark, name, args, result)
+
+    def note_fake(self, name: str) -> None:
+        for frame, line in walk_stack(sys._getframe()):
+            if source := self.files.get(frame.f_code.co_filename):
+                self.faked[source.place(line)] = name
+                return
+
     def after_statement(self, names: dict[str, Any]) -> None:
         names["__file__"] = os.path.join(self.home, names["__file__"])
 
@@ -113,21 +127,21 @@ class Surroundings(Program):
         return own or super().own_module(name, importer)
 
     def library(self, name: str, fromlist: Sequence[str]) -> Any:
-        top, fake = name.split(".")[0], Fake(name, self.faked.add)
+        top, fake = name.split(".")[0], Fake(name, self.note_fake)
         if name.endswith("pylab") and (fromlist or name == top):
             return pylab(fake)
         is_installed = top in COMPUTING and find_spec(top)
         if not (is_installed or top in sys.stdlib_module_names - WINDOWS):
             return fake
         if within(name, ["scipy.optimize"]) and fromlist:
-            return Optimisers()
+            return Optimisers(self.note)
         module = super().library(name, fromlist)
         if module is np and "*" in fromlist:
             return module_with(np, __all__=[*np.__all__, *REMOVED], **REMOVED)
         if module is np:
             return module_with(np, __getattr__=self.from_numpy)
         if module.__name__ == "scipy":
-            return module_with(module, optimize=Optimisers())
+            return module_with(module, optimize=Optimisers(self.note))
         if top == "pandas":
             pandas = import_module(top)
             with suppress(KeyError):  # the guard allows no threads
@@ -163,7 +177,7 @@ class Surroundings(Program):
         size = os.path.getsize(path) if is_table and os.path.isfile(path) else 0
         if size < LONG_FILE or not self.shorten:
             return reader(*args, **options)
-        self.shortened = True
+        self.shortened = self.is_table_cut = True
         with open(path, "rb") as file:
             lines = islice(file, FIRST_LINES[reader.__name__])
             start: Any = io.BytesIO(b"".join(lines))

@@ -78,8 +78,13 @@ class Tape:
         self.numbers: dict[float, Event] = {}
         self.entries: dict[tuple[int, float], list[Event]] = {}
         self.alive: list[Any] = []  # so that Python gives no address out twice
-        self.work = self.cuts = 0
+        self.work, self.cuts = 0.0, 0
+        # Since the last matrix product: each mark's results, and its last event.
+        self.repeats: Counter[int] = Counter()
+        self.latest: dict[int, Event] = {}
+        self.is_in_matrix = False  # a loop takes a large one number by number
         self.has_sums = False
+        self.last_dot = -1  # when the last matrix product was made
         self.last_pass = -1  # when a sum last set out for another layer
         self.failed: dict[str, list[Mark]] = {}  # what is behind each error
         self.lost_turns: list[tuple[Mark, int]] = []  # a return, and its time
@@ -124,6 +129,8 @@ class Tape:
         is_own = "__turn__" in getattr(f, "__builtins__", ())
         if name in self.stand_ins and not is_own:
             f, args = self.stand_ins[name], (f, *args)
+        is_changed = given and "out" in named and named["out"] is given[0]
+        before = snapshot(given[0]) if is_changed else None
         outside, self.stack = self.stack, (*self.stack, self.marks[mark])
         try:
             result = self.attempt(f, args, **named)
@@ -145,10 +152,17 @@ class Tape:
                 old = result if address(result) in self.made else given[0]
                 name = "call" if len(self.events) > start else "keep"
                 given = old, *given
-        return self.note(mark, name, given, result)
+        return self.note(mark, name, given, result, before)
+
+    def is_routine(self, mark: int) -> bool:
+        """A loop over the entries of a large matrix soon shows nothing new."""
+        self.repeats[mark] += 1
+        return self.is_in_matrix and self.repeats[mark] > SMALL
 
     def pick(self, mark: int, whole: Any, index: Any) -> Any:
         part = whole[index]
+        if self.is_routine(mark):
+            return part
         if whole is np.c_ or whole is np.r_:
             return self.note(mark, "concatenate", [index], part)
         if not isinstance(whole, np.ndarray) or whole.dtype == object:
@@ -158,19 +172,22 @@ class Tape:
         sources = self.sources(whole)
         if isinstance(part, float):
             sources = self.entries.get((root(whole), part), sources)
+            is_large = whole_of(whole).size > MANY
+            self.is_in_matrix |= is_large and self.last_dot >= 0
         for event in sources[:1]:
             self.made[address(part)] = event
             self.alive.append(part)
         return part
 
     def store(self, mark: int, value: Any, whole: Any, index: Any) -> None:
-        if not isinstance(whole, np.ndarray) or whole.dtype == object:
+        is_plain = not isinstance(whole, np.ndarray) or whole.dtype == object
+        if is_plain or self.is_in_matrix and self.repeats[mark] > SMALL:
             whole[index] = value
             return
         is_one = np.ndim(whole[index]) == 0
         if is_one and isinstance(value, np.ndarray) and value.size == 1:
             value = self.note(mark, "item", [value], value.item())  # old numpy
-        is_costly = is_one and whole.size > SMALL
+        is_costly = is_one and whole_of(whole).size > SMALL
         before = None if is_costly else snapshot(whole)
         self.attempt(operator.setitem, (whole, index, value))
         if is_one:
@@ -213,7 +230,9 @@ class Tape:
                 return
             start = len(self.events)
             yield item
-            passes += self.last_pass >= start
+            # No loop over units is so long, so any product in it is a pass.
+            is_pass = length > MANY and self.last_dot >= start
+            passes += is_pass or self.last_pass >= start
 
     def note(
         self, mark: int, name: str, args: Any, result: Any, before: Any = None
@@ -226,6 +245,13 @@ class Tape:
             if self.work > 2 * MAX_WORK:
                 raise Stop("lines")
             return result
+        is_routine = self.is_routine(mark) and isinstance(result, NUMBERS)
+        if is_routine and (event := self.latest.get(mark)):
+            event.result = np.array(result, float)  # so a total is seen whole
+            self.made[address(result)] = event
+            self.alive.append(result)
+            self.work += 0.1
+            return result
         here, name = self.marks[mark], SYNONYMS.get(name, name)
         self.counts[here] += 1
         if name in MOVES:  # it gets an object of its own
@@ -236,12 +262,8 @@ class Tape:
                 result = np.zeros_like(result, float) + weights
             else:
                 result[...] = weights
-        is_routine = self.counts[here] > MANY and name not in (
-            "dot",
-            "mul",
-            "sum",
-        )
-        if is_routine and not self.has_sums:
+        is_data = self.counts[here] > MANY and name not in ("dot", "mul", "sum")
+        if is_data and not self.has_sums:
             return result  # it reads data, one number at a time
         sources = [self.sources(arg) for arg in args]
         parents = sources[0] if name in MOVES else sum(sources, [])
@@ -260,11 +282,15 @@ class Tape:
         event.summed = time if is_product else summed
         event.bent = max([-1, *(parent.bent for parent in parents)])
         event.bent = summed if name in BENDS else event.bent
+        if name == "dot":
+            self.last_dot, self.is_in_matrix = time, False
+            self.repeats.clear()
+        self.latest[mark] = event
         if is_product:
             self.has_sums = True
             self.last_pass = max(self.last_pass, event.bent)
         # Nothing looks at the inputs of the others, and copying is slow.
-        if name == "mul" or event.summed >= 0 and name != "pick":
+        if name in ("mul", "eq", "ne") or event.summed >= 0 and name != "pick":
             first = numbers if name in MOVES else before
             for n, arg in enumerate(args):
                 seen = snapshot(arg) if n or first is None else first

@@ -39,7 +39,15 @@ class Watcher(Surroundings):
             evidence = self.watch_script(file)
             failed = any(stop.error in NEEDS_ROWS for stop in self.skipped)
             is_seen = evidence.networks or evidence.faults
-            if self.shortened and (failed or not (is_seen or self.skipped)):
+            # A split of a table that was cut short may leave nothing to train on.
+            is_idle = self.is_table_cut and not (
+                evidence.trained or evidence.faults
+            )
+            if (
+                is_idle
+                or self.shortened
+                and (failed or not (is_seen or self.skipped))
+            ):
                 self.shorten = False
                 evidence = self.watch_script(file)
             ran = {mark.place for mark in self.tape.counts}
@@ -96,6 +104,15 @@ class Watcher(Surroundings):
             elif function in evidence.checked and not alone.faults:
                 continue
             evidence.add(alone)
+        blamed = {
+            place for _, fault in evidence.faults for place in fault.places
+        }
+        unsure = {mark.function for mark in self.marks if mark.place in blamed}
+        # What is right by itself stays so, unless one of its lines is a suspect.
+        for function in functions.keys() - unsure:
+            alone = self.called[function]
+            if alone.remarks and not (alone.faults or alone.doubts):
+                evidence.unsure.discard(function)
 
     def functions(self) -> Iterator[tuple[Function, Any]]:
         """Those of the loaded files, with the methods of their classes."""
