@@ -21,7 +21,7 @@ from .events import (
     layouts,
     values,
 )
-from .evidence import SCRIPT, Doubt, Fault, Mark
+from .evidence import Doubt, Fault, Mark, loops_around
 from .gradients import Method, errors
 from .network import BESIDE_ONES, Layer, Pass
 from .steps import Part, Step
@@ -237,9 +237,7 @@ def loops_of(suspects: list[Event]) -> list[Mark]:
     """A loop over single numbers may leave some of them out."""
     numbers = [event for event in suspects if event.result.ndim == 0]
     totals = [event for event in numbers if event.name in ("add", "sub")]
-    inner = [event.mark.loop for event in totals if event.mark.loop]
-    outer = [loop.loop for loop in inner if loop.loop]
-    return inner + [loop for loop in outer if loop.function.name != SCRIPT]
+    return [e.mark.loop for e in totals if e.mark.loop] + loops_around(totals)
 
 
 def ranked(events: list[Event], hands_on: bool = False) -> list[Event]:

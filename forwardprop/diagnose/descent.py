@@ -1,5 +1,7 @@
 """The verdict on one training loop: its gradients first, then its updates."""
 
+from typing import Any
+
 import numpy as np
 
 from vectorized.forward_propagation import Array
@@ -19,18 +21,19 @@ from .steps import Part, Step
 from .training import Proof, Training
 
 
-def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
+def check_descent(steps: list[Step], evidence: Evidence) -> None:
     check_numbers(steps[0])
     training = Training(steps)
     if training.has_schedule():
         training = Training(steps[:1])
     method, found = training.best()
     proofs = checked_gradients(training, method, found)
+    check_places(training, method, proofs)
     check_updates(training, proofs)
     check_unused(training, method, proofs)
     for part in set(training.parts) - set(proofs):
         raise Doubt("unproved", training.run.layers[part.layer].first)
-    check_loss(training, method, course)
+    check_loss(training, method)
     check_pairs(steps)
 
     evidence.trained = True
@@ -80,6 +83,21 @@ def checked_gradients(
             right = {p: proofs[p] for p in proofs if p != part}
             raise wrong_gradient(training, part, method, right, mistake)
     return proofs
+
+
+def check_places(
+    training: Training, method: Method, proofs: dict[Part, Proof]
+) -> None:
+    """Right numbers may land on the wrong weights, as after a lost `.T`."""
+    unclear = [part for part in proofs if np.isnan(proofs[part].fit.rate)]
+    changes = [training.first.change(part) for part in unclear]
+    wanted = [-training.wanted(part, method)[0] for part in unclear]
+    if unclear and is_multiple(*map(in_order, (changes, wanted))):
+        raise wrong_update(training, unclear[0], proofs, "gradient-misplaced")
+
+
+def in_order(arrays: list[Any]) -> Array:
+    return np.sort(np.concatenate(arrays, axis=None))
 
 
 def check_updates(training: Training, proofs: dict[Part, Proof]) -> None:
@@ -147,7 +165,7 @@ def check_unused(
             raise Doubt("unused", event)
 
 
-def check_loss(training: Training, method: Method, course: bool) -> None:
+def check_loss(training: Training, method: Method) -> None:
     """The gradient must be that of the loss which the program works out."""
     run, step = training.run, training.first
     logs = [event.result.size for event in step.after if event.name == "log"]
@@ -156,7 +174,7 @@ def check_loss(training: Training, method: Method, course: bool) -> None:
     if is_entropy and method.with_slope:
         work = step.work(step.results(training.parts[0]))
         miss = holding(work, errors(run, method).backs[-1]) or work
-        if not (course and is_share):
+        if not (run.is_course and is_share):
             raise Doubt("two-losses", miss[0])
         suspects = [e for e in effects(miss, work) if e.name == "mul"][:1]
         number, mistake = len(run.layers) + 1, "derivative-at-output"

@@ -59,6 +59,14 @@ class Doubt(Exception):
         self.function, self.involved = event.mark.function, involved([event])
 
 
+def loops_around(events: Iterable[Any]) -> list[Mark]:
+    """The loops of functions in which these events are, from the innermost."""
+    loops = list(dict.fromkeys(event.mark.loop for event in events))
+    for loop in loops:  # it grows
+        loops += [loop.loop] if loop else []
+    return [loop for loop in loops if loop and loop.function.name != SCRIPT]
+
+
 def involved(events: Iterable[Any]) -> set[Function]:
     """The functions that these events or marks are in, and their callers."""
     stacks = {getattr(event, "stack", (event,)) for event in events}
@@ -75,6 +83,11 @@ class Evidence:
     unsure: set[Function] = field(default_factory=set)  # it may hold a fault
     networks: list[str] = field(default_factory=list)  # each, as a sentence
     trained: bool = False  # a whole backward pass was right
+
+    @property
+    def is_proof(self) -> bool:
+        """Of a call with our arguments: its remarks name the right results."""
+        return bool(self.remarks) and not (self.faults or self.doubts)
 
     @contextmanager
     def checking(self) -> Iterator[None]:

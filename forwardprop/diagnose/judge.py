@@ -19,9 +19,8 @@ FEW = 4  # passes of one kind, which stand for all of them
 
 
 class Judge:
-    def __init__(self, tape: Tape, course: bool = False) -> None:
-        """In the 2011 `course`, the activations and the loss are known."""
-        self.tape, self.course, self.evidence = tape, course, Evidence()
+    def __init__(self, tape: Tape) -> None:
+        self.tape, self.evidence = tape, Evidence()
         self.runs = PassFinder(tape.events).passes()
         if tape.work > MAX_WORK:  # the last one is only partly on the tape
             self.runs = self.runs[:-1]
@@ -59,7 +58,7 @@ class Judge:
                 self.closed.add(kind)
         for steps in self.loops.values():
             with evidence.checking():
-                check_descent(steps, evidence, self.course)
+                check_descent(steps, evidence)
             if evidence.faults:  # the other loops are likely to share it
                 break
         for runs in self.kinds.values():
@@ -110,7 +109,7 @@ class Judge:
                 if earlier := [r for r in loop if r.start < run.start]:
                     check_weights(run, earlier[-1])
             elif not self.loops:
-                check_alone(runs, self.tape, self.course)
+                check_alone(runs, self.tape)
 
 
 def described(runs: list[Pass]) -> str:

@@ -23,6 +23,7 @@ def mistyped(finding: Finding, source: Source) -> list[Place]:
     """More suspects for a fault that is already proved."""
     is_vague = finding.mistake in VAGUE
     numbers = listing_twice(tree_of(source)) if is_vague else []
+    numbers += thrown_away(finding.places[0], source) if is_vague else []
     if finding.crash and (missing := MISSING.search(finding.crash.text)):
         line = source.line_of(finding.crash.frames[-1].place)
         numbers += setting_others(missing[1], names_around(line, source))
@@ -63,6 +64,15 @@ def listing_twice(file: ast.Module) -> list[int]:
             names = [p.id for p in parts if isinstance(p, ast.Name)]
             if 1 < len(set(names) - {"_"}) < len(names) - names.count("_"):
                 found.append(node.lineno)
+    return found
+
+
+def thrown_away(place: Place, source: Source) -> list[int]:
+    """Lines just above, such as `add_ones(a)`, whose result is not stored."""
+    line, found = source.line_of(place), []
+    for n in range(max(line - 3, 1), line):
+        call = re.match(r"(?!print)[\w.]+\((\w+)[,)]", source.place(n).code)
+        found += [n] if call and call[1] in re.split(r"\W", place.code) else []
     return found
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from .curves import Activation, activation
+from .curves import CURVES, Activation, activation
 from .events import BENDS, Event, causes, effects
 from .sums import Side, Sums, weighted_sums
 
@@ -62,6 +62,11 @@ class Pass:
         return tuple(layer.W.shape for layer in self.layers)
 
     @property
+    def is_course(self) -> bool:
+        """The 2011 course's network has sigmoids, and a cross-entropy."""
+        return self.shapes in (((401, 25), (26, 10)), ((400, 25), (25, 10)))
+
+    @property
     def start(self) -> int:
         return self.layers[0].first.time
 
@@ -92,7 +97,8 @@ class PassFinder:
         for event in events:
             if event not in self.fed and (sums := self.feeder(event.parents)):
                 self.fed[event] = sums
-        self.whole: list[Layer] = []  # the last pass
+        self.whole: list[Layer] = []  # the last pass, so far
+        self.earlier: list[Layer] = []  # the one before the last chain
 
     def feeder(self, sources: list[Event]) -> Sums | None:
         found = [self.fed[event] for event in sources if event in self.fed]
@@ -106,6 +112,7 @@ class PassFinder:
                 chains[-1] = self.whole = longer
             elif layer := self.first_layer(sums, starts):
                 chains.append([layer])
+                self.earlier = self.whole
                 starts.add(layer.first.stack)
         chains[1:] = [c for c in chains[1:] if np.isfinite(c[0].W).all()]
         found = [Pass(layers) for layers in chains if layers[1:]]
@@ -146,7 +153,7 @@ class PassFinder:
                 continue
             if any(reuses(layer.weights, each) for each in own):
                 continue  # an error is on its way back
-            if meets_targets(layer, last):
+            if meets_targets(layer, last) or self.has_loss(last, layer):
                 continue
             # Only now can a first layer's inputs be told from its weights.
             turns = layer.flipped, not layer.flipped
@@ -158,14 +165,28 @@ class PassFinder:
                 return [*earlier, ways[0], layer]
         return None
 
-    def is_stray(self, layers: list[Layer]) -> bool:
-        """Backpropagation may work a layer out again, and go on otherwise."""
-        if not self.whole or len(layers) > len(self.whole):
+    def has_loss(self, below: Layer, layer: Layer) -> bool:
+        """A log between two layers ends the pass, unless it is a softplus's."""
+        between = self.events[below.last.time : layer.first.time]
+        logs = (event for event in between if event.name == "log")
+        if not any(self.fed.get(event) is below.sums for event in logs):
             return False
-        pairs = list(zip(layers, self.whole))
-        *again, (new, old) = pairs
-        is_again = all(np.array_equal(x.z, y.z) for x, y in again)
-        return is_again and new.W.shape != old.W.shape
+        softplus = CURVES["softplus"](below.z.ravel()[:5, None])
+        return not np.isclose(layer.a.ravel(), softplus).any()
+
+    def is_stray(self, layers: list[Layer]) -> bool:
+        """Does a pass that starts as the one before it go on in another way?
+
+        Then it is backpropagation, which may work a layer out again.
+        """
+        new, old = layers[0], (self.earlier or layers)[0]
+        shapes = [[x.W.shape for x in each] for each in (layers, self.earlier)]
+        if new is old or shapes[0] == shapes[1][: len(layers)]:
+            return False
+        if new.first.stack == old.first.stack and np.array_equal(new.W, old.W):
+            return True
+        is_again = np.array_equal(new.sums.total, old.sums.total)
+        return is_again and len(layers) <= len(self.earlier)
 
     def lone_layers(self, chains: list[list[Layer]]) -> list[Pass]:
         """A lone sum is a network if training changes one of its sides."""
@@ -197,13 +218,10 @@ def is_miss(event: Event) -> bool:
 
 
 def meets_targets(layer: Layer, below: Layer) -> bool:
-    """Do its inputs come from h - y, or is it a sum like that of y * log(h)?"""
+    """Do its inputs come from h - y, or is it a sum of h times its targets?"""
     made = [event.maker for event in layer.inputs.sources]
     if any(map(is_miss, causes(made, below.last.time + 1))):
         return True
-    if any(e.name == "log" for x in made for e in (x, *x.parents)):
-        is_softplus = layer.a.min() > 0 and layer.W.min() < 0
-        return not is_softplus or bool(np.isin(layer.W, (0, -1)).all())
     return layer.first.name == "sum" and bool(np.isin(layer.W, (0, 1)).all())
 
 

@@ -49,11 +49,11 @@ class Optimisers:
 
     def gradient(self, x: Any, options: dict[str, Any]) -> Any:
         """As in scipy, each of their functions gets its own copy of x."""
-        args, last = options.get("args", ()), None
+        args = options.get("args", ())
+        last: Any = None
         args = args if isinstance(args, tuple) else (args,)
         for key in "fun", "f", "func", "jac", "fprime":
             if callable(options.get(key)):
                 last = options[key](self.note("keep", [x], x.copy()), *args)
         last = last[-1] if isinstance(last, tuple) else last
-        fits = isinstance(last, np.ndarray) and last.size == x.size > 1
-        return last if fits and last.any() else None
+        return last if np.size(last) == x.size > 1 and np.any(last) else None

@@ -10,7 +10,7 @@ from vectorized.forward_propagation import Array
 
 from .curves import STEEP
 from .events import MOVES, Event, causes, effects
-from .evidence import SCRIPT, Doubt, Fault
+from .evidence import Doubt, Fault, loops_around
 from .network import Pass
 from .outputs import pairs_all
 from .tape import Answer
@@ -62,20 +62,22 @@ def check_cost(run: Pass, events: list[Event]) -> list[Event]:
     if not is_cost or one and t.shape[1] > 1 and has_one_term:
         raise Doubt("cost", suspects[0])
     mistake = "cost-term-missing" if one and has_one_term else None
-    loops = [e.mark.loop for e in suspects if e.name in ("add", "sub", "store")]
-    own = [loop for loop in loops if loop and loop.function.name != SCRIPT]
-    raise Fault("loss", None, mistake, [*suspects, *own])
+    adds = [e for e in suspects if e.name in ("add", "sub", "store")]
+    raise Fault("loss", None, mistake, [*suspects, *loops_around(adds)])
 
 
 def check_targets(run: Pass) -> None:
-    """Labels from 1 that are taken to count from 0 leave the first unit out."""
+    """If the labels are counted wrongly, a unit at one end gets no example."""
     if (t := run.targets) is not None and min(t.shape) > 2 and len(t) >= ENOUGH:
         is_one_hot = np.isin(t, (0, 1)).all() and {*t.sum(axis=1)} == {0, 1}
-        if is_one_hot and not t[:, 0].any() and t[:, 1:].any(axis=0).all():
+        empty = np.flatnonzero(~t.any(axis=0)).tolist()
+        if is_one_hot and empty in ([0], [t.shape[1] - 1]):
             users = [e for e in run.after if e.name in ("sub", "mul")]
             made = [p for e in users for p in e.parents if p.summed < 0]
             found = [e for e in causes(made) if e.result.size == t.size]
-            raise Fault("target", None, "label-offset", found + users[:1])
+            stores = [event for event in causes(made) if event.name == "store"]
+            lines = [*found, *stores, *loops_around(stores), *users[:1]]
+            raise Fault("target", None, "label-offset", lines)
 
 
 def check_squares(run: Pass) -> None:
@@ -122,6 +124,10 @@ def check_predictions(run: Pass) -> list[Event]:
     ]
     right = [e for e in choices if e.result.size * K == e.inputs[0].size]
     right = [event for event in right if event.name == "argmax"]
+    for hidden in [] if choices else run.layers[:-1]:
+        for event in effects(hidden.sums.events, run.later[:1000]):
+            if event.name == "argmax" and event.summed <= hidden.last.time:
+                raise Fault("prediction", None, "wrong-input", [event])
     if choices and not right:
         is_argmax = choices[0].name == "argmax"
         mistake = "argmax-axis" if is_argmax else "smallest-output"

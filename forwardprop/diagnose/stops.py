@@ -89,7 +89,7 @@ class FirstRun(NamedTuple):
     """What went wrong while the program had its own starting weights."""
 
     stops: list[Outcome]
-    was_cut: bool  # a loop was ended early
+    was_cut: bool  # a loop was ended early, before the first stop
     behind: dict[str, list[Mark]]  # the lines that made each error's arrays
 
 
@@ -124,7 +124,8 @@ def explain_stops(
         elif comes_again(stop, program) or not evidence.networks:
             where, text = excerpts.where(place), stop.text or stop.error
             reason = say("diagnose.stop.unclear", place=where, text=text)
-            evidence.doubts.append((written_at(place, source), reason))
+            evidence.doubts.append((script, reason))
+            evidence.unsure.add(written_at(place, source))
         return
 
 

@@ -42,7 +42,8 @@ def weighted_sums(events: list[Event]) -> list[Sums]:
             # Some books take a threshold away before the activation. Any other
             # minus on a later line is more likely to take the targets away.
             is_bias = event in bent and event.parents[-1].summed < event.summed
-            if event.name != "sub" or event.mark.place == line or is_bias:
+            is_minus = event.name == "sub" or event.parents[0].name == "neg"
+            if not is_minus or event.mark.place == line or is_bias:
                 terms = [e for p in parts for e in growing.pop(p, [])]
                 growing[event] = [*terms, event]
     found = filter(None, map(as_sums, growing.values()))

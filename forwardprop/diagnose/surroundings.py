@@ -69,6 +69,7 @@ class Surroundings(Program):
         gc.collect()  # the last run may hold gigabytes
         self.shortened, self.answers = False, ANSWERS
         self.is_table_cut = False
+        self.was_cut: bool | None = None  # was a loop, before the first stop?
         self.typed = False  # it uses a made-up answer before its first stop
         self.removed: set[str] = set()
         self.moved: set[str] = set()  # see `nearby`
@@ -107,6 +108,8 @@ class Surroundings(Program):
                 return
 
     def after_statement(self, names: dict[str, Any]) -> None:
+        if self.was_cut is None and self.skipped:
+            self.was_cut = self.tape.cuts > 0
         names["__file__"] = os.path.join(self.home, names["__file__"])
 
     def array(self, make: Any, /, *args: Any, **options: Any) -> Any:
@@ -122,9 +125,8 @@ class Surroundings(Program):
     def transform(self, tree: Any, source: Source) -> list[Any]:
         return [Rewriter(source, self.marks).visit(tree)]
 
-    def own_module(self, name: str, importer: str) -> str | None:
-        own = self.imports.get(importer, {}).get(name)
-        return own or super().own_module(name, importer)
+    def own_modules(self, importer: str) -> dict[str, str]:
+        return super().own_modules(importer) | self.imports.get(importer, {})
 
     def library(self, name: str, fromlist: Sequence[str]) -> Any:
         top, fake = name.split(".")[0], Fake(name, self.note_fake)

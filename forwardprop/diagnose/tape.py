@@ -79,7 +79,7 @@ class Tape:
         self.entries: dict[tuple[int, float], list[Event]] = {}
         self.alive: list[Any] = []  # so that Python gives no address out twice
         self.work, self.cuts = 0.0, 0
-        # Since the last matrix product: each mark's results, and its last event.
+        # For each mark: its results since the last product, and its last event.
         self.repeats: Counter[int] = Counter()
         self.latest: dict[int, Event] = {}
         self.is_in_matrix = False  # a loop takes a large one number by number

@@ -78,7 +78,7 @@ class Training:
         A few biases could fit anything, so they must change `like` the weights.
         """
         W, changes = self.weights(part), self.changes(part)
-        decayed = W if not like or like.decay or W[0].size > 2 else None
+        decayed = W if not like or like.decay else None
         works = [step.work(step.results(part)) for step in self.steps]
         if changes is None:
             works = [self.first.after]
@@ -157,7 +157,7 @@ class Training:
             alone = zip(*(x[:, None] for x in arrays))
             fits = [fit(change, g, w, past) for change, g, w, *past in alone]
             rates = [each.rate for each in fits if each and each.momentum < 1]
-            if len(rates) == len(W):
+            if len(rates) == len(W) and not np.ptp(np.sign(rates)):
                 if np.ptp(rates) < 1e-6 * abs(rates[0]):
                     return False
                 # With one error in a step, a wrong slope only changes the rate.

@@ -67,7 +67,7 @@ def check_weights(run: Pass, before: Pass) -> None:
                     raise Doubt("other-weights", layer.last)
 
 
-def check_alone(runs: list[Pass], tape: Tape, course: bool) -> None:
+def check_alone(runs: list[Pass], tape: Tape) -> None:
     """A program with no training is whole, unless some of its work is lost."""
     run, top = runs[0], runs[0].layers[-1].first
     # Only a gradient mixes the outputs with the values of a hidden layer.
@@ -82,10 +82,12 @@ def check_alone(runs: list[Pass], tape: Tape, course: bool) -> None:
         raise Doubt("passed-over", top)
     for number, (layer, above) in enumerate(pairwise(run.layers), start=2):
         if layer.g.name == "linear" and layer.z.min() < 0:
-            if not course:
+            if not run.is_course:
                 raise Doubt("no-activation", layer.first)
             suspects = [*layer.path, layer.last, above.first]
             raise Fault("activation", number, "sigmoid-missing", suspects)
+        if run.is_course and layer.g.name != "sigmoid":
+            raise Doubt("other-activation", layer.first)
     made = [event for event in tape.events if event.name not in MOVES]
     used = {parent.maker for event in made for parent in event.parents}
     spare = {e.result.size for e in made if e.summed < 0 and e not in used}

@@ -32,26 +32,18 @@ class Watcher(Surroundings):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.called: dict[Function, Evidence] = {}
+        self.is_course = bool(COURSE.search(self.text))
 
     def diagnose(self, file: str) -> Evidence:
         with np.errstate(all="ignore"), own_faults():
             self.shorten = True
             evidence = self.watch_script(file)
-            failed = any(stop.error in NEEDS_ROWS for stop in self.skipped)
-            is_seen = evidence.networks or evidence.faults
-            # A split of a table that was cut short may leave nothing to train on.
-            is_idle = self.is_table_cut and not (
-                evidence.trained or evidence.faults
-            )
-            if (
-                is_idle
-                or self.shortened
-                and (failed or not (is_seen or self.skipped))
-            ):
+            if self.shortened and self.needs_all_rows(evidence):
                 self.shorten = False
                 evidence = self.watch_script(file)
             ran = {mark.place for mark in self.tape.counts}
-            if COURSE.search(self.text) or not (is_seen or evidence.doubts):
+            is_seen = evidence.networks or evidence.faults or evidence.doubts
+            if self.is_course or not is_seen:
                 self.call_each(evidence)
             has_more = evidence.trained or evidence.faults or evidence.doubts
             if evidence.networks and not has_more:
@@ -60,16 +52,25 @@ class Watcher(Surroundings):
         reason = say("diagnose.doubt.own-fault")
         return Evidence(doubts=[(script_of(self.sources[file]), reason)])
 
+    def needs_all_rows(self, evidence: Evidence) -> bool:
+        """A split of a short table, for one, may leave nothing to train on."""
+        if any(stop.error in NEEDS_ROWS for stop in self.skipped):
+            return True
+        if evidence.trained or evidence.faults:
+            return False
+        return self.is_table_cut or not (evidence.networks or self.skipped)
+
     def watch_script(self, file: str) -> Evidence:
         """One run finds the weights, and a second gives them a good size."""
         tape = self.play(file, {}, turns=2)
-        first = FirstRun(self.skipped, tape.cuts > 0, tape.failed)
+        first = FirstRun(self.skipped, bool(self.was_cut), tape.failed)
         sizes, starts = look_at_start(tape)
         if sizes or first.stops and first.was_cut:
             del tape, self.tape
             tape = self.play(file, sizes, turns=3 if first.stops else 2)
         judge = Judge(tape)
         evidence = judge.judge()
+        self.is_course |= any(run.is_course for run in judge.runs)
         steps = [step for step, *_ in judge.loops.values() if step.following]
         trained = {step.runs[0].stack for step in steps}
         for stack, start in starts.items():
@@ -92,7 +93,7 @@ class Watcher(Surroundings):
             if function not in self.called:
                 self.called[function] = call_alone(self, function, code)
         is_course = any(self.called[each].networks for each in functions)
-        if not (is_course or COURSE.search(self.text)):
+        if not (is_course or self.is_course):
             return
         # Doubts come last, because another function's run may settle them.
         for function in sorted(
@@ -104,14 +105,10 @@ class Watcher(Surroundings):
             elif function in evidence.checked and not alone.faults:
                 continue
             evidence.add(alone)
-        blamed = {
-            place for _, fault in evidence.faults for place in fault.places
-        }
+        blamed = {p for _, finding in evidence.faults for p in finding.places}
         unsure = {mark.function for mark in self.marks if mark.place in blamed}
-        # What is right by itself stays so, unless one of its lines is a suspect.
         for function in functions.keys() - unsure:
-            alone = self.called[function]
-            if alone.remarks and not (alone.faults or alone.doubts):
+            if self.called[function].is_proof:
                 evidence.unsure.discard(function)
 
     def functions(self) -> Iterator[tuple[Function, Any]]:
@@ -151,7 +148,7 @@ def settle(evidence: Evidence, function: Function, alone: Evidence) -> None:
     vague = [
         f for f in evidence.faults if f[0] == function and not f[1].mistake
     ]
-    if vague and alone.remarks and not (alone.faults or alone.doubts):
+    if vague and alone.is_proof:
         evidence.faults = [f for f in evidence.faults if f not in vague]
         evidence.unsure.discard(function)
         script = Function(SCRIPT, None, function.place)

@@ -86,9 +86,9 @@ class Program:
             return module_with(time, sleep=self.sleep)
         return __import__(name, fromlist=fromlist)
 
-    def own_module(self, name: str, importer: str) -> str | None:
-        """Which of `sources` an import in the file `importer` means."""
-        return name if name in self.sources else None
+    def own_modules(self, importer: str) -> dict[str, str]:
+        """Which of `sources` each import in the file `importer` means."""
+        return {name: name for name in self.sources}
 
     def after_statement(self, names: dict[str, Any]) -> None:
         """A chance to change a module's names while it loads."""
@@ -121,9 +121,10 @@ class Program:
 
     def own(self, name: str, importer: str) -> ModuleType | None:
         """The learner's module or package of this name, if there is one."""
-        if key := self.own_module(name.lstrip("."), importer):
+        known = self.own_modules(importer)
+        if key := known.get(name.lstrip(".")):
             module = self.module(key)
-        elif not name or any(k.startswith(f"{name}.") for k in self.sources):
+        elif not name or any(k.startswith(f"{name}.") for k in known):
             module = self.modules.setdefault(name, ModuleType(name))
         else:
             return None

@@ -93,10 +93,10 @@ class Runner(Program):
             if callable(value) and not isinstance(value, Fake):
                 self.functions[name] = value
 
-    def own_module(self, name: str, importer: str) -> str | None:
+    def own_modules(self, importer: str) -> dict[str, str]:
         """A scratch file called math.py does not hide the real module."""
-        is_library = within(name, [*EVERYDAY, "numpy", "scipy"])
-        return None if is_library else super().own_module(name, importer)
+        libraries = [*EVERYDAY, "numpy", "scipy"]
+        return {n: n for n in self.sources if not within(n, libraries)}
 
     def library(self, name: str, fromlist: Sequence[str]) -> Any:
         """A module that is not allowed costs only the functions that use it."""
