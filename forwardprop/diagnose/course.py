@@ -93,9 +93,12 @@ def arguments(
         "n": [400, 401],  # some count the bias unit
     }
     forms |= {k: [v] for k, v in dict(lam=LAMBDA, m=m, s=25, K=K).items()}
+    choices = product(*(enumerate(forms[each]) for each in meant.values()))
+    # Those that are nearest to the course's own forms come first.
+    in_order = sorted(choices, key=lambda choice: sum(n for n, _ in choice))
     for kind in (np.array, np.matrix)[: 1 + matrices]:
-        for values in product(*(forms[meaning] for meaning in meant.values())):
-            yield dict(zip(meant, copied(list(values), kind)))
+        for choice in in_order:
+            yield dict(zip(meant, copied([form for _, form in choice], kind)))
 
 
 def copied(value: Any, kind: Any) -> Any:

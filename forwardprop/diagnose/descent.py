@@ -90,9 +90,9 @@ def check_places(
 ) -> None:
     """Right numbers may land on the wrong weights, as after a lost `.T`."""
     unclear = [part for part in proofs if np.isnan(proofs[part].fit.rate)]
-    changes = [training.first.change(part) for part in unclear]
-    wanted = [-training.wanted(part, method)[0] for part in unclear]
-    if unclear and is_multiple(*map(in_order, (changes, wanted))):
+    changes = [training.changes(part) for part in unclear]
+    wanted = [-training.wanted(part, method) for part in unclear]
+    if unclear and is_multiple(in_order(changes), in_order(wanted)):
         raise wrong_update(training, unclear[0], proofs, "gradient-misplaced")
 
 

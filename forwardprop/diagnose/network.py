@@ -10,7 +10,7 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from .curves import CURVES, Activation, activation
+from .curves import Activation, activation
 from .events import BENDS, Event, causes, effects
 from .sums import Side, Sums, weighted_sums
 
@@ -153,7 +153,7 @@ class PassFinder:
                 continue
             if any(reuses(layer.weights, each) for each in own):
                 continue  # an error is on its way back
-            if meets_targets(layer, last) or self.has_loss(last, layer):
+            if meets_targets(layer, last):
                 continue
             # Only now can a first layer's inputs be told from its weights.
             turns = layer.flipped, not layer.flipped
@@ -164,15 +164,6 @@ class PassFinder:
             if ways and not self.is_stray([*earlier, ways[0], layer]):
                 return [*earlier, ways[0], layer]
         return None
-
-    def has_loss(self, below: Layer, layer: Layer) -> bool:
-        """A log between two layers ends the pass, unless it is a softplus's."""
-        between = self.events[below.last.time : layer.first.time]
-        logs = (event for event in between if event.name == "log")
-        if not any(self.fed.get(event) is below.sums for event in logs):
-            return False
-        softplus = CURVES["softplus"](below.z.ravel()[:5, None])
-        return not np.isclose(layer.a.ravel(), softplus).any()
 
     def is_stray(self, layers: list[Layer]) -> bool:
         """Does a pass that starts as the one before it go on in another way?
@@ -218,10 +209,13 @@ def is_miss(event: Event) -> bool:
 
 
 def meets_targets(layer: Layer, below: Layer) -> bool:
-    """Do its inputs come from h - y, or is it a sum of h times its targets?"""
+    """Do its inputs come from h - y, or is it a sum like that of y * log(h)?"""
     made = [event.maker for event in layer.inputs.sources]
     if any(map(is_miss, causes(made, below.last.time + 1))):
         return True
+    if any(e.name == "log" for x in made for e in (x, *x.parents)):
+        is_softplus = layer.a.min() > 0 and layer.W.min() < 0
+        return not is_softplus or bool(np.isin(layer.W, (0, -1)).all())
     return layer.first.name == "sum" and bool(np.isin(layer.W, (0, 1)).all())
 
 

@@ -1,6 +1,6 @@
 """Find the training steps: which passes lead to each change of the weights."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
@@ -125,7 +125,10 @@ class Step:
         start = self.runs[0].start
         forward = set().union(*(run.right for run in self.runs))
         between = causes(results, start, forward)
-        return [e for e in effects(forward, between) if e not in forward]
+        starts = forward.union(
+            *(again(x, between) for x in self.runs[0].layers)
+        )
+        return [e for e in effects(starts, between) if e not in forward]
 
 
 def steps_in(runs: list[Pass], is_sound: Check) -> Iterator[Step]:
@@ -157,7 +160,9 @@ def reaching(
     runs = [
         run
         for run in same
-        if all(is_used(x, reached, run) for x in run.layers[-2:])
+        if reached.intersection(run.layers[-1].sums.events)
+        for below in run.layers[-2:][:1]
+        if reached.intersection(below.sums.events) or again(below, reached)
     ]
     if not all(map(is_sound, runs)):
         return None
@@ -169,9 +174,8 @@ def reaching(
     return step if kinds and is_known else None
 
 
-def is_used(layer: Layer, reached: set[Event], run: Pass) -> bool:
-    """Are its sums among these events? A hidden layer's may be made again."""
-    if layer is run.layers[-1] or reached.intersection(layer.sums.events):
-        return not reached.isdisjoint(layer.sums.events)
+def again(layer: Layer, events: Iterable[Event]) -> list[Event]:
+    """Those that give the layer's sums. Some code works them out twice."""
     sums = layer.last.result
-    return any(np.array_equal(event.result, sums) for event in reached)
+    alike = (e for e in events if e.name == layer.last.name)
+    return [event for event in alike if np.array_equal(event.result, sums)]

@@ -42,6 +42,7 @@ def weighted_sums(events: list[Event]) -> list[Sums]:
             # Some books take a threshold away before the activation. Any other
             # minus on a later line is more likely to take the targets away.
             is_bias = event in bent and event.parents[-1].summed < event.summed
+            is_bias &= len(parts) == 1  # softmax takes the largest sum away
             is_minus = event.name == "sub" or event.parents[0].name == "neg"
             if not is_minus or event.mark.place == line or is_bias:
                 terms = [e for p in parts for e in growing.pop(p, [])]
