@@ -253,6 +253,7 @@ def predict(X):
 predict(X)
 """,
 ]
+AGAIN = "back * slope(a)", "back * slope(np.tanh(X @ W + b))"
 # The last edit of each is the fault.
 HIDDEN_FAULTS = {
     "behind-a-clip": [*CLIPPED, "1 - a**2", "1 - a"],
@@ -353,6 +354,21 @@ HIDDEN_FAULTS = {
     "the-bias-for-its-gradient": ["e.sum(axis=0)", "b", "0.1 * g", "0.2 * g"],
     "one-bias-serves-two-layers": ["X @ W + b", "X @ W + c"],
     "a-sum-over-the-other-axis": ["e.sum(axis=0)", "e.sum(axis=1)"],
+    "a-result-is-thrown-away": ["a = np.tanh(z)", "a = z\n    np.tanh(z)"]
+    + ["    np.tanh(z)", "    np.tanh(z) # lost"],
+    "a-slope-of-z-made-again": [*AGAIN, "1 - a**2", "1 - a"],
+    "a-square-gradient-is-transposed": [
+        *["(12, 3)", "(12, 5)", "(3, 5)", "(5, 5)", "X.T @ e", "e.T @ X"]
+    ],
+    "a-limit-for-z": [
+        *PREDICTS,
+        *["1 / (1 + np.exp(-z)) > 0.5", "z > 0.5"],
+    ],
+    "a-caller-gives-the-wrong-error": [
+        *["    e = back * slope(a)", "    e = hidden(d, a)", "old = ["],
+        "def hidden(d, a):\n    return d @ V.T * slope(a)\nold = [",
+        *["    e = hidden(d, a)", "    e = hidden(h, a)"],
+    ],
     "bias-is-subtracted": ["W + b", "W - b"],
     "bias-is-trained-but-unused": ["z = X @ W + b", "z = X @ W"],
 }
@@ -366,6 +382,18 @@ def test_the_faulty_line_is_among_the_lines(name):
 
 
 OTHER_METHODS = {
+    "minus-y-plus-h": [
+        *["1 / (1 + np.exp(-(a @ V + c)))", "a @ V + c", "h - y", "-y + h"],
+        *["miss * h * (1 - h)", "miss"],
+    ],
+    "the-hidden-layer-is-made-again": [
+        *[*AGAIN, "a.T @ d", "np.tanh(X @ W + b).T @ d"]
+    ],
+    "leaky-relu-with-dropout": [
+        *["np.tanh(z)", "np.where(z > 0, z, z / 100) * kept"],
+        *["1 - a**2", "np.where(a > 0, 1, 0.01) * kept", "    a, h = f"],
+        "    kept = (np.random.rand(12, 5) < 0.7) / 0.7\n    a, h = f",
+    ],
     "nesterov": [*MOMENTUM, "old[n] / 9", "(g + 0.9 * old[n]) / 9"],
     "falling-rate": ["0.1 * g", "g / (10 + turn)"],
     "decay": ["0.1 * g", "0.1 * (g + p / 100)"],
@@ -423,6 +451,14 @@ def test_other_right_methods(name):
 
 
 UNPROVED = {
+    "errors-are-clipped-in-place": [
+        *["    back =", "    np.clip(d, -0.02, 0.02, out=d)\n    back ="]
+    ],
+    "only-the-biases-decay": ["0.1 * g", "0.1 * (g + p * (n == 1))"],
+    "momentum-turns-round": [
+        "p -= 0.1 * g",
+        "old[n] = old[n] / 9 - g if turn else g\n        p -= old[n] / 9",
+    ],
     "weighted-classes": ["= h - y", "= (h - y) * (1 + 2 * y)"],
     "weighted-entropy": ["= h - y", "= -(3 * y / h - (1 - y) / (1 - h))"],
     "one-step-for-each-rate": [
@@ -652,6 +688,14 @@ SLIPS = {
         "<script>",
         18,
     ),
+    "hidden": ("argmax(h,", "argmax(z2,", "wrong-input", "<script>", 18),
+    "crash-by-an-axis": (
+        "(h, axis",
+        "(h, 0, axis",
+        "exception",
+        "<script>",
+        18,
+    ),
     "no-axis": ("h, axis=1", "h", "argmax-axis", "<script>", 18),
     "zeros": ("(X, 0, 1,", "(X, 0, 0,", "bias-missing", "read", 12),
     "last": ("(z2), 0, 1,", "(z2), 25, 1,", "bias-last", "read", 13),
@@ -813,6 +857,7 @@ COURSE_FAULTS = {
     "max-for-argmax": ("argmax", "max"),
     "bias-missing": ("sigmoid(ones(X) @", "sigmoid(np.c_[0 * X[:, 0], X] @"),
     "sigmoid-sign": ("exp(-z)", "exp(z)"),
+    "label-offset": ("axis=1) + 1", "axis=1) - 1"),
     "unrolled-order": ('G1.ravel("C")', 'G1.ravel("F")'),
     "bias-regularised": ("T1[:, 1:] ** 2", "T1**2"),
     "penalty-layer-missing": ("G1[:, 1:] += lam", "G1[:, 1:] += 0"),
@@ -855,6 +900,72 @@ data = loadmat("ex4data1.mat")
 cost(np.random.randn(10285) / 9, 400, 25, 10, data["X"], data["y"], 1)"""
     found = Diagnosed(code)
     assert found.mistakes == ["label-offset"] and "arange" in found.blamed
+
+
+TRAINS = """from scipy.io import loadmat
+from scipy.optimize import minimize
+data = loadmat("ex4data1.mat")
+X, y, start = data["X"], data["y"].ravel(), np.random.randn(10285) / 9
+w = minimize(cost, start, (400, 25, 10, X, y, 1), jac=True).x
+best = predict(w[:10025].reshape(25, 401), w[10025:].reshape(10, 26), X)
+print(sum(1 for guess, label in zip(best, y) if guess == label))
+"""
+SCRIPT_FAULTS = {
+    "step-uphill": ("d3 = h - Y", "d3 = Y - h", "+= lam / m", "-= lam / m"),
+    "label-offset": ("h.argmax(axis=1) + 1", "h.argmax(axis=1) + 0"),
+    "exception": ("[y - 1]", "[y + 0]"),
+}
+
+
+@pytest.mark.parametrize("mistake", SCRIPT_FAULTS)
+def test_a_fault_that_only_the_courses_script_shows(mistake):
+    found = Diagnosed(changed(COST + TRAINS, *SCRIPT_FAULTS[mistake]))
+    assert mistake in found.mistakes
+    assert SCRIPT_FAULTS[mistake][1] in found.blamed
+
+
+def test_a_script_that_predicts_with_the_weights_that_it_started_from():
+    assert Diagnosed(COST + TRAINS).verdict == "right"
+    found = Diagnosed(changed(COST + TRAINS, "best =", "w = start\nbest ="))
+    assert found.verdict == "not-run" and "before the training" in found.text
+
+
+def test_a_crash_before_any_loop_is_cut_is_the_programs_own():
+    code = changed(SMALL, "old = [", "y[:, 1]\nold = [")
+    assert "y[:, 1]" in Diagnosed(code).blamed
+
+
+def test_an_accuracy_is_not_blamed_for_labels_of_our_choice():
+    code = """def hits(Theta1, Theta2, X, y):
+    return len(np.nonzero(predict(Theta1, Theta2, X) == y)[0]) // 1000"""
+    assert not Diagnosed(COST + code).findings
+
+
+def test_a_penalty_that_is_added_weight_by_weight():
+    loop = """for j in range(25):
+        for k in range(1, 401):
+            G1[j][k] += lam / m * T1[j][k]"""
+    code = changed(COST, "G1[:, 1:] += lam / m * T1[:, 1:]", loop)
+    assert Diagnosed(code).verdict == "right"
+    found = Diagnosed(changed(code, "lam / m * T1[j]", "lam * T1[j]"))
+    assert found.mistakes == ["penalty-factor"] and "T1[j]" in found.blamed
+
+
+def test_a_module_in_a_folder_with_no_init_file():
+    Path("parts").mkdir()
+    Path("parts/curves.py").write_text("def slope(a): return 1 - a**2")
+    code = changed(SMALL, "* slope(a)", "* curves.slope(a)")
+    assert Diagnosed(f"from parts import curves\n{code}").verdict == "right"
+
+
+def test_a_long_table_is_read_whole_if_its_start_leaves_no_training():
+    np.savetxt("long.csv", np.random.default_rng(0).normal(size=(30_000, 3)))
+    reads = "X = np.loadtxt('long.csv')[2000:2012]"
+    code = changed(SMALL, "X = np.random.randn(12, 3)", reads)
+    code = changed(code, "range(500)", "range(len(X))")
+    code += "forward(np.ones((2, 3)))"
+    found = Diagnosed(changed(code, "1 - a**2", "1 - a"))
+    assert found.verdict == "wrong"
 
 
 def test_a_notebook_with_a_helper_in_a_sibling_folder(run):

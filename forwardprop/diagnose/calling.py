@@ -84,6 +84,7 @@ def call_network(
     failures: list[Failure] = []
     for meant, args in islice(calls, MAX_CALLS):
         tape, results = program.new_tape({}, course.FEW_EXAMPLES), []
+        tape.room = MAX_WORK
         given = {meant[name]: deepcopy(value) for name, value in args.items()}
         with program.watch() as outcome:
             results.append(code(**args))

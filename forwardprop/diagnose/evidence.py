@@ -54,9 +54,10 @@ class Doubt(Exception):
     """Ends a check that can prove nothing."""
 
     def __init__(self, name: str, event: Any) -> None:
-        place = excerpts.where(event.mark.place)
+        mark = getattr(event, "mark", event)  # it may be a mark itself
+        place = excerpts.where(mark.place)
         self.reason = say(f"diagnose.doubt.{name}", place=place)
-        self.function, self.involved = event.mark.function, involved([event])
+        self.function, self.involved = mark.function, involved([event])
 
 
 def loops_around(events: Iterable[Any]) -> list[Mark]:

@@ -5,14 +5,13 @@ from collections import defaultdict
 import numpy as np
 
 from ..messages import say
-from . import results
+from . import results, untrained
 from .descent import check_descent
 from .evidence import Evidence
 from .forward import check_pass, is_usual
 from .network import Pass, PassFinder
 from .steps import Step, steps_in
-from .tape import MAX_WORK, Tape
-from .untrained import check_alone, check_like, check_loops, check_weights
+from .tape import Tape
 
 MAX_STEPS = 6  # of one training loop
 FEW = 4  # passes of one kind, which stand for all of them
@@ -22,7 +21,7 @@ class Judge:
     def __init__(self, tape: Tape) -> None:
         self.tape, self.evidence = tape, Evidence()
         self.runs = PassFinder(tape.events).passes()
-        if tape.work > MAX_WORK:  # the last one is only partly on the tape
+        if tape.work > tape.room:  # the last one is only partly on the tape
             self.runs = self.runs[:-1]
         # Both of these are by the kind of pass.
         self.kinds: dict[object, list[Pass]] = defaultdict(list)
@@ -47,7 +46,7 @@ class Judge:
     def judge(self) -> Evidence:
         evidence = self.evidence
         with evidence.checking():
-            check_loops(self.tape)
+            untrained.check_loops(self.tape)
         if evidence.faults:
             return evidence
         for step in steps_in(self.runs, self.is_sound):
@@ -98,18 +97,23 @@ class Judge:
             results.check_labels([*filter(runs[-1].has_weights_of, runs)])
         with evidence.checking():
             results.check_targets(run)
-            results.check_threshold(run)
+            results.check_threshold(run, [run, *self.trained(run)][-1])
             evidence.approve(results.check_cost(run, self.tape.events))
             results.check_squares(run)
         with evidence.checking():
-            if self.loops and run.kind not in self.loops:
-                trained = self.trained(run)
-                check_like(run, trained, self.tape)
-                loop = self.kinds[trained[-1].kind] if trained else []
-                if earlier := [r for r in loop if r.start < run.start]:
-                    check_weights(run, earlier[-1])
-            elif not self.loops:
-                check_alone(runs, self.tape)
+            if not self.loops:
+                untrained.check_alone(runs, self.tape)
+            elif run.kind not in self.loops:
+                self.check_with_training(runs)
+
+    def check_with_training(self, runs: list[Pass]) -> None:
+        """Passes that only predict must be like those that were trained."""
+        trained = self.trained(runs[0])
+        untrained.check_like(runs[0], trained, self.tape)
+        loop = self.kinds[trained[-1].kind] if trained else []
+        if earlier := [run for run in loop if run.start < runs[0].start]:
+            untrained.check_weights(runs[0], earlier[-1])
+            untrained.check_newest(runs[-1], earlier[-1], self.runs)
 
 
 def described(runs: list[Pass]) -> str:

@@ -6,7 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
-from vectorized.forward_propagation import Array
+from vectorized.forward_propagation import Array, sigmoid
 
 from .curves import STEEP
 from .events import MOVES, Event, causes, effects
@@ -152,14 +152,14 @@ def check_answers(runs: list[Pass], answers: list[Answer]) -> None:
             raise Doubt("least-likely", runs[0].layers[-1].first)
 
 
-def check_threshold(run: Pass) -> None:
+def check_threshold(run: Pass, trained: Pass) -> None:
     """A prediction splits a sigmoid's outputs at 0.5, or else its sums at 0."""
     last = run.layers[-1]
-    for test in run.after if last.g.name == "sigmoid" else []:
+    for test in run.after if trained.layers[-1].g.name == "sigmoid" else []:
         is_test = test.name in ("gt", "ge") and test.mark.literal
         if is_test and "pred" in " ".join(names(test)).lower():
             h, limit = test.inputs[0].flat[0], test.inputs[1].max()
-            if np.isclose(h, last.out).any() and not 0 < limit < 1:
+            if np.isclose(h, sigmoid(last.z)).any() and not 0 < limit < 1:
                 raise Fault("prediction", None, "threshold", [test])
             if h in last.z and limit == 0.5:
                 lines = [test, *causes([test], last.last.time)[::-1]]

@@ -29,7 +29,9 @@ def ordinary_sizes(runs: list[Pass]) -> Sizes:
             inputs = np.square(layer.a[:200], dtype=float).sum(axis=1).mean()
             if layer is not run.layers[0] or not inputs > 1:
                 inputs = max(len(layer.W) / 2, 1)
-            for event in makers(layer):
+            # The course's weights are large enough, which saves a second run.
+            is_fine = run.is_course and 0.05 < layer.W.std() < 0.5
+            for event in [] if is_fine else makers(layer):
                 sizes.setdefault((event.mark, event.count), inputs**-0.5)
         # A bias of 0 hides faults. Unlike a total of 0, it serves every pass.
         latest = next(each for each in runs[::-1] if each.kind == run.kind)

@@ -78,7 +78,7 @@ class Tape:
         self.numbers: dict[float, Event] = {}
         self.entries: dict[tuple[int, float], list[Event]] = {}
         self.alive: list[Any] = []  # so that Python gives no address out twice
-        self.work, self.cuts = 0.0, 0
+        self.work, self.room, self.cuts = 0.0, MAX_WORK, 0
         # For each mark: its results since the last product, and its last event.
         self.repeats: Counter[int] = Counter()
         self.latest: dict[int, Event] = {}
@@ -224,7 +224,7 @@ class Tape:
             is_enough = passes >= self.least_turns or is_long and not passes
             if length < DEEPEST and (isinstance(item, str) or callable(item)):
                 is_enough = False  # each may be another kind of network
-            is_full = self.work > MAX_WORK and turn > 20
+            is_full = self.work > self.room and turn > 20
             if is_full or is_enough and self.work - work > most_work:
                 self.cuts += 1
                 return
@@ -240,9 +240,9 @@ class Tape:
         """`before` is the first argument as it was, if it has been changed."""
         if not (isinstance(result, NUMBERS) or is_array(result)):
             return result
-        if self.work > MAX_WORK:
+        if self.work > self.room:
             self.work += 1 + np.size(result) // PER_EVENT
-            if self.work > 2 * MAX_WORK:
+            if self.work > 2 * self.room:
                 raise Stop("lines")
             return result
         is_routine = self.is_routine(mark) and isinstance(result, NUMBERS)

@@ -67,6 +67,15 @@ def check_weights(run: Pass, before: Pass) -> None:
                     raise Doubt("other-weights", layer.last)
 
 
+def check_newest(run: Pass, trained: Pass, every: list[Pass]) -> None:
+    """The course's scripts hold several sets of weights, and mix them up."""
+    older = [each for each in every if each.start < trained.start]
+    is_old = any(map(run.has_weights_of, older))
+    is_last = run.is_course and run is every[-1]
+    if is_last and is_old and not run.has_weights_of(trained):
+        raise Doubt("old-weights", run.layers[0].first.stack[0])
+
+
 def check_alone(runs: list[Pass], tape: Tape) -> None:
     """A program with no training is whole, unless some of its work is lost."""
     run, top = runs[0], runs[0].layers[-1].first
