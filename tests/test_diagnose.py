@@ -253,6 +253,12 @@ def predict(X):
 predict(X)
 """,
 ]
+ADAM = [
+    "p -= 0.1 * g",
+    """old[n] = 0.999 * old[n] + (1 - 0.999) * g**2
+        mean = old[n] / (1 - 0.999 ** (turn + 1))
+        p -= 0.01 * g / (np.sqrt(mean) + 1e-8)""",
+]
 AGAIN = "back * slope(a)", "back * slope(np.tanh(X @ W + b))"
 # The last edit of each is the fault.
 HIDDEN_FAULTS = {
@@ -360,6 +366,14 @@ HIDDEN_FAULTS = {
     "a-square-gradient-is-transposed": [
         *["(12, 3)", "(12, 5)", "(3, 5)", "(5, 5)", "X.T @ e", "e.T @ X"]
     ],
+    "adam-with-no-root": [*ADAM, "np.sqrt(mean)", "(mean)"],
+    "adam-with-another-share": [*ADAM, "(1 - 0.999) *", "(1 - 0.9) *"],
+    "adam-with-another-correction": [*ADAM, "0.999 **", "0.9 **"],
+    "a-gradient-is-replaced": [
+        "g = found[n]",
+        "g = found[n]\n        g = p / 9",
+    ]
+    + ["g = p / 9", "g = p / 99"],
     "a-limit-for-z": [
         *PREDICTS,
         *["1 / (1 + np.exp(-z)) > 0.5", "z > 0.5"],
@@ -382,6 +396,9 @@ def test_the_faulty_line_is_among_the_lines(name):
 
 
 OTHER_METHODS = {
+    "adam": ADAM,
+    "adam-that-counts-from-2": [*ADAM, "turn + 1", "turn + 2"],
+    "rmsprop": [*ADAM, "np.sqrt(mean) + 1e-8", "(old[n] + 1e-8) ** 0.5"],
     "minus-y-plus-h": [
         *["1 / (1 + np.exp(-(a @ V + c)))", "a @ V + c", "h - y", "-y + h"],
         *["miss * h * (1 - h)", "miss"],
@@ -862,6 +879,7 @@ COURSE_FAULTS = {
     "bias-regularised": ("T1[:, 1:] ** 2", "T1**2"),
     "penalty-layer-missing": ("G1[:, 1:] += lam", "G1[:, 1:] += 0"),
     "penalty-factor": ("lam / (2 * m)", "lam / 2 * m"),
+    "mean-factor": ("np.sum(Y * np", "m * np.mean(Y * np"),
     "cost-sign": ("J = -np", "J = np"),
     "derivative-missing": ("T2 * a2 * (1 - a2))", "T2)"),
     "derivative-at-output": ("h - Y", "(h - Y) * h * (1 - h)"),
@@ -949,6 +967,12 @@ def test_a_penalty_that_is_added_weight_by_weight():
     assert Diagnosed(code).verdict == "right"
     found = Diagnosed(changed(code, "lam / m * T1[j]", "lam * T1[j]"))
     assert found.mistakes == ["penalty-factor"] and "T1[j]" in found.blamed
+
+
+def test_a_name_that_a_plotting_library_may_give_is_no_fault():
+    code = f"from pylab import *\n{SMALL}clabel(1)"
+    assert Diagnosed(code).verdict == "right"
+    assert Diagnosed(f"{SMALL}clabel(1)").verdict == "wrong"
 
 
 def test_a_module_in_a_folder_with_no_init_file():

@@ -17,6 +17,7 @@ from .blame import (
 from .events import Event, close, effects, is_multiple
 from .evidence import Doubt, Evidence, Fault
 from .gradients import EXACT, Method, errors
+from .squares import check_adam
 from .steps import Part, Step
 from .training import Proof, Training
 
@@ -29,6 +30,8 @@ def check_descent(steps: list[Step], evidence: Evidence) -> None:
     method, found = training.best()
     proofs = checked_gradients(training, method, found)
     check_places(training, method, proofs)
+    for part in (part for part in proofs if not part.is_bias):
+        check_adam(training, part)
     check_updates(training, proofs)
     check_unused(training, method, proofs)
     for part in set(training.parts) - set(proofs):
@@ -80,7 +83,10 @@ def checked_gradients(
         if gap > 1e-11 and not part.is_bias:
             mistake = mistake_in(training, part, method, gap)
         if mistake or not proof:
-            right = {p: proofs[p] for p in proofs if p != part}
+            # A single bias beside wrong weights may be right only by luck.
+            is_single = training.run.shapes[part.layer][1] == 1
+            luck = Part(part.layer, True) if is_single else part
+            right = {p: proofs[p] for p in proofs if p not in (part, luck)}
             raise wrong_gradient(training, part, method, right, mistake)
     return proofs
 

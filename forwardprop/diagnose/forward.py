@@ -75,7 +75,12 @@ def check_ones(
     for value, mistake in slips.items():
         if extra.size and np.allclose(extra, value):
             wide = [event for event in path if event.result.size > layer.z.size]
-            suspects = [*own_work(wide), above.first]
+            stores = [
+                e
+                for e in causes(wide, layer.first.time - 20)
+                if e.name == "store"
+            ]
+            suspects = [*own_work(wide), above.first, *stores]
             raise Fault("weighted-input", number, mistake, suspects)
 
 

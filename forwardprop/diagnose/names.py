@@ -1,6 +1,6 @@
-"""Find the lines where one name may have been typed in place of another.
+"""Find further suspects by their names, where values do not lead back to them.
 
-The values do not lead back to such a line, so its text has to show it.
+One name may have been typed for another, or a result may have been dropped.
 """
 
 import ast
@@ -17,13 +17,17 @@ MISSING = re.compile(r"(?:^name|local variable) '(\w+)'")
 NO_PART = re.compile(r"^'(?!numpy|list|NoneType).* has no attribute '(\w+)'")
 # These say what went wrong, but not why.
 VAGUE = None, "exception", "bias-shape", "not-stored"
+# The cause of these may be a line whose numbers are not followed.
+FROM_ABOVE = None, "exception", "bias-missing", "bias-last", "gradient-unused"
+NEAR = 40  # lines
 
 
 def mistyped(finding: Finding, source: Source) -> list[Place]:
     """More suspects for a fault that is already proved."""
     is_vague = finding.mistake in VAGUE
     numbers = listing_twice(tree_of(source)) if is_vague else []
-    numbers += thrown_away(finding.places[0], source) if is_vague else []
+    if finding.mistake in FROM_ABOVE:
+        numbers += last_writers(finding.places[0], source)
     if finding.crash and (missing := MISSING.search(finding.crash.text)):
         line = source.line_of(finding.crash.frames[-1].place)
         numbers += setting_others(missing[1], names_around(line, source))
@@ -67,13 +71,20 @@ def listing_twice(file: ast.Module) -> list[int]:
     return found
 
 
-def thrown_away(place: Place, source: Source) -> list[int]:
-    """Lines just above, such as `add_ones(a)`, whose result is not stored."""
+def last_writers(place: Place, source: Source) -> list[int]:
+    """The lines above that set or change a name on this one, or were meant to,
+    as `add_ones(a)` was."""
     line, found = source.line_of(place), []
-    for n in range(max(line - 3, 1), line):
-        call = re.match(r"(?!print)[\w.]+\((\w+)[,)]", source.place(n).code)
-        found += [n] if call and call[1] in re.split(r"\W", place.code) else []
-    return found
+    used = re.split(r"(?<![=<>!])=(?!=)", place.code, maxsplit=1)[-1]
+    for name in set(re.findall(r"(?<![\w.])(?:self\.)?[^\W\d]\w*", used)):
+        writes = rf"{name} *(\[.*=|[-+*/]?=)|(?!print)[\w.]+\({name}\)$"
+        for n in range(line - 1, max(line - NEAR, 0), -1):
+            match = re.match(writes, code := source.place(n).code)
+            found += [n] if match else []
+            is_top = code.startswith("def ") and "." not in name
+            if is_top or match and match[1] == "=":
+                break
+    return sorted(found)
 
 
 def setting_others(missing: str, names: list[ast.Name]) -> list[int]:

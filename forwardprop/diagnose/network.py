@@ -97,6 +97,7 @@ class PassFinder:
         for event in events:
             if event not in self.fed and (sums := self.feeder(event.parents)):
                 self.fed[event] = sums
+        self.ended: set[Sums] = set()  # last layers
         self.whole: list[Layer] = []  # the last pass, so far
         self.earlier: list[Layer] = []  # the one before the last chain
 
@@ -145,6 +146,8 @@ class PassFinder:
     def extended(self, layers: list[Layer], sums: Sums) -> list[Layer] | None:
         """A next layer multiplies the last one's units by other weights."""
         *earlier, last = layers
+        if last.sums in self.ended:
+            return None
         own, start = [each.sums for each in layers], layers[0].first.time
         for layer in Layer(sums, False), Layer(sums, True):
             if self.feeder(layer.inputs.sources) is not last.sums:
@@ -152,7 +155,8 @@ class PassFinder:
             if any(event.summed >= start for event in layer.weights.sources):
                 continue
             if any(reuses(layer.weights, each) for each in own):
-                continue  # an error is on its way back
+                self.ended.add(last.sums)  # an error is on its way back
+                continue
             if meets_targets(layer, last):
                 continue
             # Only now can a first layer's inputs be told from its weights.

@@ -159,6 +159,10 @@ class Returned:
                 return True
         numbers = [abs(e.result.item()) for e in work if e.result.size == 1]
         has_mean = runs and np.isclose(numbers, total / self.m, 1e-4).any()
+        small = total / self.m / K
+        means = [e for e in work if np.allclose(abs(e.result), small, 1e-4, 0)]
+        if runs and means and not has_mean:
+            raise Fault("loss", None, "mean-factor", means)
         if has_mean and "lam" in self.given:
             raise self.wrong_penalty(None, work)
         return bool(has_mean) and cost > total / self.m
@@ -212,7 +216,8 @@ class Returned:
 
     def finishing(self, work: list[Event]) -> list[Event | Mark]:
         """What is done to whole gradients or thetas, and the last h - y."""
-        after, sizes = self.last.layers[-1].last.time, self.sizes
+        after = self.last.layers[-1].last.time
+        sizes = self.sizes + [len(W.T) for W in self.weights]  # a column
         late = [e for e in work[::-1] if e.time > after and e.name != "call"]
         late = [e for e in late if e.result.size in sizes or e.name == "store"]
         miss = [e for e in self.last.after if e.name == "sub" and e in work]

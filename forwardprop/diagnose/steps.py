@@ -1,7 +1,7 @@
 """Find the training steps: which passes lead to each change of the weights."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from vectorized.forward_propagation import Array
 
 from .curves import STEEP
 from .events import MOVES, Event, causes, effects, layouts
-from .network import Layer, Pass
+from .network import Layer, Pass, is_near
 
 Check = Callable[[Pass], bool]
 
@@ -143,8 +143,17 @@ def steps_in(runs: list[Pass], is_sound: Check) -> Iterator[Step]:
             yield step
             continue
         while same and (step := reaching(same, None, is_sound)):
+            if goes_on and is_moved(step.runs[-1], later[0]):
+                step = replace(step, following=later[0])
             yield step
             same = same[: same.index(step.runs[0])]
+
+
+def is_moved(run: Pass, following: Pass) -> bool:
+    """Does a loop change all weights a little, though not by their gradient?"""
+    old, new = run.layers[0].W, following.layers[0].W
+    is_step = np.all(old != new) and is_near(new, old)
+    return bool(is_step) and run.kind == following.kind
 
 
 def reaching(

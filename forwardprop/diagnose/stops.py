@@ -25,6 +25,7 @@ OUTDATED = re.compile(
 LOST_OPTION = re.compile(r"(\w+)\.__init__\(\) got an unexpected keyword")
 OUTSIDE = re.compile("URLError|OSError|PermissionError|Directory")
 ENDINGS = re.compile("SystemExit|EOFError|NotImplemented|Import|ModuleNotFound")
+PLOT_STAR = re.compile(r"from (pylab|matplotlib\S*) import \*")
 NO_FILE = re.compile(r"No such file or directory: '(.*)'|^(.*) not found\.$")
 # After a loop was ended early, only these errors can be the program's own.
 EVEN_SO = "TypeError", "AttributeError", "KeyError", "ValueError"
@@ -39,6 +40,10 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
     place, shown = stop.places[-1], [*PLOTTING, "IPython"]
     faked = sorted(n for n in program.faked.values() if not within(n, shown))
     draws = place in program.faked or "Fake" in stop.text
+    if (unknown := MISSING.search(stop.text)) and PLOT_STAR.search(
+        program.text
+    ):
+        draws |= f"{unknown[1]}(" in place.code  # the star may have given it
     missing = NO_FILE.search(stop.text)
     reason, name = None, stop.text
     if missing or stop.stop == "read":

@@ -66,8 +66,12 @@ class Watcher(Surroundings):
         first = FirstRun(self.skipped, bool(self.was_cut), tape.failed)
         sizes, starts = look_at_start(tape)
         if sizes or first.stops and first.was_cut:
+            # Adam's root shows a slip only in its second step.
+            has_root = any(
+                e.name == "sqrt" and e.bent >= 0 for e in tape.events
+            )
             del tape, self.tape
-            tape = self.play(file, sizes, turns=3 if first.stops else 2)
+            tape = self.play(file, sizes, 3 if first.stops or has_root else 2)
         judge = Judge(tape)
         evidence = judge.judge()
         self.is_course |= any(run.is_course for run in judge.runs)
