@@ -468,6 +468,7 @@ def test_other_right_methods(name):
 
 
 UNPROVED = {
+    "the-biases-gradients-are-dropped": ["0.1 * g", "0.1 * g * (n % 2 == 0)"],
     "errors-are-clipped-in-place": [
         *["    back =", "    np.clip(d, -0.02, 0.02, out=d)\n    back ="]
     ],

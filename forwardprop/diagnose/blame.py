@@ -154,7 +154,12 @@ def untouched(training: Training, part: Part, method: Method) -> Exception:
         return Doubt("no-gradient", run.layers[part.layer].first)
     made = [event.maker for event in step.results(part) if event.time > end]
     if made and np.any(change):
-        return Fault("update", part.layer + 1, "gradient-unused", made)
+        return Fault(
+            "update",
+            part.layer + 1,
+            "gradient-unused",
+            ranked(causes(made, end)[::-1]),
+        )
     G = np.atleast_2d(training.wanted(part, method)[0])
     used = effects(holding(step.after, G), step.after)
     updates = [*filter(is_update, used)]

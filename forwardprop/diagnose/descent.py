@@ -70,7 +70,8 @@ def check_numbers(step: Step) -> None:
         mistake = "negative-root" if first.name == "sqrt" else "not-a-number"
         work = [e for e in step.work([first]) if e.time > first.summed]
         made = [event for event in first.parents if event.summed < 0]
-        raise Fault("update", None, mistake, [*work[::-1], *made] or [first])
+        suspects = [*work[::-1], *made] or [first]
+        raise Fault("update", None, mistake, [*suspects, *first.stack[-2:-1]])
 
 
 def checked_gradients(
@@ -166,6 +167,8 @@ def check_unused(
         is_added = any(is_multiple(e.inputs[1], delta.sum(0)) for e in updates)
         if Part(l, True) not in step.parts and (is_summed or is_added):
             raise Fault("weighted-input", l + 2, "bias-missing", [layer.first])
+        if training.frozen and is_summed:  # so they were meant to be trained
+            raise Doubt("unchanged", layer.last)
     for event in updates if step.following else []:
         if (event.inputs[0] % 1).any():  # a total would start from 0
             raise Doubt("unused", event)

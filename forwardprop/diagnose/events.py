@@ -13,7 +13,7 @@ from vectorized.forward_propagation import Array
 from .evidence import Mark
 
 TOLERANCE = 5e-4  # it allows for e = 2.718, and for log(h + ε)
-BENDS = "exp", "expit", "tanh", "maximum", "max", "where", "gt", "pow"
+BENDS = "exp", "expit", "tanh", "maximum", "max", "where", "gt", "pow", "each"
 TESTS = "gt", "ge", "lt", "le"
 MOVES = "keep", "call"  # these only pass a value on
 

@@ -18,7 +18,7 @@ NO_PART = re.compile(r"^'(?!numpy|list|NoneType).* has no attribute '(\w+)'")
 # These say what went wrong, but not why.
 VAGUE = None, "exception", "bias-shape", "not-stored"
 # The cause of these may be a line whose numbers are not followed.
-FROM_ABOVE = None, "exception", "bias-missing", "bias-last", "gradient-unused"
+FROM_ABOVE = None, "exception", "bias-missing", "bias-last"
 NEAR = 40  # lines
 
 

@@ -40,7 +40,7 @@ def update_in(step: Step, part: Part) -> list[Event]:
 
 
 def is_square(event: Event, size: int) -> bool:
-    is_sized = event.name == "pow" and event.result.size == size
+    is_sized = event.name in ("pow", "mul") and event.result.size == size
     return is_sized and np.allclose(event.result, event.inputs[0] ** 2, atol=0)
 
 

@@ -121,6 +121,7 @@ class Tape:
 
     def apply(self, mark: int, f: Any, /, *args: Any, **named: Any) -> Any:
         name, start = str(getattr(f, "__name__", "")), len(self.events)
+        name = "each" if isinstance(f, np.vectorize) else name
         if name in ("sum", "fsum") and args and type(args[0]) is GeneratorType:
             args = list(args[0]), *args[1:]
         owner = getattr(f, "__self__", None)
