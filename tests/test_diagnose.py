@@ -949,6 +949,11 @@ def test_a_script_that_predicts_with_the_weights_that_it_started_from():
     assert found.verdict == "not-run" and "before the training" in found.text
 
 
+def test_an_optimiser_may_start_again_for_each_lambda():
+    again = "for lam in 0, 1: minimize(cost, start, (400, 25, 10, X, y, lam))"
+    assert Diagnosed(COST + TRAINS + again).verdict == "right"
+
+
 def test_a_crash_before_any_loop_is_cut_is_the_programs_own():
     code = changed(SMALL, "old = [", "y[:, 1]\nold = [")
     assert "y[:, 1]" in Diagnosed(code).blamed
@@ -968,6 +973,21 @@ def test_a_penalty_that_is_added_weight_by_weight():
     assert Diagnosed(code).verdict == "right"
     found = Diagnosed(changed(code, "lam / m * T1[j]", "lam * T1[j]"))
     assert found.mistakes == ["penalty-factor"] and "T1[j]" in found.blamed
+
+
+def test_loops_are_followed_whole_after_a_matrix_product():
+    loops = """
+def layer(T, a):
+    a, out = np.insert(a, 0, 1), np.zeros(len(T))
+    for j in range(len(T)):
+        z = 0
+        for k in range(len(a)):
+            z += T[j, k] * a[k]
+        out[j] = reader.squash(reader.squash(z))
+    return out
+layer(second, layer(first, X[0]))"""
+    found = Diagnosed(changed(READER, "X[4999]", "X[9]") + loops)
+    assert found.mistakes == ["sigmoid-twice"]
 
 
 def test_a_name_that_a_plotting_library_may_give_is_no_fault():

@@ -152,14 +152,10 @@ def untouched(training: Training, part: Part, method: Method) -> Exception:
     end, change = run.layers[-1].last.time, step.change(part)
     if not step.following:
         return Doubt("no-gradient", run.layers[part.layer].first)
-    made = [event.maker for event in step.results(part) if event.time > end]
+    made = [event for event in step.results(part) if event.time > end]
     if made and np.any(change):
-        return Fault(
-            "update",
-            part.layer + 1,
-            "gradient-unused",
-            ranked(causes(made, end)[::-1]),
-        )
+        suspects = ranked(causes(made, end)[::-1])
+        return Fault("update", part.layer + 1, "gradient-unused", suspects)
     G = np.atleast_2d(training.wanted(part, method)[0])
     used = effects(holding(step.after, G), step.after)
     updates = [*filter(is_update, used)]

@@ -75,11 +75,8 @@ def check_ones(
     for value, mistake in slips.items():
         if extra.size and np.allclose(extra, value):
             wide = [event for event in path if event.result.size > layer.z.size]
-            stores = [
-                e
-                for e in causes(wide, layer.first.time - 20)
-                if e.name == "store"
-            ]
+            near = causes(wide, layer.first.time - 20)
+            stores = [event for event in near if event.name == "store"]
             suspects = [*own_work(wide), above.first, *stores]
             raise Fault("weighted-input", number, mistake, suspects)
 

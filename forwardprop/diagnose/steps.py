@@ -151,8 +151,9 @@ def steps_in(runs: list[Pass], is_sound: Check) -> Iterator[Step]:
 
 def is_moved(run: Pass, following: Pass) -> bool:
     """Does a loop change all weights a little, though not by their gradient?"""
-    old, new = run.layers[0].W, following.layers[0].W
-    is_step = np.all(old != new) and is_near(new, old)
+    old, new = run.layers[0], following.layers[0]
+    is_new = any(e.maker.time > run.start for e in new.weights.sources)
+    is_step = is_new and np.all(old.W != new.W) and is_near(new.W, old.W)
     return bool(is_step) and run.kind == following.kind
 
 

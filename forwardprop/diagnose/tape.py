@@ -19,6 +19,7 @@ from ..running.failures import text_of
 from ..running.limits import Stop
 from .events import BENDS, MOVES, Event, sized
 from .evidence import Mark
+from .routine import Routine
 
 PER_EVENT = 500  # so many numbers in an array are as much work as one event
 TURN_WORK = 750  # events
@@ -79,10 +80,7 @@ class Tape:
         self.entries: dict[tuple[int, float], list[Event]] = {}
         self.alive: list[Any] = []  # so that Python gives no address out twice
         self.work, self.room, self.cuts = 0.0, MAX_WORK, 0
-        # For each mark: its results since the last product, and its last event.
-        self.repeats: Counter[int] = Counter()
-        self.latest: dict[int, Event] = {}
-        self.is_in_matrix = False  # a loop takes a large one number by number
+        self.routine = Routine()
         self.has_sums = False
         self.last_dot = -1  # when the last matrix product was made
         self.last_pass = -1  # when a sum last set out for another layer
@@ -155,14 +153,9 @@ class Tape:
                 given = old, *given
         return self.note(mark, name, given, result, before)
 
-    def is_routine(self, mark: int) -> bool:
-        """A loop over the entries of a large matrix soon shows nothing new."""
-        self.repeats[mark] += 1
-        return self.is_in_matrix and self.repeats[mark] > SMALL
-
     def pick(self, mark: int, whole: Any, index: Any) -> Any:
         part = whole[index]
-        if self.is_routine(mark):
+        if self.routine.skips(mark):
             return part
         if whole is np.c_ or whole is np.r_:
             return self.note(mark, "concatenate", [index], part)
@@ -174,7 +167,7 @@ class Tape:
         if isinstance(part, float):
             sources = self.entries.get((root(whole), part), sources)
             is_large = whole_of(whole).size > MANY
-            self.is_in_matrix |= is_large and self.last_dot >= 0
+            self.routine.has_matrix |= is_large and self.last_dot >= 0
         for event in sources[:1]:
             self.made[address(part)] = event
             self.alive.append(part)
@@ -182,7 +175,7 @@ class Tape:
 
     def store(self, mark: int, value: Any, whole: Any, index: Any) -> None:
         is_plain = not isinstance(whole, np.ndarray) or whole.dtype == object
-        if is_plain or self.is_in_matrix and self.repeats[mark] > SMALL:
+        if is_plain or self.routine.skips(mark):
             whole[index] = value
             return
         is_one = np.ndim(whole[index]) == 0
@@ -246,8 +239,8 @@ class Tape:
             if self.work > 2 * self.room:
                 raise Stop("lines")
             return result
-        is_routine = self.is_routine(mark) and isinstance(result, NUMBERS)
-        if is_routine and (event := self.latest.get(mark)):
+        is_routine = isinstance(result, NUMBERS) and self.routine.skips(mark)
+        if is_routine and (event := self.routine.latest.get(mark)):
             event.result = np.array(result, float)  # so a total is seen whole
             self.made[address(result)] = event
             self.alive.append(result)
@@ -284,9 +277,7 @@ class Tape:
         event.bent = max([-1, *(parent.bent for parent in parents)])
         event.bent = summed if name in BENDS else event.bent
         if name == "dot":
-            self.last_dot, self.is_in_matrix = time, False
-            self.repeats.clear()
-        self.latest[mark] = event
+            self.last_dot, self.routine = time, Routine()
         if is_product:
             self.has_sums = True
             self.last_pass = max(self.last_pass, event.bent)
@@ -297,6 +288,7 @@ class Tape:
                 seen = snapshot(arg) if n or first is None else first
                 event.inputs += [] if seen is None else [seen]
                 event.sources += [] if seen is None else [sources[n]]
+        self.routine.add(mark, event)
         self.add(event, result)
         return result
 

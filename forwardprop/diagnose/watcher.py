@@ -67,9 +67,7 @@ class Watcher(Surroundings):
         sizes, starts = look_at_start(tape)
         if sizes or first.stops and first.was_cut:
             # Adam's root shows a slip only in its second step.
-            has_root = any(
-                e.name == "sqrt" and e.bent >= 0 for e in tape.events
-            )
+            has_root = "sqrt" in (e.name for e in tape.events if e.bent >= 0)
             del tape, self.tape
             tape = self.play(file, sizes, 3 if first.stops or has_root else 2)
         judge = Judge(tape)
