@@ -990,6 +990,40 @@ layer(second, layer(first, X[0]))"""
     assert found.mistakes == ["sigmoid-twice"]
 
 
+def test_a_running_mean_of_one_bias_is_no_further_layer():
+    code = """import numpy as np
+W, b = np.random.randn(4, 2), np.zeros(4)
+V, c = np.random.randn(1, 4), np.ones(1)
+beta, mean = 0.9, np.zeros(1)
+for x in np.random.randn(50, 2):
+    a = np.tanh(W @ x + b)
+    h = V @ a + c
+    d = h - x[:1] ** 2
+    e = V.T @ d * (1 - a**2)
+    mean = beta * mean + (1 - beta) * d
+    W, b = W - np.outer(e, x) / 99, b - e / 99
+    V, c = V - np.outer(d, a) / 99, c - mean / 99
+"""
+    found = Diagnosed(code)
+    assert not found.findings and "none of the activations" not in found.text
+
+
+def test_an_array_in_a_format_for_numbers_is_only_outdated():
+    found = Diagnosed(READER + 'print("%d" % guesses[:1])')
+    assert found.verdict == "right"
+
+
+def test_a_loop_around_a_penalty_is_a_suspect():
+    loops = """j = 0
+    while j < 9:
+        for k in range(1, 26):
+            J += lam / (2 * m) * T2[j, k] ** 2
+        j += 1
+    d3 ="""
+    code = changed(COST, " + np.sum(T2[:, 1:] ** 2)", "", "d3 =", loops)
+    assert "while j < 9" in Diagnosed(code).blamed
+
+
 def test_a_name_that_a_plotting_library_may_give_is_no_fault():
     code = f"from pylab import *\n{SMALL}clabel(1)"
     assert Diagnosed(code).verdict == "right"

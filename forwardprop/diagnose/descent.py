@@ -128,25 +128,30 @@ def check_updates(training: Training, proofs: dict[Part, Proof]) -> None:
 def check_stored(step: Step, part: Part, is_lost: bool) -> None:
     """No pass has new weights, which is right only if the loop has one step."""
     runs = step.runs + step.lost
-    for new in (step.update(part) or (None, []))[1][:1]:
-        # A loop may try several rates, or gather its steps in a copy. But one
-        # that works out the same new weights again gets nowhere.
-        later = [e for e in step.after if e.time > new.time]
-        again = [e.result for e in later if e.stack == new.stack]
-        is_lost |= any(run.start > new.time for run in runs)
-        if is_lost and any(is_same_step(new, result) for result in again):
-            callers = new.stack[-2::-1][:1]
-            raise Fault("update", None, "not-stored", [new, *callers])
-    inputs = [run.layers[0].a for run in runs]
-    is_same = all(np.array_equal(inputs[0], x) for x in inputs)
+    _, updates = step.update(part) or (None, [])
+    for update in updates[:1]:
+        is_lost |= any(run.start > update.time for run in runs)
+        if is_lost and is_repeated(update, step):
+            suspects = [update, *update.stack[-2:-1]]  # and its caller
+            raise Fault("update", None, "not-stored", suspects)
+    first, *others = (run.layers[0].a for run in runs)
+    is_stuck = others and all(np.array_equal(first, x) for x in others)
     is_broken = any(np.isnan(event.result).any() for event in step.after[:200])
-    if is_lost or is_broken or is_same and len(runs) > 1:
+    if is_lost or is_stuck or is_broken:
         raise Doubt("unchanged", step.runs[-1].layers[-1].first)
 
 
-def is_same_step(update: Event, result: Array) -> bool:
+def is_repeated(update: Event, step: Step) -> bool:
+    """Does its line work out the same new weights again, and so get nowhere?
+
+    A loop that tries several rates, or gathers its steps in a copy, does not.
+    """
     old, new = update.inputs[0], update.result
-    return result.shape == new.shape and close(result - old, new - old)
+    return any(
+        event.result.shape == new.shape and close(event.result - old, new - old)
+        for event in step.after
+        if event.time > update.time and event.stack == update.stack
+    )
 
 
 def check_unused(
