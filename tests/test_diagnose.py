@@ -397,6 +397,19 @@ def test_the_faulty_line_is_among_the_lines(name):
 
 OTHER_METHODS = {
     "adam": ADAM,
+    "adam-that-counts-from-5": [*ADAM, "turn + 1", "turn + 5"],
+    "adam-with-another-root": [*ADAM, "np.sqrt(", "np.vectorize(np.sqrt)("],
+    "a-look-at-the-hidden-layer": ["    miss =", "    a.argmax(1)\n    miss ="],
+    "a-check-of-the-outputs": [
+        *[*PREDICTS, "    return 1 / (1 + np.exp(-z)) > 0.5"],
+        "    h = 1 / (1 + np.exp(-z))\n    assert (h >= 0).all()",
+    ],
+    "scipy-checks-a-gradient": [
+        "old = [",
+        """from scipy.optimize import check_grad
+float(check_grad(np.sum, np.ones_like, np.ones(2)))
+old = [""",
+    ],
     "adam-that-counts-from-2": [*ADAM, "turn + 1", "turn + 2"],
     "rmsprop": [*ADAM, "np.sqrt(mean) + 1e-8", "(old[n] + 1e-8) ** 0.5"],
     "minus-y-plus-h": [
@@ -1022,6 +1035,13 @@ def test_a_loop_around_a_penalty_is_a_suspect():
     d3 ="""
     code = changed(COST, " + np.sum(T2[:, 1:] ** 2)", "", "d3 =", loops)
     assert "while j < 9" in Diagnosed(code).blamed
+
+
+def test_only_the_courses_own_weights_need_a_sigmoid():
+    code = changed(READER, "self.squash(z2)", "np.tanh(z2)")
+    assert Diagnosed(code).verdict == "not-run"
+    own = changed(code, 'trained["Theta1"]', "np.random.randn(25, 401) / 9")
+    assert "trained with" not in Diagnosed(own).text
 
 
 def test_a_name_that_a_plotting_library_may_give_is_no_fault():

@@ -144,7 +144,7 @@ def is_own_crash(stop: Outcome, tape: Tape, given: dict[str, Any]) -> bool:
 
 def judged(tape: Tape) -> Judge | None:
     """None, if the function wants its arguments in another form."""
-    judge = Judge(tape)
+    judge = Judge(tape, course=True)
     if not judge.runs or len(judge.runs[0].layers) != 2:
         return None
     mistakes = [finding.mistake for _, finding in judge.judge().faults]

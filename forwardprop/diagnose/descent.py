@@ -22,7 +22,7 @@ from .steps import Part, Step
 from .training import Proof, Training
 
 
-def check_descent(steps: list[Step], evidence: Evidence) -> None:
+def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
     check_numbers(steps[0])
     training = Training(steps)
     if training.has_schedule():
@@ -36,7 +36,7 @@ def check_descent(steps: list[Step], evidence: Evidence) -> None:
     check_unused(training, method, proofs)
     for part in set(training.parts) - set(proofs):
         raise Doubt("unproved", training.run.layers[part.layer].first)
-    check_loss(training, method)
+    check_loss(training, method, course)
     check_pairs(steps)
 
     evidence.trained = True
@@ -179,7 +179,7 @@ def check_unused(
             raise Doubt("unused", event)
 
 
-def check_loss(training: Training, method: Method) -> None:
+def check_loss(training: Training, method: Method, course: bool) -> None:
     """The gradient must be that of the loss which the program works out."""
     run, step = training.run, training.first
     logs = [event.result.size for event in step.after if event.name == "log"]
@@ -188,7 +188,7 @@ def check_loss(training: Training, method: Method) -> None:
     if is_entropy and method.with_slope:
         work = step.work(step.results(training.parts[0]))
         miss = holding(work, errors(run, method).backs[-1]) or work
-        if not (run.is_course and is_share):
+        if not (course and is_share):
             raise Doubt("two-losses", miss[0])
         suspects = [e for e in effects(miss, work) if e.name == "mul"][:1]
         number, mistake = len(run.layers) + 1, "derivative-at-output"

@@ -18,8 +18,9 @@ FEW = 4  # passes of one kind, which stand for all of them
 
 
 class Judge:
-    def __init__(self, tape: Tape) -> None:
-        self.tape, self.evidence = tape, Evidence()
+    def __init__(self, tape: Tape, course: bool = False) -> None:
+        """In the 2011 `course`, the activations and the loss are known."""
+        self.tape, self.course, self.evidence = tape, course, Evidence()
         self.runs = PassFinder(tape.events).passes()
         if tape.work > tape.room:  # the last one is only partly on the tape
             self.runs = self.runs[:-1]
@@ -57,7 +58,7 @@ class Judge:
                 self.closed.add(kind)
         for steps in self.loops.values():
             with evidence.checking():
-                check_descent(steps, evidence)
+                check_descent(steps, evidence, self.course)
             if evidence.faults:  # the other loops are likely to share it
                 break
         for runs in self.kinds.values():
@@ -102,7 +103,7 @@ class Judge:
             results.check_squares(run)
         with evidence.checking():
             if not self.loops:
-                untrained.check_alone(runs, self.tape)
+                untrained.check_alone(runs, self.tape, self.course)
             elif run.kind not in self.loops:
                 self.check_with_training(runs)
 

@@ -63,7 +63,7 @@ class Pass:
 
     @property
     def is_course(self) -> bool:
-        """The 2011 course's network has sigmoids, and a cross-entropy."""
+        """Does it have the sizes of the 2011 course's network?"""
         return self.shapes in (((401, 25), (26, 10)), ((400, 25), (25, 10)))
 
     @property

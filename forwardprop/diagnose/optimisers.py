@@ -5,6 +5,7 @@ So a program that leaves the steps to scipy is checked like any other.
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,9 @@ class Optimisers:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return partial(self.optimise, name)
+        if name in ("minimize", "fmin") or name.startswith("fmin_"):
+            return partial(self.optimise, name)
+        return getattr(import_module("scipy.optimize"), name)
 
     def optimise(self, name: str, /, *given: Any, **options: Any) -> Any:
         order = "args method jac" if name == "minimize" else "fprime args"

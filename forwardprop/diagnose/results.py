@@ -19,6 +19,7 @@ COST = re.compile(r"cost|loss|entropy|\bJ\b", re.I)
 NO_SLOPE = "(?i)(?!.*(prime|deriv|grad|back|d_?mse))"
 SQUARED = re.compile(NO_SLOPE + ".*(mse|squared)")
 LOSS = re.compile(NO_SLOPE + ".*(cost|loss)")
+RANGE_CHECK = re.compile(r"^assert|\b(all|any)\(")
 COMPARISONS = "eq", "ne", "accuracy_score"
 ENOUGH = 8  # labels, to tell how they are counted
 
@@ -71,7 +72,7 @@ def check_targets(run: Pass) -> None:
     if (t := run.targets) is not None and min(t.shape) > 2 and len(t) >= ENOUGH:
         is_one_hot = np.isin(t, (0, 1)).all() and {*t.sum(axis=1)} == {0, 1}
         empty = np.flatnonzero(~t.any(axis=0)).tolist()
-        if is_one_hot and empty in ([0], [t.shape[1] - 1]):
+        if is_one_hot and (empty == [0] or run.is_course and empty == [9]):
             users = [e for e in run.after if e.name in ("sub", "mul")]
             made = [p for e in users for p in e.parents if p.summed < 0]
             found = [e for e in causes(made) if e.result.size == t.size]
@@ -124,15 +125,28 @@ def check_predictions(run: Pass) -> list[Event]:
     ]
     right = [e for e in choices if e.result.size * K == e.inputs[0].size]
     right = [event for event in right if event.name == "argmax"]
-    for hidden in [] if choices else run.layers[:-1]:
-        for event in effects(hidden.sums.events, run.later[:1000]):
-            if event.name == "argmax" and event.summed <= hidden.last.time:
-                raise Fault("prediction", None, "wrong-input", [event])
+    if K > 1 and not choices:
+        check_hidden(run)
     if choices and not right:
         is_argmax = choices[0].name == "argmax"
         mistake = "argmax-axis" if is_argmax else "smallest-output"
         raise Fault("prediction", None, mistake, choices[:1])
     return right
+
+
+def check_hidden(run: Pass) -> None:
+    """A hidden layer's winner may be looked at, but it is no prediction."""
+    later, top = run.later[:1000], run.layers[-1].first
+    hidden = [layer.last for layer in run.layers[:-1]]
+    for event in effects(hidden, later):
+        if event.name == "argmax" and event.summed < top.time:
+            uses = (each.name for each in effects([event], later))
+            if is_prediction(event) or not set(uses).isdisjoint(COMPARISONS):
+                raise Fault("prediction", None, "wrong-input", [event])
+
+
+def is_prediction(event: Event) -> bool:
+    return "pred" in " ".join(names(event)).lower()
 
 
 def check_answers(runs: list[Pass], answers: list[Answer]) -> None:
@@ -157,7 +171,8 @@ def check_threshold(run: Pass, trained: Pass) -> None:
     last = run.layers[-1]
     for test in run.after if trained.layers[-1].g.name == "sigmoid" else []:
         is_test = test.name in ("gt", "ge") and test.mark.literal
-        if is_test and "pred" in " ".join(names(test)).lower():
+        is_test &= not RANGE_CHECK.search(test.mark.place.code)
+        if is_test and is_prediction(test):
             h, limit = test.inputs[0].flat[0], test.inputs[1].max()
             if np.isclose(h, sigmoid(last.z)).any() and not 0 < limit < 1:
                 raise Fault("prediction", None, "threshold", [test])

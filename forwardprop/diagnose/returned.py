@@ -161,7 +161,7 @@ class Returned:
         has_mean = runs and np.isclose(numbers, total / self.m, 1e-4).any()
         small = total / self.m / K
         means = [e for e in work if np.allclose(abs(e.result), small, 1e-4, 0)]
-        if runs and means and not has_mean:
+        if runs and means and not has_mean and "lam" in self.given:
             raise Fault("loss", None, "mean-factor", means)
         if has_mean and "lam" in self.given:
             raise self.wrong_penalty(None, work)

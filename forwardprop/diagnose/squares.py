@@ -10,6 +10,7 @@ from .gradients import EXACT, solved
 from .steps import Part, Step
 from .training import Training
 
+BETAS = 0.8, 0.9, 0.95, 0.98, 0.99, 0.999
 ROOTS = "sqrt", "pow"
 ENOUGH = 6  # entries, so that three factors do not fit them by luck
 
@@ -21,15 +22,15 @@ def check_adam(training: Training, part: Part) -> None:
     if len(works) < 2 or not all(squares) or size < ENOUGH:
         return
     later = [effects(own, work) for own, work in zip(squares, works)]
-    roots = [[event for event in own if event.name in ROOTS] for own in later]
-    if not roots[0] and any(event.name == "div" for event in later[0]):
-        raise Fault("update", part.layer + 1, "root-missing", later[0][::-1])
-    if all(roots) and roots[0][0].result.size == size:
-        s1, s2 = (own[0].result for own in squares)
-        v1, v2 = (own[0].inputs[0] for own in roots)
-        if has_two_betas(s1, s2, v1, v2):
-            lines = [e for e in later[0] if e.time < roots[0][0].time]
-            raise Fault("update", part.layer + 1, "betas-mixed", lines[::-1])
+    s1, s2 = (own[0].result for own in squares)
+    for event in later[0]:
+        if event.name == "div" and shares(event.inputs[-1], s1) is not None:
+            lines = later[0][::-1]
+            raise Fault("update", part.layer + 1, "root-missing", lines)
+    roots = [[e for e in own if e.name in ROOTS] for own in later]
+    if all(roots) and has_two_betas(s1, s2, *(r[0].inputs[0] for r in roots)):
+        lines = [event for event in later[0] if event.time < roots[0][0].time]
+        raise Fault("update", part.layer + 1, "betas-mixed", lines[::-1])
 
 
 def update_in(step: Step, part: Part) -> list[Event]:
@@ -44,17 +45,24 @@ def is_square(event: Event, size: int) -> bool:
     return is_sized and np.allclose(event.result, event.inputs[0] ** 2, atol=0)
 
 
+def shares(value: Array, *squares: Array) -> Array | None:
+    """How much of each square is in the value, if it holds only those and ε."""
+    if value.size != squares[0].size or not np.ptp(value):
+        return None
+    first, *others = squares
+    factors, rest = solved(value, first, [*others, np.ones_like(first)])
+    return factors[:-1] if rest < EXACT**2 * np.linalg.norm(value) else None
+
+
 def has_two_betas(s1: Array, s2: Array, v1: Array, v2: Array) -> bool:
-    """v is what goes under the root, in the steps whose squares are s."""
-    ones = np.ones_like(s1)  # for an ε, or a start that is not 0
-    (share, _), rest = solved(v1, s1, [ones])
-    (old, new, _), more = solved(v2, s1, [s2, ones])
-    beta = old / new
-    if (
-        not rest + more < EXACT**2 * np.linalg.norm(v2)
-        or not 0 < beta < 0.99999
-    ):
+    """v is what goes under the root, in the steps whose squares are s.
+
+    Adam first multiplies by 1 - β and then divides by it, so the two cancel.
+    """
+    first, second = shares(v1, s1), shares(v2, s1, s2)
+    if first is None or second is None:
         return False
-    # The first square counts 1 - β. Adam divides that by 1 - β^t.
-    usual = [1 - beta, *((1 - beta) / (1 - beta**t) for t in (1, 2, 3))]
-    return not np.isclose(share, usual, 0.02).any()
+    own = 1 - second[0] / second[1]
+    others = [1 - beta for beta in BETAS if not np.isclose(1 - beta, own)]
+    slips = [x for other in others for x in (own / other, other / own)]
+    return bool(np.isclose(first[0], slips, 1e-5).any())

@@ -14,7 +14,8 @@ from .steps import Part, Step
 
 # An update that uses one of these, as Adam and clipping do, is no multiple of
 # the gradient. Then we look for the gradient that it was made from.
-UNEVEN = "sqrt", "pow", "clip", "sign", "minimum", "maximum", "where", "norm"
+UNEVEN = {"sqrt", "pow", "clip", "sign", "minimum", "maximum", "where", "norm"}
+UNEVEN |= {"float_power", "each"}  # the tape's name for np.vectorize
 TINY = 1e-9  # a smaller gradient shows nothing
 AGREE = 0.9  # this share of the entries decides which way such an update goes
 

@@ -6,6 +6,7 @@ from operator import attrgetter
 import numpy as np
 from numpy.linalg import norm
 
+from .course import IN_FILES, course_arrays
 from .events import MOVES, TESTS, close, effects
 from .evidence import Doubt, Fault
 from .network import Layer, Pass
@@ -76,7 +77,7 @@ def check_newest(run: Pass, trained: Pass, every: list[Pass]) -> None:
         raise Doubt("old-weights", run.layers[0].first.stack[0])
 
 
-def check_alone(runs: list[Pass], tape: Tape) -> None:
+def check_alone(runs: list[Pass], tape: Tape, course: bool) -> None:
     """A program with no training is whole, unless some of its work is lost."""
     run, top = runs[0], runs[0].layers[-1].first
     # Only a gradient mixes the outputs with the values of a hidden layer.
@@ -89,14 +90,18 @@ def check_alone(runs: list[Pass], tape: Tape) -> None:
     is_passed_over = any(event.name == "exp" for event in others)
     if is_passed_over and all(event.name in MOVES for event in run.after):
         raise Doubt("passed-over", top)
+    # The weights in the course's files stand for a network of sigmoids.
+    is_loaded = run.is_course and np.array_equal(
+        run.layers[0].W.T, course_arrays(IN_FILES)["Theta1"]
+    )
     for number, (layer, above) in enumerate(pairwise(run.layers), start=2):
         if layer.g.name == "linear" and layer.z.min() < 0:
-            if not run.is_course:
+            if not (course or is_loaded):
                 raise Doubt("no-activation", layer.first)
             suspects = [*layer.path, layer.last, above.first]
             raise Fault("activation", number, "sigmoid-missing", suspects)
-        if run.is_course and layer.g.name != "sigmoid":
-            raise Doubt("other-activation", layer.first)
+        if is_loaded and layer.g.name != "sigmoid":
+            raise Doubt("other-activation", layer.first.stack[0])
     made = [event for event in tape.events if event.name not in MOVES]
     used = {parent.maker for event in made for parent in event.parents}
     spare = {e.result.size for e in made if e.summed < 0 and e not in used}

@@ -24,7 +24,9 @@ from .surroundings import Surroundings
 from .tape import Sizes, Tape
 
 PRODUCT = re.compile(r"\S\s*@|\b(dot|matmul|outer)\(")
-COURSE = re.compile(r"theta_?[12]|thetas|nn_?(params|cost)|num_labels", re.I)
+COURSE = re.compile(
+    r"theta_?[12]|thetas|nn_?(params|cost)|num_labels|ex4d", re.I
+)
 NEEDS_ROWS = "ValueError", "IndexError", "KeyError", "ZeroDivisionError"
 
 
@@ -72,7 +74,6 @@ class Watcher(Surroundings):
             tape = self.play(file, sizes, 3 if first.stops or has_root else 2)
         judge = Judge(tape)
         evidence = judge.judge()
-        self.is_course |= any(run.is_course for run in judge.runs)
         steps = [step for step, *_ in judge.loops.values() if step.following]
         trained = {step.runs[0].stack for step in steps}
         for stack, start in starts.items():
