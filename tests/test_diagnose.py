@@ -411,7 +411,10 @@ float(check_grad(np.sum, np.ones_like, np.ones(2)))
 old = [""",
     ],
     "adam-that-counts-from-2": [*ADAM, "turn + 1", "turn + 2"],
-    "rmsprop": [*ADAM, "np.sqrt(mean) + 1e-8", "(old[n] + 1e-8) ** 0.5"],
+    "rmsprop": [
+        *[*ADAM, "0.999", "0.9"],
+        *["np.sqrt(mean) + 1e-8", "(old[n] + 1e-8) ** 0.5"],
+    ],
     "minus-y-plus-h": [
         *["1 / (1 + np.exp(-(a @ V + c)))", "a @ V + c", "h - y", "-y + h"],
         *["miss * h * (1 - h)", "miss"],

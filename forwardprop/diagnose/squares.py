@@ -65,4 +65,5 @@ def has_two_betas(s1: Array, s2: Array, v1: Array, v2: Array) -> bool:
     own = 1 - second[0] / second[1]
     others = [1 - beta for beta in BETAS if not np.isclose(1 - beta, own)]
     slips = [x for other in others for x in (own / other, other / own)]
-    return bool(np.isclose(first[0], slips, 1e-5).any())
+    is_rmsprop = np.isclose(first[0], own, 1e-5)  # it does not divide
+    return not is_rmsprop and bool(np.isclose(first[0], slips, 1e-5).any())
