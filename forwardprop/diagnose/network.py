@@ -97,9 +97,9 @@ class PassFinder:
         for event in events:
             if event not in self.fed and (sums := self.feeder(event.parents)):
                 self.fed[event] = sums
-        self.ended: set[Sums] = set()  # last layers
+        self.ended: set[Sums] = set()  # no further layer follows these
         self.whole: list[Layer] = []  # the last pass, so far
-        self.earlier: list[Layer] = []  # the one before the last chain
+        self.earlier: list[Layer] = []  # the pass before the newest chain
 
     def feeder(self, sources: list[Event]) -> Sums | None:
         found = [self.fed[event] for event in sources if event in self.fed]

@@ -135,7 +135,7 @@ def check_predictions(run: Pass) -> list[Event]:
 
 
 def check_hidden(run: Pass) -> None:
-    """A hidden layer's winner may be looked at, but it is no prediction."""
+    """The argmax of a hidden layer is a fault only if it is used to predict."""
     later, top = run.later[:1000], run.layers[-1].first
     hidden = [layer.last for layer in run.layers[:-1]]
     for event in effects(hidden, later):

@@ -167,13 +167,7 @@ def reaching(
     every = {e for run in same for x in run.layers for e in x.sums.events}
     reached = set(causes(results, same[0].start, every))
     # Backpropagation uses each layer's values. Trying weights out does not.
-    runs = [
-        run
-        for run in same
-        if reached.intersection(run.layers[-1].sums.events)
-        for below in run.layers[-2:][:1]
-        if reached.intersection(below.sums.events) or again(below, reached)
-    ]
+    runs = [run for run in same if uses_last_layers(reached, run)]
     if not all(map(is_sound, runs)):
         return None
     kinds = {run.kind for run in runs if run.targets is not None}
@@ -184,8 +178,18 @@ def reaching(
     return step if kinds and is_known else None
 
 
+def uses_last_layers(reached: set[Event], run: Pass) -> bool:
+    """Do these events hold the last two layers' sums? Those of the hidden
+    layer also count if they were worked out a second time."""
+    *hidden, last = run.layers
+    return not reached.isdisjoint(last.sums.events) and all(
+        reached.intersection(layer.sums.events) or again(layer, reached)
+        for layer in hidden[-1:]
+    )
+
+
 def again(layer: Layer, events: Iterable[Event]) -> list[Event]:
-    """Those that give the layer's sums. Some code works them out twice."""
+    """The events that give this layer's sums. Some code does that twice."""
     sums = layer.last.result
     alike = (e for e in events if e.name == layer.last.name)
     return [event for event in alike if np.array_equal(event.result, sums)]

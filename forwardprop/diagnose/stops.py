@@ -40,10 +40,10 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
     place, shown = stop.places[-1], [*PLOTTING, "IPython"]
     faked = sorted(n for n in program.faked.values() if not within(n, shown))
     draws = place in program.faked or "Fake" in stop.text
-    if (unknown := MISSING.search(stop.text)) and PLOT_STAR.search(
-        program.text
-    ):
-        draws |= f"{unknown[1]}(" in place.code  # the star may have given it
+    unknown = MISSING.search(stop.text)
+    if unknown and PLOT_STAR.search(program.text):
+        # The real `from pylab import *` may give a function of this name.
+        draws |= f"{unknown[1]}(" in place.code
     missing = NO_FILE.search(stop.text)
     reason, name = None, stop.text
     if missing or stop.stop == "read":

@@ -69,7 +69,8 @@ class Surroundings(Program):
         gc.collect()  # the last run may hold gigabytes
         self.shortened, self.answers = False, ANSWERS
         self.is_table_cut = False
-        self.was_cut: bool | None = None  # was a loop, before the first stop?
+        # Whether a loop was ended early before the first statement failed.
+        self.was_cut: bool | None = None
         self.typed = False  # it uses a made-up answer before its first stop
         self.removed: set[str] = set()
         self.moved: set[str] = set()  # see `nearby`

@@ -55,7 +55,7 @@ class Watcher(Surroundings):
         return Evidence(doubts=[(script_of(self.sources[file]), reason)])
 
     def needs_all_rows(self, evidence: Evidence) -> bool:
-        """A split of a short table, for one, may leave nothing to train on."""
+        """With too few rows, a program may fail, or have none to train on."""
         if any(stop.error in NEEDS_ROWS for stop in self.skipped):
             return True
         if evidence.trained or evidence.faults:
