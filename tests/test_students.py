@@ -176,6 +176,19 @@ LAYOUTS = {
         | {"yu_13_902_hw.zip": ZIP, f"yu_13_902_hw/{S}": WRONG},
         "lee#11=10 wu#12=10 yu#13?",
     ),
+    "Canvas, with files that have no extension": (
+        {f"lee_11_900_{S}": WRONG, "lee_11_901_my_scalar": RIGHT}
+        | {"wu_12_902_my_scalar": RIGHT, f"yu_13_903_{S}": RIGHT},
+        "lee#11? wu#12? yu#13=10",
+    ),
+    "zips with the course's number and the student's": (
+        {"cs_101_2026001_ann.zip": ZIP, "cs_101_2026002_bo.zip": ZIP},
+        "cs_101_2026001_ann=10 cs_101_2026002_bo=10",
+    ),
+    "folders with the homework's number and the student's": (
+        {f"lab_3_101_ann/{S}": RIGHT, f"lab_4_102_bo/{S}": WRONG},
+        "lab_3_101_ann=10 lab_4_102_bo=0",
+    ),
     "one late upload, in a wrapper": (
         {f"late/wu_LATE_14_950_{S}": RIGHT},
         "wu#14=10",
@@ -270,6 +283,8 @@ def test_each_students_files_alone_decide_their_mark(grade):
             {S: RIGHT, f"final/{S}": WRONG},
             {"hw3.py": RIGHT},
             {S: PLAIN["vectorized"], V: RIGHT},
+            {S: PLAIN["vectorized"]},
+            {".my_scalar.py.icloud": "", V: PLAIN["vectorized"]},
             {S: "function g = sigmoid(z)\nend"},
             {S: "import mine\ndef sigmoid(z):\n    return mine.g(z)"},
             {S: "from mine import sigmoid"},
@@ -330,6 +345,12 @@ def test_utf8_names_without_the_flag_that_says_so(grade):
     content = zipped({f"{'X' * len(name)}/{S}": RIGHT})
     path = saved("class.zip", content.replace(b"X" * len(name), name))
     assert grade(path).rows == "Zoë李=10"
+
+
+def test_names_in_a_zip_from_a_chinese_windows(grade):
+    name = "李四".encode("gbk")
+    content = zipped({f"XXXX/{S}": RIGHT}).replace(b"XXXX", name)
+    assert grade(saved("class.zip", content), "--lang", "zh").rows == "李四=10"
 
 
 def test_a_bad_zip_goes_to_review_and_costs_nobody_else(grade):

@@ -8,7 +8,9 @@ from conftest import HERE, PLAIN
 from downloads import (
     ACCURACY,
     ATTEMPT,
+    MOODLE,
     RIGHT,
+    STUB,
     TWO,
     WRONG,
     S,
@@ -228,3 +230,40 @@ def test_canvas_says_what_is_late(week):
     marks = week(as_zip(late, "late.zip"))
     assert marks.rows == "leeann#11=4 lidi#14? ngbo#12? wucy#13=6"
     assert "leeann_LATE_11_951" in marks.feedback("leeann")
+
+
+def test_a_mark_for_no_work_does_not_hide_late_work(week):
+    week(as_zip(FILES), "--deadline", "2026-10-02")
+    assert "#14=0" in week(*by_hand("14,,0,Nothing came.")).rows
+    late = as_zip({f"lidi_LATE_14_950_{S}": RIGHT}, "late.zip")
+    assert "lidi#14?" in week(late).rows
+
+
+def test_a_starter_is_no_earlier_attempt(grade):
+    attempts = {
+        f"{ATTEMPT('cy', 1)}_{S}": STUB,
+        f"{ATTEMPT('cy', 3)}_{S}": RIGHT,
+    }
+    assert grade(as_zip(attempts), "--deadline", "2026-10-02").rows == "cy#cy?"
+
+
+@pytest.mark.parametrize("copy", ["alee (1)", "late/alee", "alee_v2", "11"])
+def test_a_second_copy_under_another_name_holds_the_mark_back(week, copy):
+    files = {f"alee/{S}": WRONG, f"{copy}/{S}": RIGHT}
+    files |= {f"bng/{S}": RIGHT, f"kalee/{S}": RIGHT}
+    marks = week(as_zip(files))
+    assert "alee?" in marks.rows and "kalee=6" in marks.rows
+    assert [r["ID"] for r in csv_rows(marks.read("gradebook.csv"))] == ["12"]
+
+
+def test_a_folder_with_a_moodle_students_name_replaces_their_work(grade):
+    sheet = "Identifier,Full name,Status,Grade,Maximum Grade\n"
+    for id, name in (7, "Ann Lee"), (8, "Bo Ng"), (9, "Bo Ng"):
+        sheet += f"Participant {id},{name},Submitted,,10\n"
+    options = "--gradebook", saved("sheet.csv", sheet)
+    names = "Ann Lee_7", "Bo Ng_8"
+    first = grade(as_zip({f"{MOODLE(n)}/{S}": WRONG for n in names}), *options)
+    sent = as_folder({f"Ann Lee/{S}": RIGHT, f"Bo Ng/{S}": RIGHT})
+    marks = grade(sent, "--earlier", first.folder, *options)
+    rows = csv_rows(marks.read("gradebook.csv"))
+    assert [row["Grade"] for row in rows] == ["10", "0"]

@@ -31,12 +31,14 @@ def apply(
     for student in new:
         late = [e for e in student.entries if is_late(e.tag, deadline)]
         before = earlier[register.cells_of(student.owner)[0]]
+        in_time = [entry for entry in student.entries if entry not in late]
+        has_mark = is_same and before and before[0].is_begun
         if late and not deadline:
             student.note("late")
-        elif late and late != student.entries:
-            student.entries = [e for e in student.entries if e not in late]
+        elif late and any(e.is_answer and e.is_begun for e in in_time):
+            student.entries = in_time
             student.note("too-late", paths=paths_of(late))
-        elif late and is_same and before and not before[0].review:
+        elif late and has_mark and not before[0].review:
             before[0].note("too-late", paths=paths_of(late))
             continue  # the mark that was given under this deadline stays
         elif late:

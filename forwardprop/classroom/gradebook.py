@@ -1,7 +1,7 @@
 """Read the gradebook that Canvas, Moodle or Blackboard exports."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -120,15 +120,27 @@ class Gradebook:
     def __post_init__(self) -> None:
         self.by_key: dict[tuple[str | None, str], Person] = {}
         self.groups: dict[str, list[Person]] = defaultdict(list)
+        names = Counter(person.name.casefold() for person in self.people)
         for person in self.people:
             self.by_key[self.platform, person.id.casefold()] = person
             if person.login:
                 self.by_key[None, person.login.casefold()] = person
+            if self.platform == MOODLE and names[person.name.casefold()] == 1:
+                self.by_key[None, person.name.casefold()] = person
             for group in set(person.groups) - {"", "-"}:
                 self.groups[group].append(person)
         self.spellings: dict[str, list[str]] = defaultdict(list)
         for group in self.groups:
             self.spellings[letters(group) or group].append(group)
+
+    def named_in(self, text: str) -> list[Person]:
+        """Those whose id or login stands in the text, as in `late/ann (1)`."""
+        text, alone = text.casefold(), r"(?<![^\W_]){}(?![^\W_])"
+        return [
+            person
+            for (_, id), person in self.by_key.items()
+            if id in text and re.search(alone.format(re.escape(id)), text)
+        ]
 
     def members_of(self, name: str) -> list[Person]:
         """A file's name may have lost some of its group's punctuation."""

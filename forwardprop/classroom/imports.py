@@ -28,8 +28,8 @@ def prepare(register: Register, title: str) -> None:
     people = []
     for name, id, platform in (student.owner for student in register.students):
         if id and platform == CANVAS:
-            cells = {"Student": name, "ID": id, "Section": ""}
-            people.append(Person(id, name, [""], cells))
+            row = {"Student": name, "ID": id, "Section": ""}
+            people.append(Person(id, name, [""], row))
     if people and not register.gradebook:
         column = Column(0, as_text(title), title, "")
         register.gradebook = Gradebook(CANVAS, people, column)
@@ -37,7 +37,13 @@ def prepare(register: Register, title: str) -> None:
         title = book.column.title
         if total := re.search(TOTALS, title):
             raise InputError(say("grade.dropped", title=title, words=total[0]))
-    for cell, own in register.by_cell().items():
+    cells = register.by_cell()
+    for cell, own in cells.items():
+        if book and not isinstance(cell, Person) and not own[0].owner.platform:
+            for person in book.named_in(own[0].folders):
+                for student in own + cells.get(person, []):
+                    values = {"stranger": own[0].title, "name": person.name}
+                    student.doubt("other-copy", **values)
         if len(own) > 1 and (isinstance(cell, Person) or own[0].owner.id):
             names = "; ".join(student.title for student in own)
             for student in own:

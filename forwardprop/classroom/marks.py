@@ -68,6 +68,11 @@ class Student:
         return "unread" if is_unread else self.exercises[exercise]["status"]
 
     @property
+    def is_begun(self) -> bool:
+        statuses = {result["status"] for result in self.exercises.values()}
+        return statuses != {"not-started"}
+
+    @property
     def lost(self) -> list[str]:
         """The exercises that are worth points, and did not pass."""
         worth = [name for name, points in self.rubric.points.items() if points]
@@ -89,6 +94,13 @@ class Student:
     @property
     def shown(self) -> str:
         return "?" if self.review else str(self.score)
+
+    @property
+    def folders(self) -> str:
+        """Its own name, and those of the folders that its files are in."""
+        paths = [*self.files, *(entry.path for entry in self.entries)]
+        found = {path.rpartition("/")[0] for path in paths}
+        return "/".join([self.owner.name, *found])
 
     @property
     def title(self) -> str:

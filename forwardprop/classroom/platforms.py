@@ -11,7 +11,7 @@ ANONYMOUS = "Anonymous"  # Canvas with hidden names, whose ids are not user ids
 
 # The numbers in a name such as bo_2026_10_hw.zip are a date, and not ids.
 DATE = r"(20\d\d_\d\d?|\d\d?_\d\d?_20\d\d)[_.]"
-UPLOAD = r"(_(?P<upload>[1-9]\d*)|(?=_(text|link)\.html$))_(?P<file>.*\..+)"
+UPLOAD = r"(_(?P<upload>[1-9]\d*)|(?=_(text|link)\.html$))_(?P<file>.+)"
 PATTERNS = {  # the first that fits a name decides
     MOODLE: r"(?P<name>.*?)(_(?P<id>\d+))?_assignsubmission_[a-z]+"
     r"_?(?P<file>.*)",
@@ -54,30 +54,38 @@ def tag_of(name: str) -> Tag | None:
     return None
 
 
-def tags_of(names: Names, answers: Names, ids: Names) -> dict[str, Tag]:
+def tags_of(folder: dict[str, set[str]], ids: Names) -> dict[str, Tag]:
     """A folder's names as one platform's download, or nothing if it is none.
 
-    People's own names, such as hw_3_1_my_scalar.py, can look like Canvas's. So
-    there, most of the names that hold `answers` must fit.
+    Each name comes with the engines whose answers it holds.
     """
-    tags = {name: tag for name in names if (tag := tag_of(name))}
-    # An archive that was unpacked beside itself is still the same upload.
-    tags |= {s: tags[n] for n in tags if (s := n.rpartition(".")[0]) in names}
+    tags = {name: tag for name in folder if (tag := tag_of(name))}
     counts = Counter(tag.owner.platform for tag in tags.values())
     platform = max(PATTERNS, key=lambda each: counts[each])
     tags = {n: tag for n, tag in tags.items() if tag.owner.platform == platform}
     if platform != CANVAS:
         return tags
     tags = with_groups(tags, ids)
-    most_fit = not answers or 2 * len(tags.keys() & answers) > len(answers)
+    files = {name: tag for name, tag in tags.items() if "." in name}
+    return tags if files and is_canvas(files, folder, ids) else {}
+
+
+def is_canvas(
+    tags: dict[str, Tag], folder: dict[str, set[str]], ids: Names
+) -> bool:
+    """People's own names, such as hw_3_1_my_scalar.py, can fit its pattern."""
+    if any(tag.late for tag in tags.values()):
+        return True
+    others = [name for name in folder if folder[name] and not tag_of(name)]
+    answers = [engine for name in tags for engine in folder[name]]
+    if others and len(others) >= sum(bool(folder[name]) for name in tags):
+        return False
     users = {tag.owner.id for tag in tags.values()}
     uploads = {tag.upload or SMALL for tag in tags.values()}  # text has no id
-    is_real = max(uploads) >= SMALL or (len(users) > 1 and len(uploads) > 1)
-    if len(users) == 1 and users.isdisjoint(ids):  # lab_3_<student number>_...
-        files = {tag.file for tag in tags.values()}
-        is_real &= len(uploads) == len(files) == len({*tags.values()})
-    has_late = any(tag.late for tag in tags.values())
-    return tags if has_late or (most_fit and is_real) else {}
+    has_repeats = len(uploads) < len(tags) or len(set(answers)) < len(answers)
+    if len(users) == 1 and users.isdisjoint(ids) and has_repeats:
+        return False  # as in lab_3_<student number>_my_scalar.py
+    return max(uploads) >= SMALL or (len(users) > 1 and len(uploads) > 1)
 
 
 def with_groups(tags: dict[str, Tag], ids: Names) -> dict[str, Tag]:

@@ -49,9 +49,11 @@ def look_beside(student: Student, answers: dict[str, Entry]) -> None:
     if is_loose and len(signed) < len(student.rubric.engines):
         student.doubt("loose")
     begun = [e for e in student.entries if e.is_answer and e.has_exercises]
-    uses_numpy = {(e.engine, "numpy" in imported(e.code)) for e in begun}
-    if student.lost and uses_numpy == {("scalar", True), ("vectorized", False)}:
-        student.doubt("swapped")
+    present = {entry.engine for entry in begun if entry.style == entry.engine}
+    for engine, answer in answers.items():
+        is_other = answer in begun and answer.style not in present
+        if is_other and student.lost_in(engine):
+            student.doubt("swapped", path=answer.path, engine=answer.style)
 
 
 def could_hold(entry: Entry, lost: list[str], answer: Entry | None) -> bool:

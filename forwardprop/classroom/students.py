@@ -69,7 +69,8 @@ def shares_in(top: str, found: list[Entry], register: Register) -> list[Share]:
     for entry in entries:
         if entry.parts[0]:
             folder[entry.parts[0]].append(entry)
-    tags = tags_of(folder, {e.parts[0] for e in entries if e.is_answer}, known)
+    held = {n: {e.engine for e in folder[n] if e.is_answer} for n in folder}
+    tags = tags_of(held, known)
     loose = [e for e in entries if len(e.parts) == 1 and is_own(e)]
     authors = {e.author for e in loose if e.is_answer}
     authors |= {n for e in loose for n in starts_of(e) if n.casefold() in known}
@@ -78,7 +79,7 @@ def shares_in(top: str, found: list[Entry], register: Register) -> list[Share]:
     owners, whole = {tag.owner for tag in tags.values()}, entries + outside
     if len(owners) < 2 and not any(is_known(name, known) for name in folder):
         for name in top, *wrappers:
-            if tag := tags_of([name], [], known).get(name):
+            if tag := tags_of({name: set()}, known).get(name):
                 return [uploaded(tag, whole)]
             if is_known(name, known):
                 return [(named(name), whole)]

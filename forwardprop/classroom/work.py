@@ -11,7 +11,7 @@ from functools import cached_property
 from ..grading.exercises import FUNCTIONS
 from ..learner.folder import helper_paths, is_blank
 from ..running.source import Source
-from ..running.statements import definitions
+from ..running.statements import definitions, imported
 from .platforms import BLACKBOARD, Tag
 
 ENGINE = re.compile(r"(?i)(?:my[ _-]?)?(scalar|vectori[sz]ed?)")
@@ -26,7 +26,7 @@ TYPED = re.compile(
 # What is no student's own writing, unless it defines an exercise.
 ROUTINE = re.compile(
     r"""(?ix)
-      (^|/)($|\.)  # a folder, a receipt, or something hidden
+      (^|/)($|\.(?!.*\.icloud$))  # a folder, a receipt, or something hidden
     | \.(mat|np[yz]|csv|xls|pkl|db|log)$  # data
     | \.(toml|ini|cfg|ya?ml|lock)$  # settings
     | env[^/]*/(bin|scripts|lib|lib64|include|share|etc)\b  # an environment
@@ -72,6 +72,11 @@ class Entry:
         address = re.match(r"[^@\s]+@[^_\s]+(?=_)", self.name)
         stem = os.path.splitext(self.name)[0].removesuffix(".tar")
         return address[0] if address else ENGINE.split(stem)[0].strip(" _-.")
+
+    @property
+    def style(self) -> str:
+        """The engine whose answer it seems to be, by its code."""
+        return "vectorized" if "numpy" in imported(self.code) else "scalar"
 
     @cached_property
     def functions(self) -> set[str]:
