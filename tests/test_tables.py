@@ -130,6 +130,7 @@ HOT = "is_p is_q is_r"
         ("a shuffled k", "", "3 --ignore 2|3 --layers 2-25-3"),
         ("price a k", "", "3 --ignore 1|3 --layers 2-25-3"),
         ("a price k", "a CarId k", "k --ignore CarId|k --layers 2-25-3"),
+        ("a price k", "a ID# k", "k --ignore 2|k --layers 2-25-3"),
         ("name a tree", "", "3 --ignore 1"),
         ("a odd k", "a odd label", "label --ignore odd"),
         ("a tree b sex", "Age Sex Chol Disease", "Disease --ignore Sex|Sex"),
@@ -210,6 +211,7 @@ def test_labels_whose_ids_are_in_another_order_are_refused(run):
 def test_missing_values_are_not_called_text(run):
     result = run("train", "--data", write("count holes tree"), "--out", "w.mat")
     assert not offered(result) and "missing values: 2 (holes)" in result.text
+    assert "these lines (1 in all): 6." in result.text
 
 
 def test_columns_with_few_values_are_offered_first(run):
@@ -442,6 +444,28 @@ def test_a_header_of_years_is_no_example(labels):
     write(f"a b noise {labels}", "2019 2020 2021 group")
     with pytest.raises(InputError, match="or a header, such as years"):
         meaning()
+
+
+@pytest.mark.parametrize("header", ["0 1 3 4", "7 0 1 2"])
+def test_columns_that_pandas_numbered_and_then_lost_are_no_example(header):
+    write("a b noise k", header)
+    with pytest.raises(InputError, match="or a header"):
+        meaning()
+
+
+@pytest.mark.parametrize("first", ["0.5 1.5", "0.5 1.5 2.5 0.1 1.1"])
+def test_a_first_example_that_is_cut_short_is_no_title(first):
+    write("a b noise a b tree", first)
+    with pytest.raises(InputError, match=r"line 1 has \d values"):
+        meaning()
+
+
+def test_amounts_that_are_mostly_whole_get_a_question(run):
+    gift = np.where(np.arange(30) == 7, 16.87, np.arange(30) % 4 * 5)
+    write("a sex b gift", data=columns() | {"gift": gift})
+    result = run("train", "--data", "t.csv", "--out", "w.mat")
+    assert "column 4 (gift), but the label 16.87" in result.text
+    assert offered(result)[0][-2:] == ["--label-column", "sex"]
 
 
 def test_a_header_that_is_not_utf8_is_refused_where_names_count(run):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .. import InputError
 from .checks import check_utf8, error, key
 from .doubts import Choice, Runs, about_columns, choose
 from .kinds import could_be_labels, doubt, is_dummy, is_one_hot, one_hot_group
@@ -29,7 +30,13 @@ def select(table: Table, known: Known) -> Choice:
         runs = runs or likely_labels(table, known, columns)
         raise about_columns(table, known, columns, runs, {})
 
-    choice = choose(table, known, columns, runs[0])
+    try:
+        choice = choose(table, known, columns, runs[0])
+    except InputError:
+        if named or not runs[0]:
+            raise
+        likely = likely_labels(table, known, columns)
+        raise about_columns(table, known, columns, runs + likely, {}) from None
     if choice.doubts and not known.fits(len(choice.inputs)):
         if "one-hot" in choice.doubts.values():
             runs.insert(0, one_hot_group(table, runs[0][0], columns))

@@ -83,11 +83,13 @@ def find_header(rows: dict[int, Cells], quoted: bool) -> tuple[int, Cells]:
     width = mode([*map(length, examples)] or [0])
     headers: list[Cells] = []
     for line, row in rows.items():
-        if numbers(row) and (headers or len(row) >= width):
-            below = [rows[n] for n in rows if n > line]
-            if headers or not below or not is_names(row, below):
-                names = max(headers, key=lambda row: len(set(row)), default=[])
-                return line, (names + [""] * width)[: max(width, length(names))]
+        below = [rows[n] for n in rows if n > line]
+        # Numbers alone, with more numbers below, are an example and no title.
+        is_cut = len(numbers(row)) == len(row) > 1 and numbers(*below[:1])
+        may_start = numbers(row) and (headers or len(row) >= width or is_cut)
+        if may_start and (headers or not below or not is_names(row, below)):
+            names = max(headers, key=lambda row: len(set(row)), default=[])
+            return line, (names + [""] * width)[: max(width, length(names))]
         if quoted and len(row) == width - 1:
             row = ["", *row]  # R quotes the rows' names, and gives them none
         is_title = len(row) < width or sum(map(bool, row[1:])) < width // 2
@@ -111,6 +113,7 @@ def is_names(row: Cells, below: list[Cells]) -> bool:
     found = numbers(row)
     missing = [cell for cell in row if key(cell) in MISSING]
     is_mostly_words = len(found + missing) < len(numbers(below[0])) / 2
+    is_mostly_words &= len(found) < len(row)  # or it is an example, cut short
     if is_mostly_words or label_names(row) - label_names(*below):
         return True
     # pandas and R number the columns. A few such numbers may be an example.
@@ -123,8 +126,11 @@ def is_names(row: Cells, below: list[Cells]) -> bool:
     # Years and wavelengths are whole numbers that rise in equal steps.
     steps = np.diff([int(cell) for cell in found if cell.isdecimal()])
     is_scale = len(steps) == len(found) - 1 > 1 and 0 < min(steps) == max(steps)
+    # Where columns were dropped or moved, pandas' numbers are in no order.
+    are_names = len({*filter(str.isdecimal, row)}) == len(row) > 1
+    stands_out = are_names and all("." in "".join(each) for each in below)
     is_numbered = (is_scale or start == "0,1") and has_fractions
-    if is_numbered or found[:3] == ["0", "1", "2"]:
+    if is_numbered or stands_out and below[9:] or found[:3] == ["0", "1", "2"]:
         raise error("numbered-header")
     return False
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from .. import InputError, console
 from ..messages import say
-from .checks import Label, error, key
+from .checks import Label, error, key, listed
 from .classes import orders_for
 from .kinds import copies, doubt, one_hot_group
 from .known import HIDDEN, Known
@@ -65,16 +67,17 @@ def in_numeric_order(table: Table, columns: Columns) -> Columns:
     return [next(ordered) if j in parts else j for j in columns]
 
 
-def explained(table: Table, doubts: Doubts) -> list[str]:
-    why = []
+def explained(table: Table, doubts: Doubts) -> Iterator[str]:
     for reason in dict.fromkeys(doubts.values()):
-        columns = table.titles(j for j in doubts if doubts[j] == reason)
-        why.append(say(f"ask.{reason}", columns=columns))
+        own = [j for j in doubts if doubts[j] == reason]
+        lacks_number = np.isnan(table.values[:, own]).any(axis=1)
+        lines = [table.lines[i] for i in np.flatnonzero(lacks_number)]
+        where = {"columns": table.titles(own), "lines": listed(lines)}
+        yield say(f"ask.{reason}", count=len(lines), **where)
     try:
-        table.check(list(doubts))
+        table.check([j for j in doubts if doubts[j] == "text"])
     except InputError as fault:
-        why.append(say("ask.fault", fault=fault))
-    return why
+        yield say("ask.fault", fault=fault)
 
 
 def about_columns(
@@ -83,15 +86,16 @@ def about_columns(
     """Offer each of these runs of columns as the labels."""
     why = [say("ask.inputs" if doubts else "ask.labels")]
     answers: list[Answer] = []
-    faults = []
     for run in runs:
         try:
             choice = choose(table, known, columns, run)
             answers += answers_for(table, known, choice)
             doubts = doubts or choice.doubts
         except InputError as fault:
-            faults.append(say("ask.fault", fault=fault))
-    why += explained(table, doubts) + faults
+            if run == runs[0]:  # the faults of less likely labels would confuse
+                at = {"columns": table.titles(run), "fault": fault}
+                why.append(say("ask.fault-of-labels", **at))
+    why += explained(table, doubts)
     if any("zero" in answer for answer in answers):
         why.append(say("ask.fault", fault=say("ask.class-order")))
     if known.n and not answers:

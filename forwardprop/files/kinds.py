@@ -11,7 +11,7 @@ from .checks import Label, key
 from .table import Columns, Table
 
 NEARLY_ALL = 0.9  # so that one bad line does not change what a column is
-ID = re.compile(r"(?i:.*[\W_]id)|.*[a-z]I[dD]")  # car_id, CarId
+ID = re.compile(r"(?i:(.*[\W_])?id\W*)|.*[a-z]I[dD]")  # car_id, ID#, CarId
 
 
 def nearly_all(tests: Array) -> bool:
