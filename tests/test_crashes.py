@@ -9,6 +9,7 @@ from forwardprop.messages import render, sentences
 from forwardprop.running.failures import describe
 from forwardprop.running.source import Source
 
+pytestmark = pytest.mark.filterwarnings("ignore:the matrix subclass")
 START = """\
 import math
 import numpy as np
@@ -28,6 +29,8 @@ def explained(code):
 
 # Code, and words that its message must hold.
 KINDS = {
+    "np.ones((3, 2)) * np.matrix(W)": "use np.multiply",
+    "np.matrix(W) ** 2": "an np.matrix with shape (3, 2)",
     "W + W[:, 0]": "2 is not 3. A flat array counts as a row",
     "W - W.T": "turned round",
     "W * np.ones((2, 5))": "written with @",

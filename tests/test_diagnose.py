@@ -887,6 +887,89 @@ def test_one_step_with_a_name_for_each_weight():
     assert 10 in Diagnosed(changed(ONE_STEP, "d * v2", "d * v1")).lines
 
 
+def test_a_target_that_equals_a_weight_is_no_update():
+    same = "0.3, 0.8, 1", "0.3, 0.8, 0.5", "(h - t)", "-(t - h)"
+    assert Diagnosed(changed(ONE_STEP, *same)).verdict == "right"
+
+
+def test_a_wrong_slope_in_one_step_with_one_output():
+    twice = "h * (1 - h)", "(g(h) * (1 - g(h)))"
+    found = Diagnosed(changed(ONE_STEP, *twice))
+    assert found.mistakes == ["derivative-of-activation"] and 8 in found.lines
+
+
+def test_a_call_with_a_keyword_on_its_line_is_not_blamed_again():
+    whole = "return z2, z3, h", "return self.squash(h)"
+    whole += "z2, z3, h = reader.read(X, first, second)\n", ""
+    whole += "argmax(h,", "argmax(reader.read(X, first, second),"
+    assert Diagnosed(changed(READER, *whole)).mistakes == ["sigmoid-twice"]
+
+
+@pytest.mark.parametrize("bar", ["trange(9999)", "tqdm(range(9999), 'steps')"])
+def test_a_progress_bar_has_its_methods(bar):
+    loop = f"from tqdm import tqdm, trange\nbar = {bar}\nfor _ in bar:"
+    edit = "for _ in range(60000):", f"{loop}\n    bar.set_description('on')"
+    assert Diagnosed(changed(program("flat.py"), *edit)).verdict == "right"
+
+
+ONE_HOT = "np.eye(3)[labels].T"
+AS_COLUMN = "T = np.zeros((m, 3)); T[np.arange(m), labels[:, None]] = 1"
+NAMED_SLIPS = {
+    "labels-as-targets": ("softmax.py", ONE_HOT, "labels"),
+    "too-many-ones": (
+        *("softmax.py", "dZ2 = A2", f"{AS_COLUMN}\n    dZ2 = A2"),
+        *(ONE_HOT, "T.T"),
+    ),
+    "update-weights": (
+        *("columns.py", "= net[name] - 0.3"),
+        '= (net[name] if name != "b1" else 0) - 0.3',
+    ),
+}
+
+
+@pytest.mark.parametrize("mistake", NAMED_SLIPS)
+def test_a_slip_in_the_targets_or_in_a_biases_update(mistake):
+    file, *edits = NAMED_SLIPS[mistake]
+    found = Diagnosed(changed(program(file), *edits))
+    assert found.mistakes == [mistake] and edits[-1] in found.blamed
+
+
+def test_softmax_over_the_wrong_axis_with_one_example():
+    code = """import numpy as np
+a = np.tanh(np.random.randn(5, 4) @ np.random.randn(4, 1))
+e = np.exp(np.random.randn(3, 5) @ a)
+h = e / e.sum(axis=1, keepdims=True)
+print(-np.sum(np.eye(3)[:, :1] * np.log(h)))
+"""
+    assert Diagnosed(code).mistakes == ["softmax-axis"]
+    assert Diagnosed(changed(code, "axis=1", "axis=0")).verdict == "right"
+
+
+def test_adam_with_two_classes():
+    two = "(3, 6), (3, 1)", "(2, 6), (2, 1)", "eye(3)[labels]"
+    code = changed(program("softmax.py"), *two, "eye(2)[labels % 2]")
+    code = changed(code, "mean, square =", "weights[3] *= 0\nmean, square =")
+    for steps in "3", "4":
+        assert Diagnosed(changed(code, "5001", steps)).verdict == "right"
+
+
+def test_a_clip_that_removes_every_negative_gradient_is_not_right():
+    edit = "found[name]\n", "np.clip(found[name], 0, 5)\n"
+    assert Diagnosed(changed(program("columns.py"), *edit)).verdict != "right"
+
+
+def test_the_courses_place_for_the_bias_is_not_asked_of_other_programs():
+    code = """import math
+def unit(weights, inputs):
+    return 1 / (1 + math.exp(-sum(w * x for w, x in zip(weights, inputs))))
+def feed_forward(network, inputs):
+    for layer in network:
+        inputs = [unit(weights, inputs + [1]) for weights in layer]
+    return inputs
+"""
+    assert Diagnosed(changed(code, "network", "weight_list")).verdict != "wrong"
+
+
 COURSE_FAULTS = {
     "max-for-argmax": ("argmax", "max"),
     "bias-missing": ("sigmoid(ones(X) @", "sigmoid(np.c_[0 * X[:, 0], X] @"),

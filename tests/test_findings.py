@@ -587,6 +587,45 @@ def test_a_slip_in_the_def_line_is_pointed_to(names):
     assert "calls accuracy(p, y)" in " ".join(render.message(result).split())
 
 
+def test_a_line_that_replaces_a_right_function_is_pointed_to():
+    code = f"{PLAIN['scalar']}\ncost = lambda x: x**2"
+    result = mark("scalar.cost", code)
+    assert result.findings[0].lines == [code.count("\n") + 1]
+    assert "to another function" in " ".join(render.message(result).split())
+
+
+MATRICES = """import numpy as np
+def sigmoid(z):
+    return 1 / (1 + np.exp(-z))
+def hypothesis(thetas, X):
+    a = np.matrix(X)
+    for theta in thetas:
+        a = sigmoid(np.insert(a, 0, 1, axis=1) * theta.T)
+    return a
+"""
+
+
+def test_a_right_function_that_stands_in_keeps_a_matrix():
+    wrong_sign = MATRICES.replace("(-z)", "(z)")
+    assert mark("vectorized.hypothesis", wrong_sign).status == "passed"
+    times_1 = MATRICES.replace("return a", "return a * np.ones(a.shape)")
+    assert mark("vectorized.hypothesis", times_1).status == "failed"
+
+
+def test_code_that_did_not_run_is_no_suspect():
+    code = """class Tools:
+    def used(self, p, y):
+        hits = str(len(p))
+        return hits
+    def idle(self):
+        return 1
+hits = 3
+def accuracy(p, y):
+    return Tools().used(p, y)
+"""
+    assert mark("scalar.accuracy", code).findings[0].lines == [3, 4, 9]
+
+
 def test_a_function_pasted_inside_its_stub_has_a_line():
     code = "def sigmoid(z):\n    def sigmoid(z):\n        return z"
     assert mark("scalar.sigmoid", code).findings[0].lines == [1]

@@ -29,6 +29,7 @@ from .training import Proof, Training
 
 # Code that uses one of these may be doing something unusual on purpose.
 UNUSUAL = "clip", "sign", "abs", "absolute", "sqrt", "round", "norm", "std"
+WRONG_ARGUMENT = "derivative-of-z", "derivative-of-activation"
 
 
 def wrong_errors(
@@ -49,13 +50,14 @@ def mistake_in(
     training: Training, part: Part, method: Method, gap: float
 ) -> str | None:
     """The known mistake that gives their steps with less than this gap."""
+    runs = [(step, run) for step in training.steps for run in step.runs]
+    if len(runs) == 1 and training.run.layers[part.layer].z.size == 1:
+        return slope_of_one(training, part)
+    if gap < 1e-11:  # nothing can fit far better than their steps do
+        return None
     wrong = {
-        run: wrong_errors(step, run, part.layer, method)
-        for step in training.steps
-        for run in step.runs
+        run: wrong_errors(step, run, part.layer, method) for step, run in runs
     }
-    if len(wrong) == 1 and wrong[training.run][0][1].size == 1:
-        return None  # any slope fits one number
     if len({len(found) for found in wrong.values()}) > 1:
         return None  # ReLU looks linear in a pass whose sums are all positive
     for n, (name, _) in enumerate(wrong[training.run]):
@@ -63,6 +65,17 @@ def mistake_in(
         if (proof := training.proof(part, G)) and proof.fit.gap < gap:
             return name
     return None
+
+
+def slope_of_one(training: Training, part: Part) -> str | None:
+    """Any slope fits one number, so a wrong one must be seen as it is."""
+    step, run, method = training.first, training.run, Method(True)
+    work = step.work(step.results(part))
+    if holding(work, errors(run, method).deltas[part.layer]):
+        return None
+    wrong = wrong_errors(step, run, part.layer, method)
+    seen = (name for name, delta in wrong if holding(work, delta))
+    return next((name for name in seen if name in WRONG_ARGUMENT), None)
 
 
 def holding(events: list[Event], wanted: Array) -> list[Event]:
@@ -126,7 +139,7 @@ def wrong_gradient(
     later = values(without(before, done), delta.size)
     is_changed = any(event.name not in MOVES for event, _ in later)
     other = right.get(Part(l, not part.is_bias))
-    is_proved = other and not np.isnan(other.fit.rate)
+    is_proved = other and other.is_clear
     if not mistake and (is_proved or has_error and not is_changed):
         suspects = ranked(without(work, done) or work) + has_error[:-4:-1]
         suspects += shared_bias(training.run, part)
@@ -222,7 +235,7 @@ def with_callers(
 ) -> list[Event | Mark]:
     """A function may be right, and be handed the wrong value."""
     shared = set.intersection(*({*event.stack} for event in suspects))
-    if mistake in ("derivative-of-z", "derivative-of-activation"):
+    if mistake in WRONG_ARGUMENT:
         shared = set()  # a slope function may be right for other arguments
         suspects = [e for e in suspects if e.name == "call"][-1:] + suspects
     callers = [m for e in suspects for m in e.stack[-2:]]

@@ -150,7 +150,7 @@ def judged(tape: Tape) -> Judge | None:
     mistakes = [finding.mistake for _, finding in judge.judge().faults]
     targets = [run.targets for run in judge.runs if run.targets is not None]
     one_hot = all(np.all(t.sum(axis=1) == 1) and t.max() == 1 for t in targets)
-    has_other_labels = {"label-broadcast", "label-offset"} & {*mistakes}
+    has_other_labels = any("label" in (mistake or "") for mistake in mistakes)
     return judge if one_hot and not has_other_labels else None
 
 

@@ -14,12 +14,12 @@ from .blame import (
     wrong_gradient,
     wrong_update,
 )
-from .events import Event, close, effects, is_multiple
+from .events import Event, causes, close, effects, is_multiple
 from .evidence import Doubt, Evidence, Fault
 from .gradients import EXACT, Method, errors
 from .squares import check_adam
 from .steps import Part, Step
-from .training import Proof, Training
+from .training import UNEVEN, Proof, Training
 
 
 def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
@@ -81,13 +81,14 @@ def checked_gradients(
     proofs = {part: proof for part, proof in found.items() if proof}
     for part, proof in found.items():
         gap, mistake = proof.fit.gap / 100 if proof else np.inf, None
-        if gap > 1e-11 and not part.is_bias:
+        if not part.is_bias:
             mistake = mistake_in(training, part, method, gap)
         if mistake or not proof:
             # A single bias beside wrong weights may be right only by luck.
             is_single = training.run.shapes[part.layer][1] == 1
             luck = Part(part.layer, True) if is_single else part
-            right = {p: proofs[p] for p in proofs if p not in (part, luck)}
+            above = [p for p in proofs if p.layer >= part.layer]
+            right = {p: proofs[p] for p in above if p not in (part, luck)}
             raise wrong_gradient(training, part, method, right, mistake)
     return proofs
 
@@ -96,7 +97,7 @@ def check_places(
     training: Training, method: Method, proofs: dict[Part, Proof]
 ) -> None:
     """Right numbers may land on the wrong weights, as after a lost `.T`."""
-    unclear = [part for part in proofs if np.isnan(proofs[part].fit.rate)]
+    unclear = [part for part in proofs if not proofs[part].is_clear]
     changes = [training.changes(part) for part in unclear]
     wanted = [-training.wanted(part, method) for part in unclear]
     if unclear and is_multiple(in_order(changes), in_order(wanted)):
@@ -112,7 +113,8 @@ def check_updates(training: Training, proofs: dict[Part, Proof]) -> None:
     for part, (fit, _) in proofs.items():
         if fit.rate > 0:
             raise wrong_update(training, part, proofs, "step-uphill")
-        if not -0.999 < fit.decay < EXACT**2:
+        is_dropped = np.isnan(fit.rate) and drops_old(step, part)
+        if is_dropped or not -0.999 < fit.decay < EXACT**2:
             raise wrong_update(training, part, proofs, "update-weights")
         if fit.momentum > 1 - EXACT:
             raise wrong_update(training, part, proofs, "sum-not-reset")
@@ -123,6 +125,15 @@ def check_updates(training: Training, proofs: dict[Part, Proof]) -> None:
         raise wrong_update(training, training.parts[0], {}, "examples-lost")
     if not step.following:
         check_stored(step, training.parts[0], is_lost)
+
+
+def drops_old(step: Step, part: Part) -> bool:
+    """Do the old numbers reach the new ones only through the forward pass?"""
+    old = {event.maker for event in part.sources(step.runs[0])}
+    forward = set().union(*(run.right for run in step.runs))
+    behind = causes(step.results(part), ends=forward)
+    is_plain = not any(e.name in UNEVEN for e in step.work(step.results(part)))
+    return bool(old) and is_plain and old.isdisjoint(behind)
 
 
 def check_stored(step: Step, part: Part, is_lost: bool) -> None:

@@ -107,13 +107,9 @@ def own_work(path: list[Event]) -> list[Event]:
         event
         for event in path
         if not any(event.stack[:n] in usual for n in range(len(event.stack)))
-        if event.name != "call" or event.stack in usual or has_option(event)
+        # A wrong option, such as an axis, is written where the call is.
+        if event.name != "call" or event.stack in usual or event.mark.literal
     ]
-
-
-def has_option(call: Event) -> bool:
-    """A wrong option, such as an axis, is written where the call is."""
-    return "=" in call.mark.place.code.partition("(")[2]
 
 
 def wrong_activation(layer: Layer, number: int, path: list[Event]) -> Exception:
@@ -123,6 +119,9 @@ def wrong_activation(layer: Layer, number: int, path: list[Event]) -> Exception:
     mistake, last = wrong_curve(layer.z, layer.out), suspects[0]
     if mistake == "sigmoid-sign" and bends(layer, path):
         mistake = None  # it is the 1 - h of a loss
+    names = {event.name for event in path}
+    if {"exp", "sum", "div"} <= names and np.all(layer.out == 1):
+        mistake = "softmax-axis"  # with one example, each output is its own sum
     if last.name == "add" and not layer.b.any() and bends(layer, path):
         mistake, suspects = "bias-after-activation", [last, layer.last]
     if mistake or any(map(breaks_its_name, path)):

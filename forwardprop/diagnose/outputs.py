@@ -10,7 +10,7 @@ import numpy as np
 from vectorized.forward_propagation import Array
 
 from .curves import activation, wrong_curve
-from .events import MOVES, Event, close, layouts, values
+from .events import MOVES, Event, causes, close, layouts, values
 from .evidence import Fault
 from .network import Pass
 
@@ -84,7 +84,7 @@ def is_better(z: Array, new: Array, old: Array) -> bool:
 
 def meetings(run: Pass, alone: set[Event]) -> Iterator[Meeting]:
     """On the way, it adds to `alone` what is made of the last z alone."""
-    after, m = set(run.after), len(run.layers[-1].z)
+    after = set(run.after)
     stores: list[Event] = []  # as in error[range(m), y] -= 1, or in a loop
     for event in run.after:
         if (
@@ -97,9 +97,8 @@ def meetings(run: Pass, alone: set[Event]) -> Iterator[Meeting]:
             continue
         ours = [not alone.isdisjoint(sources) for sources in event.sources]
         is_pair = len(ours) == 2 and sum(ours) == 1
-        if is_pair and event.name == "sub" and pairs_all(event, m):
-            suspects = [event, *(x.maker for x in event.sources[ours[0]])]
-            raise Fault("output-error", None, "label-broadcast", suspects)
+        if is_pair and event.name == "sub":
+            check_miss(event, int(ours[0]), run.layers[-1].z)
         is_store = event.name == "store" and ours[0]
         if is_store and changed_by_one([event]).any():
             stores = stores or [event]
@@ -109,6 +108,22 @@ def meetings(run: Pass, alone: set[Event]) -> Iterator[Meeting]:
             alone.add(event)
     if stores:
         yield Meeting(stores[0], stores[0].inputs[0], changed_by_one(stores))
+
+
+def check_miss(event: Event, side: int, z: Array) -> None:
+    """Is its input on this side no table of targets, although it should be?"""
+    (m, K), t = z.shape, event.inputs[side]
+    made = [source.maker for source in event.sources[side]]
+    is_table = 1 < m != K > 1 and event.result.size == z.size
+    if pairs_all(event, m):
+        mistake = "label-broadcast"
+    elif is_table and t.size == m and np.ptp(t) and not (t % 1).any():
+        mistake, made = "labels-as-targets", causes(event.sources[side])[:-4:-1]
+    elif is_table and np.all(t == 1) and [e.name for e in made] == ["store"]:
+        mistake = "too-many-ones"
+    else:
+        return
+    raise Fault("output-error", None, mistake, [event, *made])
 
 
 def changed_by_one(stores: list[Event]) -> Array:

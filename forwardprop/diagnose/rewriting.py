@@ -80,6 +80,8 @@ class Rewriter(ast.NodeTransformer):
                 if getattr(function, "id", "") not in DIRECT:
                     call = self.taped("apply", node, function, *args)
                     call.keywords = keywords
+                    options = [type(each.value) for each in keywords]
+                    self.marks[-1].literal |= ast.Constant in options
                     return call
             case ast.AugAssign(target, op, value) if type(op) in OPERATORS:
                 old, name = copy(target), "i" + OPERATORS[type(op)]

@@ -12,7 +12,7 @@ from vectorized.forward_propagation import Array
 
 from .curves import STEEP
 from .events import MOVES, Event, causes, effects, layouts
-from .network import Layer, Pass, is_near
+from .network import Layer, Pass, is_miss, is_near
 
 Check = Callable[[Pass], bool]
 
@@ -87,6 +87,7 @@ class Step:
             for event in self.after[::-1]
             if event.name in ("add", "sub") and event.result.size == 1
             if event.inputs[1:] and event.inputs[0].size == 1
+            if not is_miss(event)  # a target may equal a weight
             if all(
                 each.summed < self.runs[0].start for each in event.sources[0]
             )

@@ -26,6 +26,10 @@ class Proof(NamedTuple):
     fit: Fit  # a rate above 0 is uphill, and one of nan is unclear
     events: list[Event]  # the work that made it, in the first step
 
+    @property
+    def is_clear(self) -> bool:
+        return not np.isnan(self.fit.rate)
+
 
 class Training:
     """Steps that follow each other, and have equally many examples."""
@@ -88,12 +92,11 @@ class Training:
             past = past if not like or like.momentum else []
             if found := fit(changes, G, decayed, past):
                 return Proof(found, works[0])
+        decayed = decayed if W[0].size > 1 else None
         held_in_turn = zip(*(values(work, W[0].size) for work in works))
         for held in list(held_in_turn)[::-1]:
             for laid in zip(*(layouts(value, W[0]) for _, value in held)):
-                if found := fit(
-                    np.array(laid), G, W if W[0].size > 1 else None
-                ):
+                if found := fit(np.array(laid), G, decayed):
                     event, slope = held[0][0], laid[0] * found.rate
                     rate = self.direction(event, slope, part)
                     is_whole = changes is not None and not np.isnan(rate)
@@ -106,16 +109,15 @@ class Training:
 
     def direction(self, gradient: Event, slope: Array, part: Part) -> float:
         """1 if the first step goes up this slope, and -1 if it goes down."""
-        if (change := self.first.change(part)) is None:
+        if (change := self.first.change(part)) is None or not slope.any():
             return -1
         work = self.first.work(self.first.results(part))
         update = [event for event in work if event.time > gradient.time]
         large = np.abs(slope) >= 0.01 * np.abs(slope).max()
-        up = np.mean((change * slope > 0)[large])
+        signs = np.sign(change * slope)[large]
         is_bent = any(event.name in UNEVEN for event in update)
-        if is_bent and max(up, 1 - up) > AGREE:
-            return np.sign(up - 0.5)
-        return np.nan
+        ways = [way for way in (1, -1) if np.mean(signs == way) > AGREE]
+        return ways[0] if is_bent and ways else np.nan
 
     def proofs(self, method: Method) -> dict[Part, Proof | None]:
         """Each part's proof, as far as the first layer where one is missing."""

@@ -27,6 +27,7 @@ PRODUCT = re.compile(r"\S\s*@|\b(dot|matmul|outer)\(")
 COURSE = re.compile(
     r"theta_?[12]|thetas|nn_?(params|cost)|num_labels|ex4d", re.I
 )
+LAYOUT = "bias-missing", "bias-last"
 NEEDS_ROWS = "ValueError", "IndexError", "KeyError", "ZeroDivisionError"
 
 
@@ -95,8 +96,10 @@ class Watcher(Surroundings):
         for function, code in functions.items():
             if function not in self.called:
                 self.called[function] = call_alone(self, function, code)
-        is_course = any(self.called[each].networks for each in functions)
-        if not (is_course or self.is_course):
+        tried = [self.called[function] for function in functions]
+        # Other programs may keep their bias anywhere, so our thetas do not fit.
+        fits = not any(f.mistake in LAYOUT for e in tried for _, f in e.faults)
+        if not (self.is_course or fits and any(e.networks for e in tried)):
             return
         # Doubts come last, because another function's run may settle them.
         for function in sorted(

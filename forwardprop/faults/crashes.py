@@ -44,6 +44,7 @@ RUNNING = {
     "join-brackets": r"(?s)(?:positional argument|scalar index).*"
     r"\nfailing: [\w.]*?(\w*stack|concatenate)\((?![(\[])",
     "arguments": r"(\w+)\(\) (?:takes|missing|got)",
+    "matrix": r"(?s)(?:not aligned|must be square).*\nkinds: .*'matrix'",
     "matmul": r"matmul: .*mismatch|not aligned",
     "store": r"could not broadcast input|non-broadcastable output",
     "broadcast": r"could not be broadcast together with shapes",
@@ -95,6 +96,7 @@ def kind_of(crash: Crash) -> tuple[str, list[str]]:
     nones = [p.code for s in values if s.kind == "NoneType" for p in s.made]
     error = f"{crash.error}: {' '.join(crash.text.split())}"
     facts = f"{error}\ncode: {code}\nfailing: {code[start:end]} {nones}"
+    facts += f"\nkinds: {[s.text for s in values if s.kind == 'array']}"
     patterns = SYNTAX if crash.error == "SyntaxError" else RUNNING
     for kind, pattern in patterns.items():
         if found := re.search(pattern, facts):

@@ -8,7 +8,8 @@ one line too many costs the learner less than one too few.
 import ast
 import re
 from collections.abc import Collection
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from ..running.source import Place, Source
 from ..running.statements import Statement, split
@@ -66,23 +67,47 @@ def lines_used(
     for source, top in [(s, top) for s in sources for top in split(s)]:
         if not (top.error or top.binds & {*trusted}):
             lines = lines_of(top, source)
-            if any(line.start in trace.started for line in lines):
-                ran += lines
+            started = {x.number for x in lines if x.start in trace.started}
+            if started:
+                idle = idle_methods(top.tree, started)
+                ran += [line for line in lines if line.number not in idle]
             elif isinstance(top.tree, ast.Assign | ast.ImportFrom):
                 constants += lines
-    words = {word for line in ran for word in WORD.findall(line.place.code)}
-    for tree in {line.top.tree for line in ran}:  # a parameter hides a constant
-        words -= {n.arg for n in ast.walk(tree) if isinstance(n, ast.arg)}
+    words: set[str] = set()
+    for line in ran:  # a function's own variable hides a constant
+        words |= {*WORD.findall(line.place.code)} - variables(line.top.tree)
     return (ran + [x for x in constants if x.top.binds & words])[:MOST_LINES]
 
 
+def idle_methods(tree: ast.AST, started: set[int]) -> set[int]:
+    """The lines of a class's methods that did not run."""
+    parts = tree.body if isinstance(tree, ast.ClassDef) else []
+    methods = (part for part in parts if isinstance(part, ast.FunctionDef))
+    spans = (range(m.lineno, (m.end_lineno or 0) + 1) for m in methods)
+    return {n for span in spans if started.isdisjoint(span) for n in span}
+
+
+@lru_cache(8)
+def variables(tree: ast.AST) -> set[str]:
+    """The names that a function is given or sets for itself."""
+    nodes: list[Any] = list(ast.walk(tree))
+    stored = {n.id for n in nodes if type(n) is ast.Name and is_store(n)}
+    given = {n.arg for n in nodes if isinstance(n, ast.arg)}
+    shared = {x for n in nodes if isinstance(n, ast.Global) for x in n.names}
+    return (stored | given) - shared
+
+
+def is_store(name: ast.Name) -> bool:
+    return not isinstance(name.ctx, ast.Load)
+
+
+@lru_cache(8)
 def unused_in(tree: ast.AST) -> list[str]:
     """The names that a function is given or sets, and never reads."""
     names = [n for n in ast.walk(tree) if isinstance(n, ast.Name)]
-    read = {"_", "self", *(n.id for n in names if isinstance(n.ctx, ast.Load))}
-    given = {n.arg for n in ast.walk(tree) if isinstance(n, ast.arg)}
-    unused = {*given, *(n.id for n in names)} - read
-    return sorted(unused) if isinstance(tree, ast.FunctionDef) else []
+    read = {"_", "self", *(n.id for n in names if not is_store(n))}
+    is_function = isinstance(tree, ast.FunctionDef)
+    return sorted(variables(tree) - read) if is_function else []
 
 
 def at(places: list[Place], lines: list[Line]) -> list[Line]:

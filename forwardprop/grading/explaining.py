@@ -81,6 +81,12 @@ class Explainer:
                     found.mistake = "exception" if wrong.outcome.error else None
                     found.facts = {"call": f"{name}({', '.join(wanted)})"}
                     return [found]
+            case [_, *_, ast.ImportFrom() | ast.Assign(_, ast.Lambda()) as new]:
+                if wrong.outcome.error and not wrong.outcome.calls:
+                    places = [self.sources[0].place(new.lineno)]
+                    found = Finding(mistake="exception", places=places)
+                    found.remark, found.facts = "replaced", {"name": name}
+                    return [found]
         return []
 
     def of_stop(self, run: CaseRun) -> Finding:

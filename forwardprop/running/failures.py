@@ -22,7 +22,7 @@ MAX_CALLS = 20  # are kept, besides the innermost
 HARMLESS = re.compile(
     "len|range|float|int|abs|sum|mean|(arg)?(max|min)|exp|log|sigmoid|dot"
     "|multiply|(as)?array|arange|eye|(ones|zeros)(_like)?|[hv]stack"
-    "|concatenate|reshape|transpose|flatten|ravel|copy"
+    "|concatenate|reshape|transpose|flatten|ravel|copy|matrix"
 )
 
 
@@ -239,7 +239,7 @@ def lines_that_set(name: str, line: int, around: list[Any]) -> list[int]:
 def outline(value: Any) -> tuple[str, tuple[int, ...], str]:
     """A value's kind, its shape, and its text if that is short."""
     if getattr(value, "ndim", 0):
-        return "array", value.shape, ""
+        return "array", value.shape, type(value).__name__
     if isinstance(value, dict):
         return "dict", (), ", ".join(map(repr, list(value)[:8]))
     if isinstance(value, list | tuple):

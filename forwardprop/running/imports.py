@@ -52,10 +52,11 @@ class Fake:
     def __call__(self, *args: Any, **options: Any) -> Any:
         self.__use()
         decorates = len(args) == 1 and isinstance(args[0], FunctionType)
-        shows_progress = args and within(self.__name, ["tqdm"])
-        if shows_progress and isinstance(args[0], int):
-            return range(*args)  # trange
-        return args[0] if decorates or shows_progress else self
+        items = args[0] if args else options.get("iterable")
+        if within(self.__name, ["tqdm"]) and isinstance(items, int | Iterable):
+            is_trange = isinstance(items, int)
+            return Bar(self.__name, range(*args) if is_trange else items)
+        return args[0] if decorates else self
 
     def __iter__(self) -> Iterator["Fake"]:
         return iter([self.__use()] * 2)  # as in fig, ax = plt.subplots()
@@ -74,6 +75,20 @@ class Fake:
 
     def __format__(self, style: str) -> str:
         return self.__name
+
+
+class Bar(Fake):
+    """A progress bar that shows nothing, but goes through its items."""
+
+    def __init__(self, name: str, items: Any) -> None:
+        super().__init__(name)
+        self.__items = items
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.__items)
+
+    def __len__(self) -> int:
+        return len(self.__items)
 
 
 def not_a_number(fake: Fake, *others: object) -> NoReturn:

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import wraps
 from importlib import import_module
 from importlib.util import find_spec
 from time import perf_counter
@@ -76,7 +77,8 @@ class Runner(Program):
     def load(self, stand_ins: Sequence[str], traced: bool) -> None:
         self.reset(traced)
         self.loaded = stand_ins, traced
-        self.stand_ins = {f: getattr(self.reference, f) for f in stand_ins}
+        right = {name: getattr(self.reference, name) for name in stand_ins}
+        self.stand_ins = {name: keeping_matrices(right[name]) for name in right}
         self.builtins |= visible_loops(builtins) if self.shows_loops else {}
         # The last function that each name has held.
         self.functions = dict(self.builtins)
@@ -119,8 +121,8 @@ class Runner(Program):
 
     def fake(self, name: str, fromlist: Sequence[str]) -> Fake:
         """After `import scipy.io`, scipy is fake, but not scipy.special."""
-        fake = Fake(name, self.forbid, [*name.split("."), *fromlist])
         package = name if fromlist else name.split(".")[0]
+        fake = Fake(package, self.forbid, [*name.split("."), *fromlist])
         for home, _, part in (
             module.rpartition(".") for module in self.allowed
         ):
@@ -213,6 +215,19 @@ class Runner(Program):
         with self.watch(), each_line(self.files, look):
             plain(function(*values))
         return last
+
+
+def keeping_matrices(function: Any) -> Any:
+    """An np.matrix stays one, as it would in the learner's own function."""
+
+    @wraps(function)
+    def call(*args: Any, **options: Any) -> Any:
+        result = function(*args, **options)
+        kinds = [type(arg) for arg in args if type(arg).__name__ == "matrix"]
+        is_table = kinds and getattr(result, "ndim", 0) == 2
+        return result.view(kinds[0]) if is_table else result
+
+    return call
 
 
 def until_stopped(outcomes: Iterable[Outcome]) -> list[Outcome]:
