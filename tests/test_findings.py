@@ -594,7 +594,7 @@ def test_a_line_that_replaces_a_right_function_is_pointed_to():
     assert "to another function" in " ".join(render.message(result).split())
 
 
-MATRICES = """import numpy as np
+NP_MATRIX = """import numpy as np
 def sigmoid(z):
     return 1 / (1 + np.exp(-z))
 def hypothesis(thetas, X):
@@ -606,9 +606,9 @@ def hypothesis(thetas, X):
 
 
 def test_a_right_function_that_stands_in_keeps_a_matrix():
-    wrong_sign = MATRICES.replace("(-z)", "(z)")
+    wrong_sign = NP_MATRIX.replace("(-z)", "(z)")
     assert mark("vectorized.hypothesis", wrong_sign).status == "passed"
-    times_1 = MATRICES.replace("return a", "return a * np.ones(a.shape)")
+    times_1 = NP_MATRIX.replace("return a", "return a * np.ones(a.shape)")
     assert mark("vectorized.hypothesis", times_1).status == "failed"
 
 
