@@ -1267,6 +1267,97 @@ for turn in range(30000):
 """
 
 
+def test_a_loop_with_an_if_for_its_relu_is_ended_early():
+    relu = "def relu(z):\n    return z if z > 0 else 0\n"
+    check = "if turn == 200: open('went-on')"
+    code = changed(NUMBERS, "max(0, ", "relu(") + f"    {check}"
+    found = Diagnosed(relu + code)
+    assert found.verdict == "right" and "went-on" not in found.text
+
+
+def test_the_sum_may_be_negated_in_two_parts():
+    code = """import numpy as np
+X, W, b, V = (np.random.randn(*n) for n in [(5, 4), (4, 3), (3,), (3, 2)])
+print(1 / (1 + np.exp(-X.dot(W) - b)) @ V + np.ones(2))
+"""
+    assert Diagnosed(code).verdict == "right"
+    assert Diagnosed(changed(code, "(1 +", "(1 -")).verdict == "wrong"
+
+
+def test_a_gradient_that_never_reaches_its_update():
+    own = "for name in net:", "found['b1'] = zero\n    for name in net:"
+    own += "net = make", "zero = np.zeros((6, 1))\nnet = make"
+    found = Diagnosed(changed(program("columns.py"), *own))
+    assert found.mistakes == ["gradient-lost"]
+
+
+LAYERS_ALONE = """import numpy as np
+first = np.random.randn(5, 4) @ np.random.randn(4, 3) + np.arange(3) * -1.0
+print(first @ np.random.randn(3, 2) + np.ones(2))
+"""
+
+
+def test_layers_need_no_activation_if_the_program_has_none():
+    assert Diagnosed(LAYERS_ALONE).verdict == "right"
+    unused = "def relu(z):\n    return np.maximum(z, 0)\n"
+    assert Diagnosed(LAYERS_ALONE + unused).verdict == "not-run"
+
+
+HINGE = """import numpy as np
+X, W, V = (np.random.randn(*shape) for shape in [(20, 3), (3, 4), (4, 1)])
+for step in range(999):
+    x = X[[step % 20]]
+    y = np.sign(x[:, :1])
+    a = np.tanh(x @ W)
+    d = -y * (1 - y * (a @ V) > 0)
+    W, V = W - 0.01 * x.T @ (d @ V.T * (1 - a**2)), V - 0.01 * a.T @ d
+"""
+RECURRENT = """import numpy as np
+U, W, V = (np.random.randn(*shape) for shape in [(4, 3), (4, 4), (2, 4)])
+xs, ts = np.random.randn(3, 3), np.random.randn(3, 2)
+for step in range(999):
+    h, misses = [np.zeros(4)] * 4, [0] * 3
+    for t in range(3):
+        h[t] = np.tanh(U @ xs[t] + W @ h[t - 1])
+        misses[t] = V @ h[t] - ts[t]
+    dU, dW, dV, d = 0, 0, 0, np.zeros(4)
+    for t in 2, 1, 0:
+        d = (V.T @ misses[t] + W.T @ d) * (1 - h[t] ** 2)
+        dU, dW = dU + np.outer(d, xs[t]), dW + np.outer(d, h[t - 1])
+        dV = dV + np.outer(misses[t], h[t])
+    U, W, V = U - 0.01 * dU, W - 0.01 * dW, V - 0.01 * dV
+"""
+ONLY_ERRORS = """import numpy as np
+def g(z): return 1 / (1 + np.exp(-z))
+W, V, x = np.random.randn(2, 2), np.random.randn(1, 2), np.random.randn(2, 1)
+a = g(z := W @ x)
+h = g(V @ a)
+d = (np.ones((1, 1)) * 0.3 - h) * h * (1 - h)
+print(d, V.T @ d * g(z) * (1 - g(z)))
+"""
+
+
+@pytest.mark.parametrize(
+    "code",
+    [HINGE, RECURRENT, ONLY_ERRORS],
+    ids=["hinge", "recurrent", "errors"],
+)
+def test_right_work_of_another_kind_is_not_accused(code):
+    found = Diagnosed(code)
+    assert found.verdict == "not-run"
+    assert ("recurrent" in found.text) == (code is RECURRENT)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["import time; time.clock()", 'print(f"{\nlen(X)}")'],
+    ids=["older", "newer"],
+)
+def test_code_for_another_python_is_not_accused(line):
+    code = changed(SMALL, "y = 1.0", f"{line}\ny = 1.0")
+    assert Diagnosed(code).verdict != "wrong"
+
+
 def test_relu_may_be_pythons_own_max():
     assert Diagnosed(NUMBERS).verdict == "right"
     slip = changed(NUMBERS, "to_right * y", "to_right * x")

@@ -160,6 +160,10 @@ def test_notebook_syntax_means_what_it_does_in_ipython(name):
     assert mark("scalar.sigmoid", notebook(*NOTEBOOKS[name])).status == "passed"
 
 
+def test_a_bare_pip_line_is_no_syntax_error():
+    assert not notebook("pip install torch torchvision").text.strip()
+
+
 def test_pylab_gives_numpy_and_plots():
     book = notebook(
         "%pylab inline",

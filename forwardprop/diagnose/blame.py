@@ -13,6 +13,7 @@ from vectorized.forward_propagation import Array
 from .curves import wrong_slopes
 from .events import (
     MOVES,
+    TESTS,
     Event,
     causes,
     close,
@@ -170,10 +171,14 @@ def untouched(training: Training, part: Part, method: Method) -> Exception:
         suspects = ranked(causes(made, end)[::-1])
         return Fault("update", part.layer + 1, "gradient-unused", suspects)
     G = np.atleast_2d(training.wanted(part, method)[0])
-    used = effects(holding(step.after, G), step.after)
+    held = holding(step.after, G)
+    used = effects(held, step.after)
     updates = [*filter(is_update, used)]
     if updates:
         return Fault("update", part.layer + 1, "not-stored", updates[:1])
+    if made and held and G.size > 1:  # its update runs, with other numbers
+        suspects = [*(held + used)[::-1][:3], made[0].maker]
+        return Fault("update", part.layer + 1, "gradient-lost", suspects)
     loops = [e for e in run.later if e.name == "turns" and e.time > end]
     loops = [e for e in loops if e.result < len(run.layers)]
     if (
@@ -227,7 +232,9 @@ def error_suspects(
     right = ranked(right[::-1], hands_on=True)
     if mistake == "derivative-missing":
         return right + wrong + products
-    return wrong if mistake else wrong + right + products
+    # With few examples, a wrong value can be a multiple of the right one.
+    is_found = mistake and any(event.name not in MOVES for event in wrong)
+    return wrong if is_found else wrong + right + products
 
 
 def with_callers(
@@ -270,6 +277,9 @@ def ranked(events: list[Event], hands_on: bool = False) -> list[Event]:
 def is_unusual(event: Event, run: Pass) -> bool:
     """Or is it a product with other data, such as a weight for each class?"""
     start, last = run.start, run.layers[-1]
+    if event.name in TESTS and event.summed >= last.first.time:  # as in a hinge
+        own = [x for layer in run.layers for x in (layer.z, layer.out)]
+        return not np.isin(event.inputs[0], np.concatenate(own, None)).all()
     if event.name in UNUSUAL:  # a clip that changes no number does not count
         return not np.array_equal(event.inputs[:1], [event.result])
     return any(

@@ -43,6 +43,19 @@ def check_pass(run: Pass) -> None:
     check_logs(run)
 
 
+def check_recurrence(run: Pass) -> None:
+    """Do the first layer's units go through its own weights again?"""
+    own = {e.stack: e for e in run.layers[0].sums.events if e.name == "dot"}
+    units = run.layers[:2][-1].a.flat[:20]
+    is_telling = len(run.layers) > 1 and (units % 1).any()
+    for event in run.later[:2000] if is_telling else []:
+        if event.stack in own:
+            pairs = zip(event.inputs, own[event.stack].inputs)
+            new = [x for x, old in pairs if not np.array_equal(x, old)]
+            if len(new) == 1 and np.isin(units, new[0]).all():
+                raise Doubt("recurrent", event)
+
+
 def check_logs(run: Pass) -> None:
     """A cross-entropy needs outputs between 0 and 1."""
     last, number = run.layers[-1], len(run.layers) + 1
@@ -88,6 +101,7 @@ def bends(layer: Layer, events: list[Event]) -> list[Event]:
         for event, x in values(effects(layer.sums.events, events), layer.z.size)
         for a in layouts(x, layer.z)
         if (g := activation(layer.z, a)) and g.name != "linear" and a.any()
+        if a.size > 1 or g.name != "leaky ReLU"  # any small factor would fit
     ]
 
 

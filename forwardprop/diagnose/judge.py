@@ -8,7 +8,7 @@ from ..messages import say
 from . import results, untrained
 from .descent import check_descent
 from .evidence import Evidence
-from .forward import check_pass, is_usual
+from .forward import check_pass, check_recurrence, is_usual
 from .network import Pass, PassFinder
 from .steps import Step, steps_in
 from .tape import Tape
@@ -38,6 +38,8 @@ class Judge:
             is_first = self.sound.isdisjoint(self.kinds[run.kind])
             self.closed.add(run.kind)
             with (self.evidence if is_first else Evidence()).checking():
+                if is_first:
+                    check_recurrence(self.kinds[run.kind][0])
                 check_pass(run)
                 self.closed.remove(run.kind)
                 self.sound.add(run)

@@ -11,7 +11,7 @@ import numpy as np
 from vectorized.forward_propagation import Array
 
 from .curves import Activation, activation
-from .events import BENDS, Event, causes, effects
+from .events import BENDS, Event, causes, effects, layouts
 from .sums import Side, Sums, weighted_sums
 
 # Where the units are among a layer's inputs, if there is a column of ones.
@@ -32,6 +32,11 @@ class Layer:
         self.z = sums.total.T if flipped else sums.total
         self.first, self.last = sums.events[0], sums.events[-1]
         self.units = slice(None)  # among the inputs of the next layer
+
+    def is_in(self, product: Event) -> bool:
+        """Are its weights one side of this product?"""
+        laid = (x for side in product.inputs for x in layouts(side, self.W))
+        return any(np.array_equal(x, self.W) for x in laid)
 
     @cached_property
     def b(self) -> Array:

@@ -116,6 +116,10 @@ class Step:
         if part.is_bias:
             return [event for event in sized if event.name == "sum"][-1:]
         products = [e for e in sized if e.name in ("dot", "outer", "mul")]
+        # An error that goes back through the weights is not their gradient.
+        back = [e for e in products if e.name == "dot" and layer.is_in(e)]
+        back += effects(back, self.after)
+        products = [event for event in products if event not in back]
         if size == layer.z.size:
             products = [e for e in products if e.name != "mul"]
         made = products[-1:] + effects(products[-1:], sized)

@@ -20,7 +20,8 @@ PYTHON_2 = re.compile(
 OUTDATED = re.compile(
     "was removed|^module '(numpy|scipy|pandas)|'DataFrame'.*'(ix|append)'$"
     "|inhomogeneous|0-dimensional|out of bounds for u?int|%d.*numpy.ndarray"
-    "|unexpected keyword argument '(squeeze|normed)'"
+    "|unexpected keyword argument '(squeeze|normed)'|'time' .* 'clock'"
+    "|^Invalid value .* for dtype|DType .* could not be promoted"
 )
 LOST_OPTION = re.compile(r"(\w+)\.__init__\(\) got an unexpected keyword")
 OUTSIDE = re.compile("URLError|OSError|PermissionError|Directory")
@@ -51,7 +52,11 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
     elif PYTHON_2.search(program.files[place.file].text):
         reason = "python-2"
     elif stop.stop == "syntax":
-        reason = "newer-python" if may_be_newer(stop.text) else None
+        reason = (
+            "newer-python"
+            if may_be_newer(f"{stop.text} {place.code}")
+            else None
+        )
     elif faked:
         reason, name = "module", faked[0].split(".")[0]
     elif stop.stop in ("lines", "time", "prints", "memory", "crash"):

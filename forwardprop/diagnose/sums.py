@@ -1,5 +1,6 @@
 """Find the weighted sums on a tape: matrix products, and loops that add up."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -35,6 +36,8 @@ def weighted_sums(events: list[Event]) -> list[Sums]:
         parts = [p.maker for p in event.parents if p.maker in growing]
         if event.summed == event.time:  # it is a product
             growing[event] = [event]
+        elif event in bent and (negated := negated_sum(event, growing)):
+            growing[event] = [*growing.pop(negated), event.parents[0], event]
         elif parts and event.name in ("add", "sum", "sub"):
             # A bias was last made by a sum too, but on another line.
             line = max((growing[p][0] for p in parts), key=time_of).mark.place
@@ -50,6 +53,14 @@ def weighted_sums(events: list[Event]) -> list[Sums]:
     found = filter(None, map(as_sums, growing.values()))
     by_time = sorted(found, key=lambda sums: sums.events[0].time)
     return joined(joined(by_time))  # the units, and then the examples
+
+
+def negated_sum(event: Event, sums: Container[Event]) -> Event | None:
+    """The x @ w in `-(x @ w) - b`, which some write inside the sigmoid."""
+    if event.name != "sub" or [p.name for p in event.parents[:1]] != ["neg"]:
+        return None
+    made = (parent.maker for parent in event.parents[0].parents)
+    return next((each for each in made if each in sums), None)
 
 
 def inputs_of_curves(events: list[Event]) -> set[Event]:
@@ -95,6 +106,7 @@ def as_sums(events: list[Event]) -> Sums | None:
         return None
     if total.size == products[0].result.size:
         total = total.reshape(shape)
+    total = -total if any(event.name == "neg" for event in events) else total
     adds, own = set(events) - set(products), set(events)
     bias = [p for add in adds for p in add.parents if p.maker not in own]
     return Sums(left, right, total, events, bias)
@@ -111,6 +123,16 @@ def goes_under(own: Side, shared: Side, before: Side) -> bool:
     return len(own.rows) == 1 and np.array_equal(shared.rows, before.rows)
 
 
+def is_again(sums: Sums, last: Sums) -> bool:
+    """Is the same sum worked out once more, as backpropagation may do?"""
+    new, old = (
+        {event.maker for event in each.left.sources + each.right.sources}
+        for each in (sums, last)
+    )
+    is_equal = np.array_equal(sums.total, last.total) and sums.total.any()
+    return bool(is_equal and sums.left.sources and new == old)
+
+
 def joined(found: list[Sums]) -> list[Sums]:
     """Sums in a row that share one side are one layer."""
     layers = found[:1]
@@ -123,6 +145,7 @@ def joined(found: list[Sums]) -> list[Sums]:
         one, other = last.events[0], sums.events[0]
         is_apart &= one.result.size == other.result.size
         is_apart &= one.result.size == 1 or one.stack == other.stack
+        is_apart &= one.stack == other.stack or not is_again(sums, last)
         if is_apart and goes_under(sums.left, sums.right, last.right):
             last.left, axis = stacked((last.left, sums.left), 0), 0
         elif is_apart and goes_under(sums.right, sums.left, last.left):

@@ -17,7 +17,7 @@ from vectorized.forward_propagation import Array
 
 from ..running.failures import text_of
 from ..running.limits import Stop
-from .events import BENDS, MOVES, Event, sized
+from .events import BENDS, MOVES, TESTS, Event, sized
 from .evidence import Mark
 from .routine import Routine
 
@@ -84,6 +84,7 @@ class Tape:
         self.has_sums = False
         self.last_dot = -1  # when the last matrix product was made
         self.last_pass = -1  # when a sum last set out for another layer
+        self.tested: list[Event] = []  # what made the numbers last compared
         self.failed: dict[str, list[Mark]] = {}  # what is behind each error
         self.lost_turns: list[tuple[Mark, int]] = []  # a return, and its time
         self.answers: list[Answer] = []
@@ -113,6 +114,8 @@ class Tape:
         in_place = name[0] == "i" and isinstance(args[0], np.ndarray)
         before = snapshot(args[0]) if in_place else None
         result = self.attempt(getattr(operator, name), args)
+        if name in TESTS and isinstance(args[0], float):
+            self.tested = [event.maker for event in self.sources(args[0])]
         if name == "mul" and isinstance(result, np.matrix):
             name = "dot" if min(map(np.size, args)) > 1 else name
         return self.note(mark, name.removeprefix("i"), args, result, before)
@@ -275,7 +278,9 @@ class Tape:
         event = Event(time, stack, self.counts[here], name, parents, numbers)
         event.summed = time if is_product else summed
         event.bent = max([-1, *(parent.bent for parent in parents)])
-        event.bent = summed if name in BENDS else event.bent
+        # A ReLU may be an `if`, which tests a number and then returns it.
+        is_passed = name == "call" and event.maker in self.tested
+        event.bent = summed if name in BENDS or is_passed else event.bent
         if name == "dot":
             self.last_dot, self.routine = time, Routine()
         if is_product:

@@ -43,9 +43,12 @@ class Training:
             self.parts = [part for part in self.parts if not part.is_bias]
 
     def is_trained(self, part: Part) -> bool:
+        has_sum = any(e.name == "sum" for e in self.first.after)
         if (changes := self.changes(part)) is None:
-            return any(e.name == "sum" for e in self.first.after)
-        return bool(changes.any())
+            return has_sum
+        end = self.run.layers[-1].last.time
+        is_updated = any(e.maker.time > end for e in self.first.results(part))
+        return bool(changes.any()) or is_updated and has_sum
 
     def weights(self, part: Part) -> Array:
         return np.array([part.of(step.runs[0]) for step in self.steps])

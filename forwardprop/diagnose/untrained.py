@@ -1,5 +1,6 @@
 """Check forward passes where no gradient shows what they were meant to be."""
 
+import re
 from itertools import pairwise, permutations
 from operator import attrgetter
 
@@ -11,6 +12,8 @@ from .events import MOVES, TESTS, close, effects
 from .evidence import Doubt, Fault
 from .network import Layer, Pass
 from .tape import Tape
+
+CURVE = re.compile(r"(?i)exp|tanh|max|where|sigmoid|relu|\*\*|[<>]")
 
 
 def check_loops(tape: Tape) -> None:
@@ -84,7 +87,10 @@ def check_alone(runs: list[Pass], tape: Tape, course: bool) -> None:
     hidden = {event for event in run.right if event.time < top.time}
     mixed = [p.maker for e in run.after if e.name != "store" for p in e.parents]
     is_still = all(map(run.has_weights_of, runs)) and len(run.layers) > 1
-    if hidden.intersection(mixed) or not is_still:
+    goes_back = any(
+        e.name == "dot" and run.layers[-1].is_in(e) for e in run.after
+    )
+    if hidden.intersection(mixed) or goes_back or not is_still:
         raise Doubt("no-gradient", top)
     others = set(effects(hidden, run.later)) - run.right - set(run.after)
     is_passed_over = any(event.name == "exp" for event in others)
@@ -94,8 +100,11 @@ def check_alone(runs: list[Pass], tape: Tape, course: bool) -> None:
     is_loaded = run.is_course and np.array_equal(
         run.layers[0].W.T, course_arrays(IN_FILES)["Theta1"]
     )
+    # Some lessons begin with layers alone, before any activation is written.
+    has_curve = any(CURVE.search(mark.place.code) for mark in tape.marks)
+    wants_curve = has_curve or course or is_loaded
     for number, (layer, above) in enumerate(pairwise(run.layers), start=2):
-        if layer.g.name == "linear" and layer.z.min() < 0:
+        if layer.g.name == "linear" and layer.z.min() < 0 and wants_curve:
             if not (course or is_loaded):
                 raise Doubt("no-activation", layer.first)
             suspects = [*layer.path, layer.last, above.first]

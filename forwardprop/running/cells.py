@@ -11,6 +11,10 @@ from pathlib import PurePath
 
 RUNS_CODE = "time", "prun", "capture"
 MAX_LENGTH = 30_000  # IPython reads the whole cell again for each magic
+# In a cell of one line, IPython lets a magic go without its %.
+BARE_MAGIC = re.compile(
+    r"\s*(pip|conda|cd|ls|cat|mkdir|matplotlib) [^=\n].*\s*"
+)
 MAGIC = re.compile(r"get_ipython\(\)\.run_(?:line|cell)_magic(\('.*['\"]\))$")
 
 
@@ -22,6 +26,8 @@ def as_python(cell: str) -> str:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         if len(cell) > MAX_LENGTH:
             return cell
+    if BARE_MAGIC.fullmatch(cell):
+        return "\n" * cell.count("\n")
     # IPython takes as long to load as numpy does, and few cells need it.
     from IPython.core.inputtransformer2 import TransformerManager
 

@@ -1,6 +1,7 @@
 """A learner's code as text, from a .py file or a notebook."""
 
 import json
+import re
 import sys
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -69,8 +70,10 @@ class Source:
 
 
 def may_be_newer(error: str) -> bool:
-    """From Python 3.12, an f-string may hold its own quotes, or a backslash."""
-    return sys.version_info < (3, 12) and "f-string" in error
+    """Of a syntax error with its line. From Python 3.12, the braces of an
+    f-string may hold its own quotes, a backslash, or the end of a line."""
+    is_open = re.search(r"(?ms)unterminated.*\bf['\"][^\n]*\{[^}\n]*$", error)
+    return sys.version_info < (3, 12) and bool("f-string" in error or is_open)
 
 
 def unix_lines(text: str) -> str:
