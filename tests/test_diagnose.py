@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import HERE
+from downloads import notebook
 
 from forwardprop import ROOT
 from forwardprop.diagnose import report
@@ -1356,6 +1357,43 @@ def test_right_work_of_another_kind_is_not_accused(code):
 def test_code_for_another_python_is_not_accused(line):
     code = changed(SMALL, "y = 1.0", f"{line}\ny = 1.0")
     assert Diagnosed(code).verdict != "wrong"
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "np.loadtxt('pointer.txt')",
+        "np.array(__import__('glob').glob('pictures/*')).shape[1]",
+        "np.loadtxt(__import__('sys').argv[1])",
+        "int(\n    input('How many?'))",
+    ],
+)
+def test_a_crash_for_want_of_data_is_not_the_programs(start):
+    Path("pointer.txt").write_text("version https://git-lfs.github.com/spec/v1")
+    code = changed(SMALL, "np.random.randn(12, 3)", start)
+    assert Diagnosed(code).verdict == "not-run"
+
+
+def test_a_notebook_may_have_been_run_in_another_order(run):
+    cells = [SMALL.replace("np.random.randn(12, 3)", "examples()")]
+    cells.append("def examples():\n    return np.random.randn(12, 3)")
+    Path("own.ipynb").write_text(notebook(*cells))
+    result = run("diagnose", "own.ipynb")
+    assert result.status == 2 and "only a later cell defines" in result.text
+
+
+def test_the_targets_may_be_taken_away_on_the_line_of_the_last_sum():
+    code = """import numpy as np
+X, y = np.random.randn(20, 3), np.random.randn(20, 2)
+W, V, c = np.random.randn(3, 4), np.random.randn(4, 2), np.zeros(2)
+for step in range(999):
+    a = np.tanh(X @ W)
+    miss = a @ V + c - y
+    W = W - 0.01 * X.T @ (miss @ V.T * (1 - a**2))
+    V, c = V - 0.01 * a.T @ miss, c - 0.01 * miss.sum(axis=0)
+"""
+    assert Diagnosed(code).verdict == "right"
+    assert 7 in Diagnosed(changed(code, "a**2", "a")).lines
 
 
 def test_relu_may_be_pythons_own_max():

@@ -53,7 +53,9 @@ def call_alone(
     required = [p.name for p in named if p.default is p.empty]
     if len(required) == 1 and SIGMOID.match(function.name):
         return call_sigmoid(program, function, code, required[0])
-    if OTHER.search(function.name):
+    has_weights = course.WEIGHTS & {course.meaning_of(p.name) for p in named}
+    may_be_one = has_weights or NETWORK.search(function.name)
+    if OTHER.search(function.name) or not may_be_one:
         return Evidence()
     names = getattr(code, "__globals__", {})
     kept = dict(names)

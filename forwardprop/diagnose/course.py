@@ -35,6 +35,7 @@ MEANINGS = {
 }
 GUESSES = "X", "theta1", "theta2", "weights", "y", "lam", "n", "s", "K"
 MAX_GUESSES = 4
+WEIGHTS = {"theta1", "theta2", "weights"}
 
 
 @cache
@@ -56,12 +57,16 @@ def course_data(m: int, squeezed: bool) -> dict[str, Array]:
     }
 
 
+def meaning_of(name: str) -> str | None:
+    fits = (m for m in MEANINGS if re.fullmatch(MEANINGS[m], name.lower()))
+    return next(fits, None)
+
+
 def meanings(names: list[str], required: list[str]) -> Iterator[dict[str, str]]:
     """Each way to give the parameters a meaning."""
     known: dict[str, str] = {}
     for name in names:
-        fits = (m for m in MEANINGS if re.fullmatch(MEANINGS[m], name.lower()))
-        if (meaning := next(fits, None)) and meaning not in known.values():
+        if (meaning := meaning_of(name)) and meaning not in known.values():
             known[name] = meaning
     unknown = [name for name in required if name not in known]
     free = [meaning for meaning in GUESSES if meaning not in known.values()]
@@ -69,7 +74,7 @@ def meanings(names: list[str], required: list[str]) -> Iterator[dict[str, str]]:
         return
     for guess in permutations(free, len(unknown)):
         held = {*known.values(), *guess}
-        weights = held & {"theta1", "theta2", "weights"}
+        weights = held & WEIGHTS
         is_whole = weights in (set(), {"weights"}, {"theta1", "theta2"})
         in_order = "".join(each for each in guess if each in "nsK") in "nsK"
         if is_whole and in_order and (weights or "X" in held):

@@ -9,6 +9,7 @@ from ..messages import excerpts, say
 from ..running.imports import PLOTTING, within
 from ..running.outcome import Outcome
 from ..running.source import Place, Source, may_be_newer
+from ..running.statements import definitions
 from .evidence import SCRIPT, Evidence, Function, Mark, script_of
 from .names import MISSING, may_be_set
 from .surroundings import Surroundings
@@ -21,8 +22,9 @@ OUTDATED = re.compile(
     "was removed|^module '(numpy|scipy|pandas)|'DataFrame'.*'(ix|append)'$"
     "|inhomogeneous|0-dimensional|out of bounds for u?int|%d.*numpy.ndarray"
     "|unexpected keyword argument '(squeeze|normed)'|'time' .* 'clock'"
-    "|^Invalid value .* for dtype|DType .* could not be promoted"
+    "|DType .* could not be promoted|'Dataset' .* 'value'$|^order must be str"
 )
+READERS = re.compile(r"(pandas|scipy.io|h5py|sklearn|PIL)\b|numpy.*npyio")
 LOST_OPTION = re.compile(r"(\w+)\.__init__\(\) got an unexpected keyword")
 OUTSIDE = re.compile("URLError|OSError|PermissionError|Directory")
 ENDINGS = re.compile("SystemExit|EOFError|NotImplemented|Import|ModuleNotFound")
@@ -59,6 +61,8 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
         )
     elif faked:
         reason, name = "module", faked[0].split(".")[0]
+    elif unknown and is_in_later_cell(unknown[1], place, program):
+        reason, name = "order", unknown[1]
     elif stop.stop in ("lines", "time", "prints", "memory", "crash"):
         reason = "limit"
     elif is_outdated(stop.text, program.text):
@@ -71,6 +75,22 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
         reason = "ended"
     values = {"place": excerpts.where(place), "text": stop.text, "name": name}
     return reason and say(f"diagnose.stop.{reason}", **values)
+
+
+def is_in_later_cell(name: str, place: Place, program: Surroundings) -> bool:
+    """A notebook's author may have run its cells in another order."""
+    defined = definitions(program.files[place.file])
+    cells = [each.place.cell or 0 for each in defined if each.name == name]
+    return any(cell > (place.cell or 0) for cell in cells)
+
+
+def is_about_data(stop: Outcome, program: Surroundings) -> bool:
+    """Could other files, arguments or versions have kept it from stopping?"""
+    is_typo = stop.error in ("AttributeError", "KeyError", "NameError")
+    lacks = program.lacks_files or "argv" in stop.places[-1].code
+    return bool(
+        stop.crash and not is_typo and (READERS.match(stop.module) or lacks)
+    )
 
 
 def is_outdated(error: str, code: str) -> bool:
@@ -114,7 +134,10 @@ def explain_stops(
     for stop in unreadable or stops:
         place, reason = stop.places[-1], obstacle(stop, program)
         source = program.files[place.file]
-        script = script_of(source)
+        script, where = script_of(source), excerpts.where(place)
+        is_early = not (reason or unreadable or evidence.networks)
+        if is_early and is_about_data(stop, program):
+            reason = say("diagnose.stop.data", place=where, text=stop.text)
         if reason and is_whole:
             evidence.remarks += [(script, reason)] * (stop is stops[0])
             if ENDINGS.match(stop.error):
@@ -132,7 +155,7 @@ def explain_stops(
         elif stop.needed:
             continue
         elif comes_again(stop, program) or not evidence.networks:
-            where, text = excerpts.where(place), stop.text or stop.error
+            text = stop.text or stop.error
             reason = say("diagnose.stop.unclear", place=where, text=text)
             evidence.doubts.append((script, reason))
             evidence.unsure.add(written_at(place, source))

@@ -43,11 +43,12 @@ def weighted_sums(events: list[Event]) -> list[Sums]:
             line = max((growing[p][0] for p in parts), key=time_of).mark.place
             parts = [p for p in parts if growing[p][0].mark.place == line]
             # Some books take a threshold away before the activation. Any other
-            # minus on a later line is more likely to take the targets away.
+            # minus outside a sum of single numbers takes the targets away.
             is_bias = event in bent and event.parents[-1].summed < event.summed
             is_bias &= len(parts) == 1  # softmax takes the largest sum away
             is_minus = event.name == "sub" or event.parents[0].name == "neg"
-            if not is_minus or event.mark.place == line or is_bias:
+            is_term = event.mark.place == line and event.result.size == 1
+            if not is_minus or is_term or is_bias:
                 terms = [e for p in parts for e in growing.pop(p, [])]
                 growing[event] = [*terms, event]
     found = filter(None, map(as_sums, growing.values()))

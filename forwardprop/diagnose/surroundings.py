@@ -68,7 +68,7 @@ class Surroundings(Program):
         self.reset()
         gc.collect()  # the last run may hold gigabytes
         self.shortened, self.answers = False, ANSWERS
-        self.is_table_cut = False
+        self.is_table_cut = self.lacks_files = False
         # Whether a loop was ended early before the first statement failed.
         self.was_cut: bool | None = None
         self.typed = False  # it uses a made-up answer before its first stop
@@ -93,7 +93,7 @@ class Surroundings(Program):
         tape.stand_ins |= dict.fromkeys(FIRST_LINES, self.read)
         tape.stand_ins |= dict.fromkeys(["float", "int"], one_number)
         tape.stand_ins |= dict.fromkeys(RAGGED.split(), self.array)
-        tape.stand_ins |= {"loadmat": self.load_mat}
+        tape.stand_ins |= {"loadmat": self.load_mat, "glob": self.glob}
         tape.stand_ins |= {"OneHotEncoder": encoder, "meshgrid": self.grid}
         return tape
 
@@ -145,6 +145,8 @@ class Surroundings(Program):
             return module_with(np, __getattr__=self.from_numpy)
         if module.__name__ == "scipy":
             return module_with(module, optimize=Optimisers(self.note))
+        if top == "PIL":
+            import_module("PIL.Image")  # as the real matplotlib does
         if top == "pandas":
             pandas = import_module(top)
             with suppress(KeyError):  # the guard allows no threads
@@ -164,7 +166,8 @@ class Surroundings(Program):
         if self.answers < 0:
             raise EOFError
         code = self.tape.stack[-1].place.code
-        is_pause = re.match(r"(_ *= *)?(raw_)?input\(", code)
+        is_whole = code.count("(") == code.count(")")
+        is_pause = is_whole and re.match(r"(_ *= *)?(raw_)?input\(", code)
         self.typed |= not (is_pause or self.skipped)
         return "3" if re.search(r"(int|float)\(", code) else ""
 
@@ -187,6 +190,11 @@ class Surroundings(Program):
         if "b" not in mode:
             start = io.TextIOWrapper(start, options.get("encoding"))
         return start if opens else reader(start, *args[1:], **options)
+
+    def glob(self, search: Any, /, *args: Any, **options: Any) -> Any:
+        """A search for files gives no error if their folder is missing."""
+        self.lacks_files |= not any(search(*args, **options))
+        return search(*args, **options)
 
     def nearby(self, path: Any) -> Any:
         """A file that Kaggle or Colab had elsewhere may lie beside the code."""

@@ -77,6 +77,7 @@ def describe(
             outcome.calls[MAX_CALLS:] = [Call(place, code.co_name)]
             running.pop(place, None)  # a line counts once, where it is deepest
             running[place] = entry, source
+        outcome.module = str(entry.tb_frame.f_globals.get("__name__"))
         entry = entry.tb_next
     if isinstance(error, Stop | MemoryError):
         return replace(outcome, stop=getattr(error, "reason", "memory"))

@@ -26,6 +26,7 @@ class Outcome:
     stop: str = ""  # the limit or rule that stopped the code: see limits.py
     text: str = ""  # more about the error or the stop
     calls: list[Call] = field(default_factory=list)  # the innermost is last
+    module: str = ""  # the one in which the error was raised
     needed: str = ""  # a name that was missing because its line was skipped
     crash: Any = None  # what could be seen of the error: see failures.py
     skipped: list["Outcome"] = field(default_factory=list)  # if it had to load
