@@ -1304,6 +1304,13 @@ def test_layers_need_no_activation_if_the_program_has_none():
     assert Diagnosed(LAYERS_ALONE + unused).verdict == "not-run"
 
 
+def test_only_an_unused_bias_puts_a_network_without_biases_in_doubt():
+    code = "import numpy as np\nW, V = np.random.randn(2, 3, 3)\n"
+    code += "print(np.tanh(np.random.randn(5, 3) @ W) @ V)\n"
+    assert Diagnosed(code + "wanted = np.ones(3)").verdict == "right"
+    assert Diagnosed(code + "b2 = np.ones(3)").verdict == "not-run"
+
+
 HINGE = """import numpy as np
 X, W, V = (np.random.randn(*shape) for shape in [(20, 3), (3, 4), (4, 1)])
 for step in range(999):

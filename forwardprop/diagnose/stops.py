@@ -135,7 +135,7 @@ def explain_stops(
         place, reason = stop.places[-1], obstacle(stop, program)
         source = program.files[place.file]
         script, where = script_of(source), excerpts.where(place)
-        is_early = not (reason or unreadable or evidence.networks)
+        is_early = program.was_early and stop is stops[0] and not reason
         if is_early and is_about_data(stop, program):
             reason = say("diagnose.stop.data", place=where, text=stop.text)
         if reason and is_whole:

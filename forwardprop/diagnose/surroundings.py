@@ -71,6 +71,7 @@ class Surroundings(Program):
         self.is_table_cut = self.lacks_files = False
         # Whether a loop was ended early before the first statement failed.
         self.was_cut: bool | None = None
+        self.was_early = False  # that was before any layer
         self.typed = False  # it uses a made-up answer before its first stop
         self.removed: set[str] = set()
         self.moved: set[str] = set()  # see `nearby`
@@ -111,6 +112,7 @@ class Surroundings(Program):
     def after_statement(self, names: dict[str, Any]) -> None:
         if self.was_cut is None and self.skipped:
             self.was_cut = self.tape.cuts > 0
+            self.was_early = max(self.tape.last_dot, self.tape.last_pass) < 0
         names["__file__"] = os.path.join(self.home, names["__file__"])
 
     def array(self, make: Any, /, *args: Any, **options: Any) -> Any:
