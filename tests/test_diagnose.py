@@ -1304,13 +1304,6 @@ def test_layers_need_no_activation_if_the_program_has_none():
     assert Diagnosed(LAYERS_ALONE + unused).verdict == "not-run"
 
 
-def test_only_an_unused_bias_puts_a_network_without_biases_in_doubt():
-    code = "import numpy as np\nW, V = np.random.randn(2, 3, 3)\n"
-    code += "print(np.tanh(np.random.randn(5, 3) @ W) @ V)\n"
-    assert Diagnosed(code + "wanted = np.ones(3)").verdict == "right"
-    assert Diagnosed(code + "b2 = np.ones(3)").verdict == "not-run"
-
-
 HINGE = """import numpy as np
 X, W, V = (np.random.randn(*shape) for shape in [(20, 3), (3, 4), (4, 1)])
 for step in range(999):
@@ -1379,6 +1372,22 @@ def test_a_crash_for_want_of_data_is_not_the_programs(start):
     Path("pointer.txt").write_text("version https://git-lfs.github.com/spec/v1")
     code = changed(SMALL, "np.random.randn(12, 3)", start)
     assert Diagnosed(code).verdict == "not-run"
+
+
+def test_a_crash_in_a_library_is_never_passed_as_right():
+    crash = "import pandas\npandas.DataFrame(X, columns=['a', 'b'])\ny = 1.0"
+    assert Diagnosed(changed(SMALL, "y = 1.0", crash)).verdict == "not-run"
+
+
+def test_weights_that_nesterov_looks_ahead_from_are_not_dropped():
+    ahead = "ahead = {n: net[n] + 0.9 * v[n] for n in net}"
+    ahead += "\n    out, kept = run(ahead"
+    step = "v[name] = 0.9 * v[name] - 0.3 * found[name]"
+    step += "; net[name] = net[name] + v[name]"
+    edits = "for step", "v = dict.fromkeys(net, 0)\nfor step"
+    edits += "out, kept = run(net", ahead, "= slopes(net", "= slopes(ahead"
+    edits += "net[name] = net[name] - 0.3 * found[name]", step
+    assert Diagnosed(changed(program("columns.py"), *edits)).verdict != "wrong"
 
 
 def test_a_notebook_may_have_been_run_in_another_order(run):

@@ -608,6 +608,13 @@ def hypothesis(thetas, X):
 def test_a_right_function_that_stands_in_keeps_a_matrix():
     wrong_sign = NP_MATRIX.replace("(-z)", "(z)")
     assert mark("vectorized.hypothesis", wrong_sign).status == "passed"
+    as_array = wrong_sign.replace("(z))", "(np.asarray(z)))")
+    times_a = "return a * np.ones(a.shape)"
+    code = as_array.replace("(a, 0, 1, axis=1) *", "(a, 0, 1, axis=1) @")
+    code = code.replace("@ theta", "@ np.matrix(theta)").replace(
+        "return a", times_a
+    )
+    assert mark("vectorized.hypothesis", code).status == "passed"
     times_1 = NP_MATRIX.replace("return a", "return a * np.ones(a.shape)")
     assert mark("vectorized.hypothesis", times_1).status == "failed"
 

@@ -189,6 +189,11 @@ LAYOUTS = {
         {f"lab_3_101_ann/{S}": RIGHT, f"lab_4_102_bo/{S}": WRONG},
         "lab_3_101_ann=10 lab_4_102_bo=0",
     ),
+    "such folders, and one zip": (
+        {f"lab_3_202300{n}_x/{S}": RIGHT for n in "12"}
+        | {"lab_3_404_y.zip": ZIP},
+        "lab_3_2023001_x=10 lab_3_2023002_x=10 lab_3_404_y=10",
+    ),
     "one late upload, in a wrapper": (
         {f"late/wu_LATE_14_950_{S}": RIGHT},
         "wu#14=10",
@@ -256,6 +261,7 @@ def test_each_students_files_alone_decide_their_mark(grade):
             {S: WRONG, "myenv/Scripts/pip.exe": "", "myenv/pyvenv.cfg": ""},
             {S: WRONG, "LICENSE": "", "uv.lock": "", "Write-up.docx": ""},
             {S: RIGHT + WRONG},
+            {S: f"import numpy as np\n{WRONG}"},
             {S: WRONG, ".ipynb_checkpoints/my_scalar-checkpoint.py": RIGHT},
             {S: WRONG, "test_my_scalar.py": "import my_scalar"},
             {S: WRONG, "fit.py": "def loss(h):\n    return h"},

@@ -460,6 +460,12 @@ def test_a_first_example_that_is_cut_short_is_no_title(first):
         meaning()
 
 
+def test_a_header_of_numbers_as_r_writes_it():
+    rows = Path(write("count a b k", "")).read_text().replace(",", " ")
+    Path("t.csv").write_text(f'"450" "520" "610"\n{rows}')
+    assert meaning().record.input_names == ["450", "520"]
+
+
 def test_amounts_that_are_mostly_whole_get_a_question(run):
     gift = np.where(np.arange(30) == 7, 16.87, np.arange(30) % 4 * 5)
     write("a sex b gift", data=columns() | {"gift": gift})

@@ -256,6 +256,13 @@ def test_a_second_copy_under_another_name_holds_the_mark_back(week, copy):
     assert [r["ID"] for r in csv_rows(marks.read("gradebook.csv"))] == ["12"]
 
 
+def test_the_one_right_copy_ends_the_doubt_about_another(week):
+    files = {f"alee/{S}": WRONG, f"alee (1)/{S}": RIGHT}
+    files |= {f"bng/{S}": RIGHT, f"guest/Lab 12/{S}": RIGHT}
+    assert week(as_zip(files)).rows == "alee? alee (1)? bng=6 guest=6"
+    assert "alee=6" in week(as_folder({f"alee/{S}": RIGHT})).rows
+
+
 def test_a_folder_with_a_moodle_students_name_replaces_their_work(grade):
     sheet = "Identifier,Full name,Status,Grade,Maximum Grade\n"
     for id, name in (7, "Ann Lee"), (8, "Bo Ng"), (9, "Bo Ng"):

@@ -133,13 +133,15 @@ class Gradebook:
         for group in self.groups:
             self.spellings[letters(group) or group].append(group)
 
-    def named_in(self, text: str) -> list[Person]:
-        """Those whose id or login stands in the text, as in `late/ann (1)`."""
-        text, alone = text.casefold(), r"(?<![^\W_]){}(?![^\W_])"
+    def named_in(self, path: str) -> list[Person]:
+        """Those whose login is in it, as in `late/ann (1)`. A number can mean
+        anything, so a platform's id counts only as a folder's whole name."""
+        path, alone = path.casefold(), r"(?<![^\W_]){}(?![^\W_])"
         return [
             person
-            for (_, id), person in self.by_key.items()
-            if id in text and re.search(alone.format(re.escape(id)), text)
+            for (platform, id), person in self.by_key.items()
+            if id in (path.split("/") if platform else path)
+            if re.search(alone.format(re.escape(id)), path)
         ]
 
     def members_of(self, name: str) -> list[Person]:

@@ -41,8 +41,10 @@ def prepare(register: Register, title: str) -> None:
     for cell, own in cells.items():
         if book and not isinstance(cell, Person) and not own[0].owner.platform:
             for person in book.named_in(own[0].folders):
-                for student in own + cells.get(person, []):
-                    values = {"stranger": own[0].title, "name": person.name}
+                values = {"stranger": own[0].title, "name": person.name}
+                # After an earlier run has said so, new work settles it.
+                is_new = say("review.other-copy", **values) not in own[0].doubts
+                for student in own + cells.get(person, []) if is_new else []:
                     student.doubt("other-copy", **values)
         if len(own) > 1 and (isinstance(cell, Person) or own[0].owner.id):
             names = "; ".join(student.title for student in own)

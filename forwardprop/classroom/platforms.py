@@ -76,7 +76,8 @@ def is_canvas(
     """People's own names, such as hw_3_1_my_scalar.py, can fit its pattern."""
     if any(tag.late for tag in tags.values()):
         return True
-    others = [name for name in folder if folder[name] and not tag_of(name)]
+    own = {*tags, *(name.rpartition(".")[0] for name in tags)}  # or unpacked
+    others = [name for name in folder if folder[name] and name not in own]
     answers = [engine for name in tags for engine in folder[name]]
     if others and len(others) >= sum(bool(folder[name]) for name in tags):
         return False

@@ -11,10 +11,11 @@ from functools import cached_property
 from ..grading.exercises import FUNCTIONS
 from ..learner.folder import helper_paths, is_blank
 from ..running.source import Source
-from ..running.statements import definitions, imported
+from ..running.statements import definitions
 from .platforms import BLACKBOARD, Tag
 
 ENGINE = re.compile(r"(?i)(?:my[ _-]?)?(scalar|vectori[sz]ed?)")
+USES_NUMPY = re.compile(r"(?m)^[^#\n]*\b((np|numpy)\.\w|from numpy)")
 CODE = ".py", ".ipynb", ".txt"  # Notepad adds .txt
 # Browsers add " (1)" to a second copy, and Canvas adds "-1" or a UUID.
 COPY_NUMBER = re.compile(r"( ?\(\d+\)|-\d+|-?[\da-f-]{36}){1,5}(?=\.\w+(/|$))")
@@ -76,7 +77,7 @@ class Entry:
     @property
     def style(self) -> str:
         """The engine whose answer it seems to be, by its code."""
-        return "vectorized" if "numpy" in imported(self.code) else "scalar"
+        return "vectorized" if USES_NUMPY.search(self.code.text) else "scalar"
 
     @cached_property
     def functions(self) -> set[str]:

@@ -113,7 +113,10 @@ def check_updates(training: Training, proofs: dict[Part, Proof]) -> None:
     for part, (fit, _) in proofs.items():
         if fit.rate > 0:
             raise wrong_update(training, part, proofs, "step-uphill")
-        is_dropped = np.isnan(fit.rate) and drops_old(step, part)
+        # Nesterov's weights come from other ones, so only biases are tested.
+        weights = proofs.get(Part(part.layer, False))
+        is_odd = np.isnan(fit.rate) and weights and weights.is_clear
+        is_dropped = is_odd and drops_old(step, part)
         if is_dropped or not -0.999 < fit.decay < EXACT**2:
             raise wrong_update(training, part, proofs, "update-weights")
         if fit.momentum > 1 - EXACT:

@@ -61,8 +61,6 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
         )
     elif faked:
         reason, name = "module", faked[0].split(".")[0]
-    elif unknown and is_in_later_cell(unknown[1], place, program):
-        reason, name = "order", unknown[1]
     elif stop.stop in ("lines", "time", "prints", "memory", "crash"):
         reason = "limit"
     elif is_outdated(stop.text, program.text):
@@ -77,20 +75,19 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
     return reason and say(f"diagnose.stop.{reason}", **values)
 
 
-def is_in_later_cell(name: str, place: Place, program: Surroundings) -> bool:
-    """A notebook's author may have run its cells in another order."""
-    defined = definitions(program.files[place.file])
-    cells = [each.place.cell or 0 for each in defined if each.name == name]
-    return any(cell > (place.cell or 0) for cell in cells)
-
-
-def is_about_data(stop: Outcome, program: Surroundings) -> bool:
-    """Could other files, arguments or versions have kept it from stopping?"""
+def excuse(stop: Outcome, program: Surroundings) -> str | None:
+    """Why a crash may not happen for the author. It leaves no verdict."""
+    place, missing = stop.places[-1], MISSING.search(stop.text)
+    values = {"place": excerpts.where(place), "text": stop.text}
+    for name, later, _ in definitions(program.files[place.file]):
+        if missing and name == missing[1] and later[:2] > place[:2]:
+            return say("diagnose.stop.order", name=name, **values)
     is_typo = stop.error in ("AttributeError", "KeyError", "NameError")
-    lacks = program.lacks_files or "argv" in stop.places[-1].code
-    return bool(
-        stop.crash and not is_typo and (READERS.match(stop.module) or lacks)
-    )
+    lacks = program.lacks_files or "argv" in place.code
+    is_data = program.was_early and (READERS.match(stop.module) or lacks)
+    if stop.crash and stop.stop != "syntax" and is_data and not is_typo:
+        return say("diagnose.stop.data", **values)
+    return None
 
 
 def is_outdated(error: str, code: str) -> bool:
@@ -135,14 +132,13 @@ def explain_stops(
         place, reason = stop.places[-1], obstacle(stop, program)
         source = program.files[place.file]
         script, where = script_of(source), excerpts.where(place)
-        is_early = program.was_early and stop is stops[0] and not reason
-        if is_early and is_about_data(stop, program):
-            reason = say("diagnose.stop.data", place=where, text=stop.text)
         if reason and is_whole:
             evidence.remarks += [(script, reason)] * (stop is stops[0])
             if ENDINGS.match(stop.error):
                 return
             continue
+        if not reason and stop is stops[0]:
+            reason = excuse(stop, program)
         if reason:
             evidence.doubts.append((script, reason))
         elif unreadable or stop is stops[0] and is_own(stop, first, program):

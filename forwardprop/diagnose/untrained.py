@@ -13,7 +13,6 @@ from .evidence import Doubt, Fault
 from .network import Layer, Pass
 from .tape import Tape
 
-BIAS = re.compile(r"(?i)bias|\bb(\w?|_\w+)\b")
 CURVE = re.compile(r"(?i)exp|tanh|max|where|sigmoid|relu|\*\*|[<>]")
 
 
@@ -114,8 +113,7 @@ def check_alone(runs: list[Pass], tape: Tape, course: bool) -> None:
             raise Doubt("other-activation", layer.first.stack[0])
     made = [event for event in tape.events if event.name not in MOVES]
     used = {parent.maker for event in made for parent in event.parents}
-    named = (e for e in made if BIAS.search(e.mark.place.code))
-    spare = {e.result.size for e in named if e.summed < 0 and e not in used}
+    spare = {e.result.size for e in made if e.summed < 0 and e not in used}
     is_biased = any(layer.sums.bias for layer in run.layers)
     for layer in run.layers:
         if not has_bias(layer) and (is_biased or layer.b.size in spare - {1}):

@@ -84,13 +84,15 @@ def find_header(rows: dict[int, Cells], quoted: bool) -> tuple[int, Cells]:
     headers: list[Cells] = []
     for line, row in rows.items():
         below = [rows[n] for n in rows if n > line]
+        is_of_r = quoted and len(row) == width - 1
         # Numbers alone, with more numbers below, are an example and no title.
         is_cut = len(numbers(row)) == len(row) > 1 and numbers(*below[:1])
-        may_start = numbers(row) and (headers or len(row) >= width or is_cut)
+        is_data = len(row) >= width or is_cut and not is_of_r
+        may_start = numbers(row) and (headers or is_data)
         if may_start and (headers or not below or not is_names(row, below)):
             names = max(headers, key=lambda row: len(set(row)), default=[])
             return line, (names + [""] * width)[: max(width, length(names))]
-        if quoted and len(row) == width - 1:
+        if is_of_r:
             row = ["", *row]  # R quotes the rows' names, and gives them none
         is_title = len(row) < width or sum(map(bool, row[1:])) < width // 2
         is_sentence = length(row) > max(map(len, examples), default=0)

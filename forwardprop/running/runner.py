@@ -9,7 +9,8 @@ import pickle
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from copy import deepcopy
 from dataclasses import replace
 from functools import wraps
 from importlib import import_module
@@ -77,8 +78,8 @@ class Runner(Program):
     def load(self, stand_ins: Sequence[str], traced: bool) -> None:
         self.reset(traced)
         self.loaded = stand_ins, traced
-        right = {name: getattr(self.reference, name) for name in stand_ins}
-        self.stand_ins = {name: keeping_matrices(right[name]) for name in right}
+        self.stand_ins = {name: self.stand_in(name) for name in stand_ins}
+        self.replaced: dict[str, Any] = {}  # the learner's own ones
         self.builtins |= visible_loops(builtins) if self.shows_loops else {}
         # The last function that each name has held.
         self.functions = dict(self.builtins)
@@ -88,7 +89,26 @@ class Runner(Program):
             if name in self.reference.__all__ or not callable(names[name]):
                 names[name] = self.functions[name]
 
+    def stand_in(self, name: str) -> Any:
+        """An np.matrix stays one, unless the learner's own gives an array."""
+
+        @wraps(right := getattr(self.reference, name))
+        def call(*args: Any, **options: Any) -> Any:
+            result = right(*args, **options)
+            kinds = [type(x) for x in args if type(x).__name__ == "matrix"]
+            if not kinds or getattr(result, "ndim", 0) != 2:
+                return result
+            with suppress(Exception):
+                own = self.replaced[name](*deepcopy(args))
+                kinds = [type(own)] if type(own) is type(result) else kinds
+            return result.view(kinds[0])
+
+        return call
+
     def after_statement(self, names: dict[str, Any]) -> None:
+        for name in self.stand_ins.keys() & names.keys():
+            if names[name] is not self.stand_ins[name]:
+                self.replaced[name] = names[name]
         names |= self.stand_ins  # at once, so that `g = sigmoid` gets one too
         for name in self.called if names.get("__name__") == ANSWER else []:
             value = names.get(name)
@@ -215,19 +235,6 @@ class Runner(Program):
         with self.watch(), each_line(self.files, look):
             plain(function(*values))
         return last
-
-
-def keeping_matrices(function: Any) -> Any:
-    """An np.matrix stays one, as it would in the learner's own function."""
-
-    @wraps(function)
-    def call(*args: Any, **options: Any) -> Any:
-        result = function(*args, **options)
-        kinds = [type(arg) for arg in args if type(arg).__name__ == "matrix"]
-        is_table = kinds and getattr(result, "ndim", 0) == 2
-        return result.view(kinds[0]) if is_table else result
-
-    return call
 
 
 def until_stopped(outcomes: Iterable[Outcome]) -> list[Outcome]:
