@@ -2,8 +2,11 @@
 
 import json
 import os
+import struct
 import sys
 import unicodedata
+import zipfile
+import zlib
 from pathlib import Path
 
 import pytest
@@ -357,6 +360,15 @@ def test_names_in_a_zip_from_a_chinese_windows(grade):
     name = "李四".encode("gbk")
     content = zipped({f"XXXX/{S}": RIGHT}).replace(b"XXXX", name)
     assert grade(saved("class.zip", content), "--lang", "zh").rows == "李四=10"
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="3.11 skips that field")
+def test_a_name_that_a_zip_gives_again_in_unicode(grade):
+    old, new = f"XXXX/{S}", f"李四/{S}".encode()
+    info = zipfile.ZipInfo(old)
+    field = 0x7075, 5 + len(new), 1, zlib.crc32(old.encode())
+    info.extra = struct.pack("<HHBL", *field) + new
+    assert grade(as_zip({info: RIGHT})).rows == "李四=10"
 
 
 def test_a_bad_zip_goes_to_review_and_costs_nobody_else(grade):

@@ -76,9 +76,9 @@ def in_zip(file: ZipFile, above: list[str], nesting: int) -> Iterator[Entry]:
         for info in sorted(file.filelist, key=lambda info: info.filename):
             name, opener = info.filename, partial(file.open, info)
             if not info.flag_bits & UTF8_FLAG:  # macOS leaves out that flag
-                raw = name.encode("cp437", errors="replace")
-                name = raw.decode(say("grade.zip-names"), errors="replace")
-                with suppress(UnicodeError):
+                with suppress(UnicodeError):  # the last that works counts
+                    raw = name.encode("cp437")
+                    name = raw.decode(say("grade.zip-names"), errors="replace")
                     name = raw.decode("utf-8")
             *folders, last = re.split(r"[/\\]", name)
             parts = [*above, *(f for f in folders if f.strip(".")), last]

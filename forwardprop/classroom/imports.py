@@ -37,19 +37,27 @@ def prepare(register: Register, title: str) -> None:
         title = book.column.title
         if total := re.search(TOTALS, title):
             raise InputError(say("grade.dropped", title=title, words=total[0]))
-    cells = register.by_cell()
-    for cell, own in cells.items():
-        if book and not isinstance(cell, Person) and not own[0].owner.platform:
-            for person in book.named_in(own[0].folders):
-                values = {"stranger": own[0].title, "name": person.name}
-                # After an earlier run has said so, new work settles it.
-                is_new = say("review.other-copy", **values) not in own[0].doubts
-                for student in own + cells.get(person, []) if is_new else []:
-                    student.doubt("other-copy", **values)
+    if book:
+        doubt_copies(register, book)
+    for cell, own in register.by_cell().items():
         if len(own) > 1 and (isinstance(cell, Person) or own[0].owner.id):
             names = "; ".join(student.title for student in own)
             for student in own:
                 student.doubt("same-person", names=names)
+
+
+def doubt_copies(register: Register, book: Gradebook) -> None:
+    """Work that matches nobody may be a second copy of somebody's work."""
+    cells = register.by_cell()
+    for stranger in register.students:
+        if stranger.owner.platform or book.people_for(stranger.owner):
+            continue
+        for person in book.named_in(stranger.folders):
+            values = {"stranger": stranger.title, "name": person.name}
+            # If an earlier run has said so, the student's new work settles it.
+            if say("review.other-copy", **values) not in stranger.doubts:
+                for student in stranger, *cells.get(person, []):
+                    student.doubt("other-copy", **values)
 
 
 def rows_for(register: Register, book: Gradebook, comments: bool) -> Rows:

@@ -54,11 +54,8 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
     elif PYTHON_2.search(program.files[place.file].text):
         reason = "python-2"
     elif stop.stop == "syntax":
-        reason = (
-            "newer-python"
-            if may_be_newer(f"{stop.text} {place.code}")
-            else None
-        )
+        is_newer = may_be_newer(f"{stop.text} {place.code}")
+        reason = "newer-python" if is_newer else None
     elif faked:
         reason, name = "module", faked[0].split(".")[0]
     elif stop.stop in ("lines", "time", "prints", "memory", "crash"):

@@ -71,7 +71,7 @@ class Surroundings(Program):
         self.is_table_cut = self.lacks_files = False
         # Whether a loop was ended early before the first statement failed.
         self.was_cut: bool | None = None
-        self.was_early = False  # that was before any layer
+        self.was_early = False  # that statement failed before any layer ran
         self.typed = False  # it uses a made-up answer before its first stop
         self.removed: set[str] = set()
         self.moved: set[str] = set()  # see `nearby`

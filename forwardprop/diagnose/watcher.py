@@ -27,7 +27,7 @@ PRODUCT = re.compile(r"\S\s*@|\b(dot|matmul|outer)\(")
 COURSE = re.compile(
     r"theta_?[12]|thetas|nn_?(params|cost)|num_labels|ex4d", re.I
 )
-LAYOUT = "bias-missing", "bias-last"
+LAYOUT = "bias-missing", "bias-last"  # mistakes only by the course's layout
 NEEDS_ROWS = "ValueError", "IndexError", "KeyError", "ZeroDivisionError"
 
 

@@ -30,13 +30,14 @@ def message(result: Result) -> str:
 
 def explanation(findings: list[Finding], engine: str, function: str) -> str:
     """Each finding in turn, and then what the code printed."""
-    blocks, shown, printed, listed = [], None, "", None
+    blocks, shown, printed, listed = [], None, "", list[str]()
     for finding in findings:
         lines = [wrap(summary(finding, engine))]
         lines += crash_lines(finding.crash) if finding.crash else []
-        is_same = listed == (listed := sorted(suspect_lines(finding)))
-        same = [say("finding.same-lines")] if listed else []
-        lines += same if is_same else suspect_lines(finding)
+        suspects = suspect_lines(finding)
+        is_same = suspects and suspects == listed
+        lines += [say("finding.same-lines")] if is_same else suspects
+        listed = suspects
         if finding.equation:
             lines.append(equation(engine, finding.equation))
         example = None if finding.mistake == "syntax-error" else finding.example
@@ -157,10 +158,9 @@ def notes(result: Result) -> list[str]:
     found = [say("note.overflow")] if result.overflows else []
     for outcome in result.skipped[:3]:
         place, error, text = outcome.places[0], outcome.error, outcome.text
-        why = (
-            say("crash.kind.typing") if error == "EOFError" else cause(outcome)
-        )
-        why = why or say("note.raised", error=error, text=text)
+        why = cause(outcome) or say("note.raised", error=error, text=text)
+        if error == "EOFError" and not text:
+            why = say("crash.kind.typing")
         facts = {"file": place.file, "place": where(place), "why": why}
         found.append(say("note.skipped", **facts))
     return found
