@@ -134,8 +134,10 @@ class Gradebook:
             self.spellings[letters(group) or group].append(group)
 
     def named_in(self, path: str) -> list[Person]:
-        """Those whose login is in it, as in `late/ann (1)`. A number can mean
-        anything, so a platform's id counts only as a folder's whole name."""
+        """The people whose login is in the path, as in `late/ann (1)`.
+
+        A number can mean anything, so an id must be a folder's whole name.
+        """
         path, alone = path.casefold(), r"(?<![^\W_]){}(?![^\W_])"
         return [
             person

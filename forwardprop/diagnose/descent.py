@@ -113,7 +113,8 @@ def check_updates(training: Training, proofs: dict[Part, Proof]) -> None:
     for part, (fit, _) in proofs.items():
         if fit.rate > 0:
             raise wrong_update(training, part, proofs, "step-uphill")
-        # Nesterov's weights come from other ones, so only biases are tested.
+        # Nesterov's method gives the forward pass a moved copy of the weights.
+        # So only a bias is tested, and only if its layer's weights are clear.
         weights = proofs.get(Part(part.layer, False))
         is_odd = np.isnan(fit.rate) and weights and weights.is_clear
         is_dropped = is_odd and drops_old(step, part)
@@ -133,9 +134,9 @@ def check_updates(training: Training, proofs: dict[Part, Proof]) -> None:
 def drops_old(step: Step, part: Part) -> bool:
     """Do the old numbers reach the new ones only through the forward pass?"""
     old = {event.maker for event in part.sources(step.runs[0])}
-    forward = set().union(*(run.right for run in step.runs))
-    behind = causes(step.results(part), ends=forward)
-    is_plain = not any(e.name in UNEVEN for e in step.work(step.results(part)))
+    results = step.results(part)
+    behind = causes(results, ends=step.forward)
+    is_plain = not any(event.name in UNEVEN for event in step.work(results))
     return bool(old) and is_plain and old.isdisjoint(behind)
 
 

@@ -45,10 +45,13 @@ def check_pass(run: Pass) -> None:
 
 def check_recurrence(run: Pass) -> None:
     """Do the first layer's units go through its own weights again?"""
+    if len(run.layers) < 2:
+        return
+    units = run.layers[1].a.flat[:20]
+    if not (units % 1).any():  # whole numbers could be found anywhere
+        return
     own = {e.stack: e for e in run.layers[0].sums.events if e.name == "dot"}
-    units = run.layers[:2][-1].a.flat[:20]
-    is_telling = len(run.layers) > 1 and (units % 1).any()
-    for event in run.later[:2000] if is_telling else []:
+    for event in run.later[:2000]:
         if event.stack in own:
             pairs = zip(event.inputs, own[event.stack].inputs)
             new = [x for x, old in pairs if not np.array_equal(x, old)]

@@ -57,6 +57,11 @@ class Step:
     def examples(self) -> int:
         return sum(len(run.layers[0].a) for run in self.runs)
 
+    @property
+    def forward(self) -> set[Event]:
+        """The events of its forward passes."""
+        return set().union(*(run.right for run in self.runs))
+
     def follows(self, last: "Step") -> bool:
         """Is it the next step of the same training, with ordinary numbers?"""
         is_mild = all(abs(run.layers[-1].z).max() < STEEP for run in self.runs)
@@ -127,8 +132,7 @@ class Step:
 
     def work(self, results: list[Event]) -> list[Event]:
         """All that lies between the forward passes and these results."""
-        start = self.runs[0].start
-        forward = set().union(*(run.right for run in self.runs))
+        start, forward = self.runs[0].start, self.forward
         between = causes(results, start, forward)
         starts = forward.union(
             *(again(x, between) for x in self.runs[0].layers)

@@ -128,7 +128,7 @@ def explain_stops(
     for stop in unreadable or stops:
         place, reason = stop.places[-1], obstacle(stop, program)
         source = program.files[place.file]
-        script, where = script_of(source), excerpts.where(place)
+        script = script_of(source)
         if reason and is_whole:
             evidence.remarks += [(script, reason)] * (stop is stops[0])
             if ENDINGS.match(stop.error):
@@ -148,7 +148,7 @@ def explain_stops(
         elif stop.needed:
             continue
         elif comes_again(stop, program) or not evidence.networks:
-            text = stop.text or stop.error
+            where, text = excerpts.where(place), stop.text or stop.error
             reason = say("diagnose.stop.unclear", place=where, text=text)
             evidence.doubts.append((script, reason))
             evidence.unsure.add(written_at(place, source))

@@ -47,8 +47,8 @@ def weighted_sums(events: list[Event]) -> list[Sums]:
             is_bias = event in bent and event.parents[-1].summed < event.summed
             is_bias &= len(parts) == 1  # softmax takes the largest sum away
             is_minus = event.name == "sub" or event.parents[0].name == "neg"
-            is_term = event.mark.place == line and event.result.size == 1
-            if not is_minus or is_term or is_bias:
+            is_inside = event.mark.place == line and event.result.size == 1
+            if not is_minus or is_inside or is_bias:
                 terms = [e for p in parts for e in growing.pop(p, [])]
                 growing[event] = [*terms, event]
     found = filter(None, map(as_sums, growing.values()))

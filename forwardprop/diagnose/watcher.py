@@ -27,7 +27,8 @@ PRODUCT = re.compile(r"\S\s*@|\b(dot|matmul|outer)\(")
 COURSE = re.compile(
     r"theta_?[12]|thetas|nn_?(params|cost)|num_labels|ex4d", re.I
 )
-LAYOUT = "bias-missing", "bias-last"  # mistakes only by the course's layout
+# These are mistakes only if the bias is in column 0, as it is in the course.
+LAYOUT = "bias-missing", "bias-last"
 NEEDS_ROWS = "ValueError", "IndexError", "KeyError", "ZeroDivisionError"
 
 
