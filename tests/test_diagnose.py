@@ -174,6 +174,12 @@ VARIANTS = {
     "python-2": ("flat.py", ["print(out)", "print out"], "not-run"),
     "removed-from-numpy": ("flat.py", ["[0]])", "[0]], np.float)"], "right"),
     "unknown-activation": ("layers.py", ["np.tanh", "np.sin"], "not-run"),
+    "momentum-grows-in-two-steps": (
+        "flat.py",
+        ["for _ in range(60000)", "v = 0\nfor _ in range(3)", "first += inp"]
+        + ["v = 1.5 * v + inp", "print(out)", "    first += v"],
+        "not-run",
+    ),
     "update-is-lost": ("flat.py", ["first +=", "other ="], "not-run"),
     "update-goes-to-another-name": (
         "flat.py",
@@ -368,6 +374,13 @@ HIDDEN_FAULTS = {
         *["(12, 3)", "(12, 5)", "(3, 5)", "(5, 5)", "X.T @ e", "e.T @ X"]
     ],
     "adam-with-no-root": [*ADAM, "np.sqrt(mean)", "(mean)"],
+    "adam-with-no-root-in-one-step": [
+        *ADAM,
+        "500",
+        "2",
+        "np.sqrt(mean)",
+        "(mean)",
+    ],
     "adam-with-another-share": [*ADAM, "(1 - 0.999) *", "(1 - 0.9) *"],
     "adam-with-another-correction": [*ADAM, "0.999 **", "0.9 **"],
     "a-gradient-is-replaced": [
@@ -383,6 +396,22 @@ HIDDEN_FAULTS = {
         *["    e = back * slope(a)", "    e = hidden(d, a)", "old = ["],
         "def hidden(d, a):\n    return d @ V.T * slope(a)\nold = [",
         *["    e = hidden(d, a)", "    e = hidden(h, a)"],
+    ],
+    "a-slope-behind-np-vectorize": [
+        *[
+            "old = [",
+            "slope = np.vectorize(slope)\nold = [",
+            "1 - a**2",
+            "1 - a",
+        ]
+    ],
+    "a-line-picks-other-weights": [
+        *["old = [", "U = np.random.randn(5, 1)\nold = [", "    back = d @ V"],
+        *["    above = V\n    back = d @ above", "above = V", "above = U"],
+    ],
+    "the-owner-of-a-method-has-the-wrong-shape": [
+        *["X.T @ e", "S.x.dot(e)", "old = [", "class S: pass\n$\nold = ["],
+        *["$", "S.x = X * 1"],
     ],
     "bias-is-subtracted": ["W + b", "W - b"],
     "bias-is-trained-but-unused": ["z = X @ W + b", "z = X @ W"],
@@ -448,6 +477,15 @@ old = [""",
         "    a, h =",
         "    k = np.random.permutation(12); X, y = X[k], y[k]\n    a, h =",
     ],
+    "shuffled-in-place-with-one-seed": [
+        "    a, h =",
+        "    for x in X, y: np.random.default_rng(turn).shuffle(x)\n    a, h =",
+    ],
+    "shuffled-before-the-split": [
+        *["old = [", "np.random.shuffle(D := np.c_[X, y])\n$\nold = ["],
+        *["$", "X, y = D[:, :3], D[:, 3:]"],
+    ],
+    "shows-some-examples": ["old = [", "X[np.random.choice(12, 6)]\nold = ["],
     "stores-into-an-array-with-no-axes": [
         "old = [",
         "for x in np.nditer(b, op_flags=['readwrite']): x[...] = 0\nold = [",
@@ -505,6 +543,18 @@ UNPROVED = {
         *["= forward(X)", "= forward(X[k])", "X.T @", "X[k].T @"],
         *["0, 0, 0, 0", "W, b, V, c", "p -= ", "old[n] = old[n] - "],
     ],
+    "a-new-pass-before-each-layers-update": [
+        *[
+            "    for n, p in enumerate([W, b, V, c]):",
+            "    for n in [turn % 2]:",
+        ],
+        *["g = found[n]", "[W, V][n][...] -= 0.1 * found[2 * n]"],
+        *["p -= 0.1 * g", "[b, c][n][...] -= 0.1 * found[2 * n + 1]"],
+    ],
+    "only-the-biases-move-after-each-pass": [
+        *["0, 0, 0, 0", "np.zeros((3, 5)), 0, np.zeros((5, 1)), 0"],
+        *["p -= 0.1 * g", "if n % 2: p -= 0.1 * g\n        else: old[n] += g"],
+    ],
     "noisy-update": ["0.1 * g", "0.1 * g + np.random.randn(*g.shape) / 99"],
     "predicts-with-no-activation": [
         "0.1 * g\n",
@@ -528,6 +578,24 @@ UNPROVED = {
     "only-the-inputs-are-shuffled": [
         "    a, h =",
         "    X = X[np.random.permutation(12)]\n    a, h =",
+    ],
+    "only-the-inputs-are-shuffled-in-place": [
+        *["    a, h =", "    np.random.shuffle(X)\n    a, h ="]
+    ],
+    "a-batch-gets-the-first-labels": [
+        *["    a, h =", "    k = np.random.randint(12, size=5)\n    a, h ="],
+        *[
+            "= forward(X)",
+            "= forward(X[k])",
+            "X.T @",
+            "X[k].T @",
+            "h - y",
+            "h - y[:5]",
+        ],
+    ],
+    "a-loss-leaves-its-logs-out": [
+        *["    d = m", "    logs = np.log(h)\n    loss = np.sum(h)\n    d = m"],
+        *[" * h * (1 - h)", ""],
     ],
     "the-mean-is-squared": [
         *["old = [", "def loss(miss): return np.mean(miss) ** 2\nold = ["],
@@ -623,6 +691,11 @@ def test_a_module_may_import_a_name_from_its_package():
     project = collect(Path("own.py"))
     evidence = Watcher(project.sources, project.imports).diagnose("own.py")
     assert report.verdict(evidence) == "right" and not evidence.remarks
+
+
+def test_a_network_in_a_module_that_is_not_found():
+    found = Diagnosed("from nets import Net\nNet(2, 3).train()")
+    assert found.verdict == "not-run" and "the module nets" in found.text
 
 
 def test_a_message_calls_a_helper_by_its_files_name():
@@ -1298,6 +1371,18 @@ print(first @ np.random.randn(3, 2) + np.ones(2))
 """
 
 
+def test_sums_that_are_multiplied_by_zeros_are_no_dropout():
+    zeros = "+ np.arange(3) * -1.0", "* np.zeros(3)", " + np.ones(2)", ""
+    found = Diagnosed(changed(LAYERS_ALONE, *zeros))
+    assert "none of the activations" in found.text
+
+
+def test_a_bias_is_replaced_by_its_step_behind_a_slope_with_a_power():
+    code = changed(program("layers.py"), "self.b -=", "self.b =")
+    code = changed(code, "Full(7, 1)]", "Full(7, 1), Tanh()]")
+    assert Diagnosed(code).mistakes == ["update-weights"]
+
+
 def test_layers_need_no_activation_if_the_program_has_none():
     assert Diagnosed(LAYERS_ALONE).verdict == "right"
     unused = "def relu(z):\n    return np.maximum(z, 0)\n"
@@ -1410,6 +1495,17 @@ for step in range(999):
 """
     assert Diagnosed(code).verdict == "right"
     assert 7 in Diagnosed(changed(code, "a**2", "a")).lines
+
+
+def test_the_terms_of_a_sum_may_have_their_own_lines():
+    apart = "out = u * left\n    out += v * right\n    out += d"
+    code = changed(NUMBERS, "out = u * left + v * right + d", apart)
+    assert Diagnosed(code).verdict == "right"
+
+
+def test_a_missing_import_blames_no_line_that_sets_another_name():
+    code = "x = np.ones(3)\ntraining_inputs = 1\ntraining_inputs = 2"
+    assert Diagnosed(code).lines == [1]
 
 
 def test_relu_may_be_pythons_own_max():

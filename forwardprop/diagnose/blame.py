@@ -143,21 +143,16 @@ def wrong_gradient(
     is_proved = other and other.is_clear
     if not mistake and (is_proved or has_error and not is_changed):
         suspects = ranked(without(work, done) or work) + has_error[:-4:-1]
-        suspects += shared_bias(training.run, part)
+        suspects += [layer.last] * part.is_bias  # it may add another bias
         return Fault("gradient", l + 1, None, suspects + loops_of(suspects))
     suspects = error_suspects(training, l, method, before, mistake) or work
     is_output = layer is training.run.layers[-1]
     name = "output-error" if is_output else "hidden-error"
-    return Fault(name, l + 2, mistake, with_callers(suspects, layer, mistake))
-
-
-def shared_bias(run: Pass, part: Part) -> list[Event]:
-    """The sums that use the part, if it is the bias of more than one layer."""
-    made = {event.maker for event in part.sources(run)}
-    users = [
-        x.last for x in run.layers if made & {e.maker for e in x.sums.bias}
-    ]
-    return users if len(users) > 1 else []
+    # A line such as `w = weights[l]` may pick the wrong numbers to work with.
+    late = causes(suspects, training.run.layers[-1].last.time)
+    picks = [e for e in late if e.name == "keep" and e.summed < 0]
+    lines = with_callers(suspects, layer, mistake) + ([] if mistake else picks)
+    return Fault(name, l + 2, mistake, lines)
 
 
 def untouched(training: Training, part: Part, method: Method) -> Exception:
@@ -173,7 +168,7 @@ def untouched(training: Training, part: Part, method: Method) -> Exception:
     G = np.atleast_2d(training.wanted(part, method)[0])
     held = holding(step.after, G)
     used = effects(held, step.after)
-    updates = [*filter(is_update, used)]
+    updates = [*filter(moves_weights, used)]
     if updates:
         return Fault("update", part.layer + 1, "not-stored", updates[:1])
     if made and held and G.size > 1:  # its update runs, with other numbers
@@ -181,11 +176,10 @@ def untouched(training: Training, part: Part, method: Method) -> Exception:
         return Fault("update", part.layer + 1, "gradient-lost", suspects)
     loops = [e for e in run.later if e.name == "turns" and e.time > end]
     loops = [e for e in loops if e.result < len(run.layers)]
-    if (
-        loops
-        and not part.is_bias
-        and any(map(np.any, map(step.change, step.parts)))
-    ):
+    # Some programs make a new pass before they update each layer.
+    moves = [np.any(each.change(part)) for each in training.steps]
+    is_whole_turn = len(moves) > 1 or step.following.kind == run.kind
+    if loops and is_whole_turn and not (any(moves) or part.is_bias):
         return Fault("update", None, "loop-bound", loops)
     return Doubt("unchanged", run.layers[part.layer].first)
 
@@ -194,6 +188,11 @@ def is_update(event: Event) -> bool:
     """Is a step added to numbers that no activation has had a part in?"""
     has_two = event.name in ("add", "sub") and len(event.parents) > 1
     return has_two and event.parents[0].maker.bent < 0
+
+
+def moves_weights(update: Event) -> bool:
+    """A total of gradients is updated too, but it starts from 0."""
+    return is_update(update) and bool((update.inputs[0] % 1).any())
 
 
 def without(events: list[Event], others: Iterable[Event]) -> list[Event]:

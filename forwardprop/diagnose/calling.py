@@ -121,7 +121,9 @@ def explained(
 ) -> Evidence:
     stop, why = failure.stop, obstacle(failure.stop, program)
     if failure.is_own and not why:
-        return Evidence(faults=[(function, crash_with(stop, failure.behind))])
+        source = program.files[stop.places[-1].file]
+        finding = crash_with(stop, failure.behind, source)
+        return Evidence(faults=[(function, finding)])
     place = excerpts.where(stop.places[-1])
     reason = why or say("diagnose.stop.call", place=place, text=stop.text)
     return Evidence(doubts=[(function, reason)])

@@ -79,7 +79,7 @@ def activation(z: Array, a: Array, dropout: bool = False) -> Activation | None:
     if z.flat[lowest] < 0 < leak < 0.5:
         curves["leaky ReLU"] = lambda z: np.maximum(z, leak * z)
     found = [Activation(name, curve) for name, curve in curves.items()]
-    for g in found[1:] if dropout else []:
+    for g in found[1:] if dropout and a.any() else []:
         value = g.curve(z)
         kept = ((a != 0) | (value == 0)) * abs(a.flat[top] / value.flat[top])
         found.append(g._replace(kept=kept))

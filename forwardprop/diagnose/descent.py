@@ -10,6 +10,7 @@ from .blame import (
     holding,
     is_update,
     mistake_in,
+    moves_weights,
     without,
     wrong_gradient,
     wrong_update,
@@ -19,7 +20,7 @@ from .evidence import Doubt, Evidence, Fault
 from .gradients import EXACT, Method, errors
 from .squares import check_adam
 from .steps import Part, Step
-from .training import UNEVEN, Proof, Training
+from .training import Proof, Training
 
 
 def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
@@ -37,7 +38,6 @@ def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
     for part in set(training.parts) - set(proofs):
         raise Doubt("unproved", training.run.layers[part.layer].first)
     check_loss(training, method, course)
-    check_pairs(steps)
 
     evidence.trained = True
     evidence.approve(e for proof in proofs.values() for e in proof.events)
@@ -134,10 +134,8 @@ def check_updates(training: Training, proofs: dict[Part, Proof]) -> None:
 def drops_old(step: Step, part: Part) -> bool:
     """Do the old numbers reach the new ones only through the forward pass?"""
     old = {event.maker for event in part.sources(step.runs[0])}
-    results = step.results(part)
-    behind = causes(results, ends=step.forward)
-    is_plain = not any(event.name in UNEVEN for event in step.work(results))
-    return bool(old) and is_plain and old.isdisjoint(behind)
+    behind = causes(step.results(part), ends=step.forward)
+    return bool(old) and old.isdisjoint(behind)
 
 
 def check_stored(step: Step, part: Part, is_lost: bool) -> None:
@@ -189,9 +187,8 @@ def check_unused(
             raise Fault("weighted-input", l + 2, "bias-missing", [layer.first])
         if training.frozen and is_summed:  # so they were meant to be trained
             raise Doubt("unchanged", layer.last)
-    for event in updates if step.following else []:
-        if (event.inputs[0] % 1).any():  # a total would start from 0
-            raise Doubt("unused", event)
+    for event in filter(moves_weights, updates) if step.following else []:
+        raise Doubt("unused", event)
 
 
 def check_loss(training: Training, method: Method, course: bool) -> None:
@@ -208,19 +205,3 @@ def check_loss(training: Training, method: Method, course: bool) -> None:
         suspects = [e for e in effects(miss, work) if e.name == "mul"][:1]
         number, mistake = len(run.layers) + 1, "derivative-at-output"
         raise Fault("output-error", number, mistake, suspects + miss[:1])
-
-
-def check_pairs(steps: list[Step]) -> None:
-    """Does an example that comes again have the same class as before?"""
-    classes: dict[bytes, bytes] = {}
-    agreements = []
-    for run in (run for step in steps for run in step.runs):
-        rows, t = [row.tobytes() for row in run.layers[0].a[:2000]], run.targets
-        # Data with equal rows may give them different classes.
-        if t is None or (t % 1).any() or len(set(rows)) < max(len(rows), 4):
-            return
-        for row, target in zip(rows, map(np.ndarray.tobytes, t)):
-            agreements += [classes[row] == target] if row in classes else []
-            classes[row] = target
-    if agreements.count(False) > max(1, len(agreements) / 5):
-        raise Doubt("pairs", steps[0].runs[0].layers[0].first)

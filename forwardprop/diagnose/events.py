@@ -79,7 +79,10 @@ def first_with(event: Event, fits: Callable[[Any], object]) -> Event:
 def sized(operands: list[Event]) -> list[Event]:
     """What made some arrays, gave each its shape, and a size of its own."""
     sizes = [size for each in operands for size in set(each.result.shape)]
-    found = [event.maker for event in operands]
+    makers = [event.maker for event in operands]
+    found = makers + [
+        e for e in causes(operands, 0, makers) if e.name == "keep"
+    ]
     for event in operands:
         shape = event.result.shape
         found.append(first_with(event, shape.__eq__))

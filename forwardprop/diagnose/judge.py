@@ -61,6 +61,8 @@ class Judge:
         for steps in self.loops.values():
             with evidence.checking():
                 check_descent(steps, evidence, self.course)
+                for step in steps:
+                    self.tape.shuffles.check(step.runs[0])
             if evidence.faults:  # the other loops are likely to share it
                 break
         for runs in self.kinds.values():
@@ -102,7 +104,6 @@ class Judge:
             results.check_targets(run)
             results.check_threshold(run, [run, *self.trained(run)][-1])
             evidence.approve(results.check_cost(run, self.tape.events))
-            results.check_squares(run)
         with evidence.checking():
             if not self.loops:
                 untrained.check_alone(runs, self.tape, self.course)

@@ -17,20 +17,20 @@ ENOUGH = 6  # entries, so that three factors do not fit them by luck
 
 def check_adam(training: Training, part: Part) -> None:
     size = part.of(training.run).size
-    works = [update_in(step, part) for step in training.steps[:2]]
-    squares = [[e for e in work if is_square(e, size)] for work in works]
-    if len(works) < 2 or not all(squares) or size < ENOUGH:
-        return
-    later = [effects(own, work) for own, work in zip(squares, works)]
-    s1, s2 = (own[0].result for own in squares)
-    for event in later[0]:
-        if event.name == "div" and shares(event.inputs[-1], s1) is not None:
-            lines = later[0][::-1]
-            raise Fault("update", part.layer + 1, "root-missing", lines)
-    roots = [[e for e in own if e.name in ROOTS] for own in later]
-    if all(roots) and has_two_betas(s1, s2, *(r[0].inputs[0] for r in roots)):
-        lines = [event for event in later[0] if event.time < roots[0][0].time]
-        raise Fault("update", part.layer + 1, "betas-mixed", lines[::-1])
+    squares, roots = [], []  # of the first two steps
+    for step in training.steps[:2] if size >= ENOUGH else []:
+        work = update_in(step, part)
+        if not (own := [event for event in work if is_square(event, size)]):
+            return
+        squares.append(own[0].result)
+        later = effects(own, work)
+        roots += [event for event in later if event.name in ROOTS][:1]
+        divisors = [event.inputs[-1] for event in later if event.name == "div"]
+        if any(shares(x, *squares) is not None for x in divisors):
+            raise Fault("update", part.layer + 1, "root-missing", later[::-1])
+        if roots[1:] and has_two_betas(*squares, *(e.inputs[0] for e in roots)):
+            lines = [event for event in later if event.time < roots[1].time]
+            raise Fault("update", part.layer + 1, "betas-mixed", lines[::-1])
 
 
 def update_in(step: Step, part: Part) -> list[Event]:

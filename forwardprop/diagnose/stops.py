@@ -6,12 +6,11 @@ from typing import NamedTuple
 from ..faults.crashes import crash_finding
 from ..faults.findings import Finding
 from ..messages import excerpts, say
-from ..running.imports import PLOTTING, within
 from ..running.outcome import Outcome
 from ..running.source import Place, Source, may_be_newer
 from ..running.statements import definitions
 from .evidence import SCRIPT, Evidence, Function, Mark, script_of
-from .names import MISSING, may_be_set
+from .names import MISSING, may_be_set, setting
 from .surroundings import Surroundings
 
 PYTHON_2 = re.compile(
@@ -40,8 +39,7 @@ TOO_EARLY = re.compile(
 
 def obstacle(stop: Outcome, program: Surroundings) -> str | None:
     """Why a statement could not run, if that is no fault of the program."""
-    place, shown = stop.places[-1], [*PLOTTING, "IPython"]
-    faked = sorted(n for n in program.faked.values() if not within(n, shown))
+    place = stop.places[-1]
     draws = place in program.faked or "Fake" in stop.text
     unknown = MISSING.search(stop.text)
     if unknown and PLOT_STAR.search(program.text):
@@ -56,8 +54,8 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
     elif stop.stop == "syntax":
         is_newer = may_be_newer(f"{stop.text} {place.code}")
         reason = "newer-python" if is_newer else None
-    elif faked:
-        reason, name = "module", faked[0].split(".")[0]
+    elif faked := program.modules_not_run():
+        reason, name = "module", faked[0]
     elif stop.stop in ("lines", "time", "prints", "memory", "crash"):
         reason = "limit"
     elif is_outdated(stop.text, program.text):
@@ -142,7 +140,7 @@ def explain_stops(
             # A step that broke off proves little.
             evidence.faults = [f for f in evidence.faults if f[1].mistake]
             evidence.doubts = evidence.doubts if evidence.trained else []
-            finding = crash_with(stop, first.behind)
+            finding = crash_with(stop, first.behind, source)
             function = written_at(finding.places[0], source)
             evidence.faults.append((function, finding))
         elif stop.needed:
@@ -155,10 +153,15 @@ def explain_stops(
         return
 
 
-def crash_with(stop: Outcome, behind: dict[str, list[Mark]]) -> Finding:
+def crash_with(
+    stop: Outcome, behind: dict[str, list[Mark]], source: Source
+) -> Finding:
     """The finding for a crash, with the lines that shaped its arrays."""
     finding = crash_finding(stop.crash)
     places = finding.places + [m.place for m in behind.get(stop.text, [])]
+    # Another line may have set a similar name by mistake.
+    line = source.line_of(stop.places[-1])
+    places += map(source.place, setting(stop.crash.near, line, source))
     # A caller may have taken the wrong object, such as the wrong layer.
     for caller in stop.crash.frames[:-1] if stop.text in behind else []:
         call = caller.place.code[slice(*caller.span)]

@@ -39,21 +39,31 @@ def weighted_sums(events: list[Event]) -> list[Sums]:
         elif event in bent and (negated := negated_sum(event, growing)):
             growing[event] = [*growing.pop(negated), event.parents[0], event]
         elif parts and event.name in ("add", "sum", "sub"):
-            # A bias was last made by a sum too, but on another line.
-            line = max((growing[p][0] for p in parts), key=time_of).mark.place
-            parts = [p for p in parts if growing[p][0].mark.place == line]
+            newest = max((growing[p][0] for p in parts), key=time_of)
+            parts = [p for p in parts if leads_to(growing[p][0], newest)]
             # Some books take a threshold away before the activation. Any other
             # minus outside a sum of single numbers takes the targets away.
             is_bias = event in bent and event.parents[-1].summed < event.summed
             is_bias &= len(parts) == 1  # softmax takes the largest sum away
             is_minus = event.name == "sub" or event.parents[0].name == "neg"
-            is_inside = event.mark.place == line and event.result.size == 1
+            is_inside = (
+                event.mark.place == newest.mark.place and event.result.size == 1
+            )
             if not is_minus or is_inside or is_bias:
                 terms = [e for p in parts for e in growing.pop(p, [])]
                 growing[event] = [*terms, event]
     found = filter(None, map(as_sums, growing.values()))
     by_time = sorted(found, key=lambda sums: sums.events[0].time)
     return joined(joined(by_time))  # the units, and then the examples
+
+
+def leads_to(term: Event, newest: Event) -> bool:
+    """Are two products terms of one sum? A bias was last made by a product
+    too, but that came from the outputs, further down or in another function."""
+    one, other = term.mark, newest.mark
+    is_above = one.function == other.function and one.place < other.place
+    is_number = term.name == newest.name == "mul"
+    return one.place == other.place or is_above and is_number
 
 
 def negated_sum(event: Event, sums: Container[Event]) -> Event | None:

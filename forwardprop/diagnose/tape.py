@@ -7,6 +7,7 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from types import GeneratorType
 from typing import Any
@@ -20,6 +21,7 @@ from ..running.limits import Stop
 from .events import BENDS, MOVES, TESTS, Event, sized
 from .evidence import Mark
 from .routine import Routine
+from .shuffles import Shuffles
 
 PER_EVENT = 500  # so many numbers in an array are as much work as one event
 TURN_WORK = 750  # events
@@ -80,7 +82,7 @@ class Tape:
         self.entries: dict[tuple[int, float], list[Event]] = {}
         self.alive: list[Any] = []  # so that Python gives no address out twice
         self.work, self.room, self.cuts = 0.0, MAX_WORK, 0
-        self.routine = Routine()
+        self.routine, self.shuffles = Routine(), Shuffles()
         self.has_sums = False
         self.last_dot = -1  # when the last matrix product was made
         self.last_pass = -1  # when a sum last set out for another layer
@@ -102,18 +104,18 @@ class Tape:
             return [whole, own] if own.name in MOVES else [whole]
         return [*filter(None, [own or whole])]
 
-    def attempt(self, function: Any, args: Any, /, **named: Any) -> Any:
+    def attempt(self, operands: Any, call: Callable[[], Any]) -> Any:
         try:
-            return function(*args, **named)
+            return call()
         except ValueError as error:
-            marks = [event.mark for event in sized(self.sources(args))]
+            marks = [event.mark for event in sized(self.sources(operands))]
             self.failed.setdefault(text_of(error), marks)
             raise
 
     def operate(self, mark: int, name: str, *args: Any) -> Any:
         in_place = name[0] == "i" and isinstance(args[0], np.ndarray)
         before = snapshot(args[0]) if in_place else None
-        result = self.attempt(getattr(operator, name), args)
+        result = self.attempt(args, partial(getattr(operator, name), *args))
         if name in TESTS and isinstance(args[0], float):
             self.tested = [event.maker for event in self.sources(args[0])]
         if name == "mul" and isinstance(result, np.matrix):
@@ -135,7 +137,10 @@ class Tape:
         before = snapshot(given[0]) if is_changed else None
         outside, self.stack = self.stack, (*self.stack, self.marks[mark])
         try:
-            result = self.attempt(f, args, **named)
+            result = self.attempt(given, partial(f, *args, **named))
+            if name == "each" and len(self.events) > start:  # on its own line
+                inside = self.marks.index(self.events[-1].mark)
+                result = self.note(inside, name, given, result)
         finally:
             self.stack = outside
         first = result[0] if type(result) is tuple and result else result
@@ -162,6 +167,8 @@ class Tape:
             return part
         if whole is np.c_ or whole is np.r_:
             return self.note(mark, "concatenate", [index], part)
+        if is_array(part):
+            self.shuffles.add(self.marks[mark], index, part)
         if not isinstance(whole, np.ndarray) or whole.dtype == object:
             return part
         if not isinstance(part, float) and root(part) != root(whole):
@@ -186,7 +193,7 @@ class Tape:
             value = self.note(mark, "item", [value], value.item())  # old numpy
         is_costly = is_one and whole_of(whole).size > SMALL
         before = None if is_costly else snapshot(whole)
-        self.attempt(operator.setitem, (whole, index, value))
+        self.attempt([whole, value], partial(whole.__setitem__, index, value))
         if is_one:
             entry = whole[index].item()
             self.entries[root(whole), entry] = self.sources(value)

@@ -91,7 +91,8 @@ class Training:
         if changes is None:
             works = [self.first.after]
         else:
-            past = [earlier(changes), earlier(G)]
+            # In two steps, the last change and the last gradient look alike.
+            past = [earlier(changes), earlier(G)][: len(G) - 1]
             past = past if not like or like.momentum else []
             if found := fit(changes, G, decayed, past):
                 return Proof(found, works[0])

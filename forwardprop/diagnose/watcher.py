@@ -15,7 +15,6 @@ from .calling import call_alone
 from .course import IN_FILES
 from .evidence import SCRIPT, Evidence, Function, script_of
 from .judge import Judge
-from .names import mistyped
 from .network import PassFinder
 from .returned import check_thetas
 from .start import check_start, ordinary_sizes
@@ -82,10 +81,10 @@ class Watcher(Surroundings):
             if stack is None or stack in trained:
                 evidence.add(start)
         explain_stops(first, self, evidence)
-        for _, finding in evidence.faults[:1]:
-            more = mistyped(finding, self.files[finding.places[0].file])
-            finding.places = list(dict.fromkeys(finding.places + more))
         script = script_of(self.sources[file])
+        is_silent = not (evidence.networks or evidence.doubts or first.stops)
+        for name in self.modules_not_run()[:1] if is_silent else []:
+            evidence.remark(script, "stop.module", name=name)
         for name in sorted(self.removed):
             evidence.remark(script, "remark.removed", name=name)
         for name in sorted(self.moved):
