@@ -430,18 +430,23 @@ share = accuracy(p, y)"""
     assert mark("scalar.accuracy", code).findings[0].lines == [2]
 
 
-def test_with_no_mend_right_values_clear_the_lines_behind_them():
+def test_with_no_mend_the_lines_are_those_of_the_failing_function():
     slope = "* a[l] * (1 - a[l])"
     code = edited(MATRICES, slope, "* np.cos(a[l]) ** 3")
-    code = edited(
-        code,
-        "    T = np.eye(thetas[-1].shape[0])",
-        "    K = len(thetas[-1])\n    T = np.eye(K)",
-    )
     lines = code.splitlines()
+    header = lines.index("def gradients(thetas, X, y, lam):") + 1
     (finding,) = mark("vectorized.gradients", code).findings
     assert not finding.mends and len(lines) - 1 in finding.lines
-    assert lines.index("    K = len(thetas[-1])") + 1 not in finding.lines
+    assert min(finding.lines) > header
+
+
+def test_a_crash_is_not_blamed_on_lines_that_never_ran():
+    code = """def accuracy(p, y):
+    m = {}
+    first = m[7]
+    return sum(a == b for a, b in zip(p, y)) / len(y)"""
+    (finding,) = mark("scalar.accuracy", code).findings
+    assert (finding.line, finding.lines) == (3, [2, 3])
 
 
 # A slice that follows names from the first strange number misses these.
@@ -591,7 +596,8 @@ def test_a_line_that_replaces_a_right_function_is_pointed_to():
     code = f"{PLAIN['scalar']}\ncost = lambda x: x**2"
     result = mark("scalar.cost", code)
     assert result.findings[0].lines == [code.count("\n") + 1]
-    assert "to another function" in " ".join(render.message(result).split())
+    assert "cost = lambda x" in words(result)
+    assert "takes 1 positional argument but 4 were given" in words(result)
 
 
 NP_MATRIX = """import numpy as np

@@ -149,7 +149,9 @@ def test_gradients_may_clip_h_a_little():
     assert mark("vectorized.gradients", code).status == "passed"
 
 
-@pytest.mark.parametrize("most, status", [("m", "passed"), (100, "failed")])
+@pytest.mark.parametrize(
+    "most, status", [("m", "passed"), (100, "failed"), (200, "failed")]
+)
 def test_slow_code_must_still_use_every_example(most, status):
     slow = f"""
 def cost(thetas, X, y, lam, right=cost):

@@ -17,7 +17,7 @@ from .findings import Mend
 from .lines import Line, unused_in
 
 BATCH, BATCHES = 50, 6  # edits in a batch, and the most batches
-MAX_LINES, MAX_WIDTH = 16, 200
+MAX_LINES, MAX_WIDTH = 24, 200
 TOKEN = re.compile(r"[\w.]*\d|\w+|[-+*/<>=!]=|\*\*|//|\S")
 IN_PLACE = re.compile(r"print|(?!np\.)\S+\.(append|insert)")
 # A bracket that closes a term too early, as in a[k] + 1, or a term too late.
@@ -39,8 +39,9 @@ Check = Callable[[list[Definition]], list[Definition]]  # keeps the right ones
 
 
 class Edit(NamedTuple):
-    mend: Mend  # what the learner is told, if it works
+    odds: float
     line: Line
+    mend: Mend  # what the learner is told, if it works
     new: str  # it takes the place of mend.span
 
     def definition(self) -> Definition:
@@ -60,23 +61,26 @@ def mends_in(lines: list[Line], check: Check) -> list[Mend]:
     # An edit to a loop over itertools.count() may never end, and run no line.
     lines = [line for line in lines if "itertools" not in line.source.text]
     lines = [line for line in lines if len(line.place.code) < MAX_WIDTH]
-    ranked = []
+    waiting: list[Edit] = []
     for rank, line in enumerate(lines[:MAX_LINES]):
-        delay = 2 + rank / 4 if rank else 1  # half the slips are on the first
-        ranked += [(delay * odds, edit) for odds, edit in edits_of(line)]
-    waiting = [edit for _, edit in sorted(ranked, key=lambda pair: pair[0])]
+        # Half the slips are on the first line.
+        waiting += edits_of(line, delay=2 + rank / 4 if rank else 1)
+    waiting.sort(key=lambda edit: edit.odds)
     found: dict[Place, Mend] = {}
-    # It goes on after a mend, which may only make up for a slip elsewhere.
     for _ in range(BATCHES):
+        # A mend may only make up for a slip elsewhere, so one batch follows it.
+        is_last = bool(found)
         batch = {edit.definition(): edit.mend for edit in waiting[:BATCH]}
         for mend in map(batch.__getitem__, check([*batch])):
             found.setdefault(mend.place, mend)
+        if is_last:
+            break
         waiting = [e for e in waiting[BATCH:] if e.mend.place not in found]
     return sorted(found.values(), key=lambda mend: ODDS.get(mend.kind, 1))
 
 
-def edits_of(line: Line) -> Iterator[tuple[float, Edit]]:
-    """Each edit, after its odds."""
+def edits_of(line: Line, delay: float) -> Iterator[Edit]:
+    """`delay` multiplies the odds of each edit."""
     place, number, source, top, _ = line
     nodes: list[Any] = [n for n in ast.walk(top.tree) if hasattr(n, "lineno")]
     nodes.sort(key=lambda node: abs(node.lineno - number))
@@ -100,8 +104,9 @@ def edits_of(line: Line) -> Iterator[tuple[float, Edit]]:
     for kind, span, texts in changes:
         old = place.code[slice(*span)]
         for n, text in enumerate(t for t in texts if t != old):
-            edit = Edit(Mend(place, span, kind), line, text.replace("$", old))
-            yield ODDS.get(kind, 1) * (1 + n / 4), edit
+            odds = delay * ODDS.get(kind, 1) * (1 + n / 4)
+            mend = Mend(place, span, kind)
+            yield Edit(odds, line, mend, text.replace("$", old))
 
 
 def indent_of(text: str) -> str:

@@ -54,7 +54,7 @@ class Examiner:
         self.search = cache(lambda case: RouteSearch(case, self.call(case)))
 
     def wrong(self, case: Case) -> bool:
-        return not is_right(self.result(case), case)
+        return not case.accepts(self.result(case))
 
     def broken(self, case: Case) -> bool:
         """Does the answer raise an error, or give the wrong shape?"""
@@ -71,7 +71,7 @@ class Examiner:
         found = self.with_fewer_classes(base) + self.confirmed(base)
         if base is not typical:
             found.append(Fault(typical, None, "fixed-size", "other-sizes"))
-        elif "X" in base.args:
+        elif "X" in base.arrays:
             n, s, K = base.recipe.layers
             deep, flat = base.but(layers=(n, s, 5, K)), base.but(layers=(n, K))
             if self.broken(flat) and self.wrong(deep):
@@ -90,7 +90,7 @@ class Examiner:
 
     def faults(self, case: Case) -> list[Fault]:
         """The faults with λ = 0, and then those in what λ adds."""
-        if not case.args.get("lam"):
+        if not case.arrays.get("lam"):
             return faults_in(self.search(case)) if self.wrong(case) else []
         plain = case.but(lam=0.0)
         found = self.faults(plain)
@@ -124,7 +124,7 @@ class Examiner:
         plain = case.but(lam=0.0)
         lacking = plain.but(change=few_classes)
         check = self.broken if self.wrong(plain) else self.wrong
-        if "lam" in case.args and check(lacking):
+        if "lam" in case.arrays and check(lacking):
             return [Fault(lacking, method.TARGETS, "classes-from-labels")]
         return []
 
@@ -135,7 +135,7 @@ class Examiner:
         plain = vague.case.but(lam=0.0)
         probes = [plain.but(layers=layers, m=4) for layers in SQUARE]
         probes.append(plain.but(change=few_classes))  # y fits as an index here
-        if "X" in plain.args or plain.function == "weighted_input":
+        if "X" in plain.arrays or plain.function == "weighted_input":
             probes.append(plain.but(layers=(3, 6, 4), change=no_bias_column))
         for probe in probes:
             runs = self.result(probe) is not None
@@ -195,13 +195,6 @@ def with_sizes_from(code: str, typical: Case) -> Case:
 def no_bias_column(net: Network) -> Network:
     """Code that leaves out the bias runs on this, which has no right result."""
     return net._replace(thetas=[theta[:, 1:] for theta in net.thetas])
-
-
-def is_right(value: Any, case: Case) -> bool:
-    if value is None or case.expected is None:
-        return False
-    tolerance = case.recipe.tolerance
-    return case.accepts(value) or same(value, case.expected, tolerance)
 
 
 def flattened(value: Any) -> Array:

@@ -1,19 +1,14 @@
 """What the grader found, as data. forwardprop.messages puts it into words."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..running.failures import Crash
 from ..running.outcome import Outcome
 from ..running.source import Place
 
-
-class Example(NamedTuple):
-    """One call that shows a fault."""
-
-    args: dict[str, Any]
-    outcome: Outcome
-    expected: Any
+if TYPE_CHECKING:
+    from ..grading.attempts import CaseRun
 
 
 class Mend(NamedTuple):
@@ -33,7 +28,7 @@ class Finding:
     mends: list[Mend] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)  # names that are never read
     equation: str | None = None  # the engine function that states the rule
-    example: Example | None = None
+    example: "CaseRun | None" = None  # one call that shows the fault
     crash: Crash | None = None
     # The names of two sentences: on what is right, and on how the fault showed.
     reached: str = ""

@@ -6,6 +6,7 @@ stages. Where two give the same numbers, the first is named.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from . import method
 from .method import g, log_loss, one_hot, ones_on, without_biases
 
 Mistakes = list[tuple[str, Callable[..., Any]]]  # (id, wrong rule)
+WRONG: dict[method.Rule, Mistakes] = {}
 
 
 def zeroed(matrix: Array, where: Any) -> Array:
@@ -36,7 +38,7 @@ def reshaped(matrix: Array) -> Array:
 
 
 # W is the layer's theta, a is its input, and x is the network's input.
-SUM: Mistakes = [
+WRONG[method.SUM] = [
     # Column 0 is skipped.
     ("bias-missing", lambda W, a, x: W[:, 1:] @ a),
     # No 1 is added, so each input meets the column before its own.
@@ -81,7 +83,7 @@ SUM: Mistakes = [
     ("elementwise-product", lambda W, a, x: W[:, 1:] * a + W[:, :1]),
 ]
 
-SIGMOID: Mistakes = [
+WRONG[method.SIGMOID] = [
     # The minus sign is left out, everywhere or in one of two branches.
     ("sigmoid-sign", lambda z: g(-z)),
     ("sigmoid-sign", lambda z: g(abs(z))),
@@ -100,7 +102,7 @@ SIGMOID: Mistakes = [
     ("integer-array", lambda z: g(z).astype(z.dtype)),
 ]
 
-OUTPUTS: Mistakes = [
+WRONG[method.OUTPUTS] = [
     # The last transpose is left out, or reshape is used in its place.
     ("transpose", lambda h: h),
     ("transpose", lambda h: reshaped(h.T)),
@@ -109,7 +111,7 @@ OUTPUTS: Mistakes = [
     ("loop-bound", lambda h: h.T[:-1]),
 ]
 
-WINNER: Mistakes = [
+WRONG[method.WINNER] = [
     # The 1 is not added, or it is added twice.
     ("label-offset", lambda h: h.argmax(axis=0)),
     ("label-offset", lambda h: h.argmax(axis=0) + 2),
@@ -133,7 +135,7 @@ WINNER: Mistakes = [
     ("loop-bound", lambda h: h[:, :-1].argmax(axis=0) + 1),
 ]
 
-SHARE: Mistakes = [
+WRONG[method.SHARE] = [
     # A flat p is compared with a column, and then averaged or summed.
     ("label-broadcast", lambda p, y: np.mean(p == y.reshape(-1, 1))),
     ("label-broadcast", lambda p, y: np.sum(p == y.reshape(-1, 1)) / len(y)),
@@ -150,7 +152,7 @@ SHARE: Mistakes = [
 ]
 
 
-TARGET: Mistakes = [
+WRONG[method.TARGET] = [
     # The label is used as a position, and K is lost or becomes 0.
     ("label-offset", lambda y, K: one_hot(y, K)),
     ("label-offset", lambda y, K: one_hot(y % K, K)),
@@ -166,7 +168,7 @@ TARGET: Mistakes = [
     ("transpose", lambda y, K: reshaped(one_hot(y - 1, K).T).T),
 ]
 
-LOSS: Mistakes = [
+WRONG[method.LOSS] = [
     # The minus sign reaches only one of the two terms.
     ("cost-sign", lambda h, t: t * log(h) - (1 - t) * log(1 - h)),
     ("cost-term-missing", lambda h, t: -t * log(h)),
@@ -187,7 +189,7 @@ LOSS: Mistakes = [
 ]
 
 # terms has the loss of each output unit, for each example.
-MEAN_LOSS: Mistakes = [
+WRONG[method.MEAN_LOSS] = [
     # Only the last example, the last unit, or the last term is left.
     ("sum-overwritten", lambda terms, m: terms[:, -1].sum() / m),
     ("sum-overwritten", lambda terms, m: terms[-1].sum() / m),
@@ -235,29 +237,21 @@ SQUARES: Mistakes = [
 ]
 
 
-def penalised(rule: Any, layers: slice) -> Callable[[list[Array]], list[Array]]:
-    """A wrong rule for these layers, and the right one for the others."""
-
-    def weights(thetas: list[Array]) -> list[Array]:
-        found = without_biases(thetas)
-        found[layers] = map(rule, thetas[layers])
-        return found
-
-    return weights
+def weights(rule: Any, layers: slice, thetas: list[Array]) -> Array:
+    """As method.decay, but with a wrong rule for these layers."""
+    found = without_biases(thetas)
+    found[layers] = map(rule, thetas[layers])
+    return np.concatenate(found, axis=None)
 
 
-WEIGHTS = [
-    (mistake, penalised(rule, layers))
+WRONG[method.DECAY] = [
+    (mistake, partial(weights, rule, layers))
     for mistake, rule in PENALISED
-    for layers in s_[:, :1, -1:]
+    for layers in s_[:, :1, -1:]  # all of them, the first, or the last
 ]
-DECAY: Mistakes = [
-    (mistake, lambda thetas, f=f: np.concatenate(f(thetas), axis=None))
-    for mistake, f in WEIGHTS
-]
-PENALTY: Mistakes = [
+WRONG[method.PENALTY] = [
     (mistake, lambda thetas, f=f: (f(thetas) ** 2).sum())
-    for mistake, f in DECAY
+    for mistake, f in WRONG[method.DECAY]
 ] + [
     (mistake, lambda thetas, f=f: sum(map(f, without_biases(thetas))))
     for mistake, f in SQUARES
@@ -265,7 +259,7 @@ PENALTY: Mistakes = [
 
 
 # For the `loss` step, whose result has one sum for each example.
-TOTAL: Mistakes = [
+WRONG[method.TOTAL] = [
     ("cost-sign", lambda terms: -terms.sum(axis=0)),
     ("mean-factor", lambda terms: terms.mean(axis=0)),
     ("sum-overwritten", lambda terms: terms[-1]),
@@ -273,7 +267,7 @@ TOTAL: Mistakes = [
     ("loop-bound", lambda terms: terms[:-1].sum(axis=0)),
 ]
 
-ERROR: Mistakes = [
+WRONG[method.ERROR] = [
     ("cost-sign", lambda h, t: t - h),
     # Only the unit that should be 1 gets an error.
     ("cost-term-missing", lambda h, t: t * (h - 1)),
@@ -283,7 +277,7 @@ ERROR: Mistakes = [
 ]
 
 # d is the error after W, and raw is d before the slope multiplied it.
-SEND_BACK: Mistakes = [
+WRONG[method.SEND_BACK] = [
     # The last column is dropped, in place of column 0.
     ("bias-last", lambda W, d, raw: W[:, :-1].T @ d),
     # The error is sent further back before its slope is applied.
@@ -299,7 +293,7 @@ SEND_BACK: Mistakes = [
     ("elementwise-product", lambda W, d, raw: W[:, 1:].T * d),
 ]
 
-SLOPE: Mistakes = [
+WRONG[method.SLOPE] = [
     ("derivative-missing", lambda back, z, a: back),
     ("derivative-of-activation", lambda back, z, a: back * g(a) * (1 - g(a))),
     ("derivative-of-z", lambda back, z, a: back * z * (1 - z)),
@@ -310,7 +304,7 @@ SLOPE: Mistakes = [
     ("elementwise-product", lambda back, z, a: (a * (1 - a)) @ back),
 ]
 
-GRADIENT: Mistakes = [
+WRONG[method.GRADIENT] = [
     # The bias column holds 0s, or is left out.
     ("bias-missing", lambda d, a, m: d @ ones_on(a, 0).T / m),
     ("bias-missing", lambda d, a, m: d @ a.T / m),
@@ -331,25 +325,6 @@ GRADIENT: Mistakes = [
     ("transpose", lambda d, a, m: reshaped(d @ ones_on(a).T) / m),
     ("transpose", lambda d, a, m: reshaped(ones_on(a) @ d.T).T / m),
 ]
-
-
-WRONG = {
-    method.SUM: SUM,
-    method.SIGMOID: SIGMOID,
-    method.OUTPUTS: OUTPUTS,
-    method.WINNER: WINNER,
-    method.SHARE: SHARE,
-    method.TARGET: TARGET,
-    method.LOSS: LOSS,
-    method.MEAN_LOSS: MEAN_LOSS,
-    method.TOTAL: TOTAL,
-    method.PENALTY: PENALTY,
-    method.DECAY: DECAY,
-    method.ERROR: ERROR,
-    method.SEND_BACK: SEND_BACK,
-    method.SLOPE: SLOPE,
-    method.GRADIENT: GRADIENT,
-}
 
 
 def known_factors(case: Case) -> dict[float, list[str]]:

@@ -18,6 +18,7 @@ from vectorized.forward_propagation import Array
 from ..grading.cases import Case
 from ..grading.matching import as_array, parts, same
 from ..running.outcome import Outcome
+from ..running.source import Place
 from ..running.tracing import MAX_LENGTH
 from .method import SIGMOID, TARGETS, Stage, Values, first_values, stages
 from .mistakes import WRONG, known_factors
@@ -160,17 +161,30 @@ class RouteSearch:
         equal = np.isclose(made, value[:, None], TOLERANCE, SMALLEST)
         return int(equal.argmax(axis=1).max())
 
-    def right_before(self, stage: Stage | None) -> list[Stage]:
+    def right_before(self, fault: Stage | None) -> list[Stage]:
         """The stages whose right values were made, up to the first fault."""
-        wrong = [stage, *self.best.mistakes]
+        wrong = [fault, *self.best.mistakes]
         before = takewhile(lambda each: each not in wrong, self.chain)
         whole = (s for s in before if s.stored or s.makes == self.outputs)
         return [each for each in whole if self.best.seen[each]]
 
-    def reached(self, stage: Stage | None) -> tuple[str, dict[str, Any]]:
+    def reached(self, fault: Stage | None) -> tuple[str, dict[str, Any]]:
         """The sentence on the last right value before a fault, with facts."""
-        for last in reversed(self.right_before(stage)):
+        for last in reversed(self.right_before(fault)):
             name = "outputs" if last.makes == self.outputs else last.rule.step
             if self.best.seen[last] == 1:
                 return name, {"layer": last.layer}
         return "", {}
+
+    def first_wrong(self, fault: Stage | None) -> list[Place]:
+        """The line that made a known mistake's value.
+
+        Or else each that made new decimals after the last right value.
+        """
+        made = [*self.outcome.trace.numbers.items()]
+        if fault and fault in self.best.mistakes and self.best.seen.get(fault):
+            return [made[self.time_of(fault)][1]]
+        times = [*map(self.time_of, self.right_before(fault))]
+        right = {made[time][1] for time in times}
+        later = made[max(times, default=-1) + 1 :]
+        return [place for n, place in later if n % 1 and place not in right]

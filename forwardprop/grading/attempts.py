@@ -3,20 +3,17 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ..running.limits import STOPS
 from ..running.outcome import Outcome
 from ..running.runner import Request
 from ..running.source import Place
 from .cases import GROWN, SMALL, Case, case, cases_of
-from .matching import close, shaped_like
 
 LOOP = 18  # more turns of one line on GROWN than on SMALL show a loop
 TURNS = 5_000_000  # in one call
 FIRST_TURNS = 100_000  # the first case is tiny, so a runaway is soon found
 LARGE_TURNS = 300_000  # enough, unless all the work is redone for each example
-MEDIUM = 131  # examples, for code that is too slow for thousands
+MEDIUM = 259  # examples, for code that is too slow for thousands
 # What the textbook formulas raise for a huge z. math.log(0) is a ValueError.
 OVERFLOWS = """OverflowError FloatingPointError ZeroDivisionError ValueError
 RuntimeWarning Overflow"""
@@ -98,31 +95,23 @@ class Attempt:
             batch = batch[len(outcomes) :]
 
 
-def judged(asked: Case, outcome: Outcome) -> CaseRun:
-    return CaseRun(asked, outcome, is_right(asked, outcome))
-
-
 def ran_out(outcome: Outcome) -> bool:
     """Did it run out of turns, time, memory or depth?"""
     too_deep = outcome.error == "RecursionError"
     return too_deep or STOPS.get(outcome.stop) in ("timeout", "memory")
 
 
-def is_right(asked: Case, outcome: Outcome) -> bool:
-    if outcome.stop or ran_out(outcome):  # speed is not what is marked
-        return asked.recipe.large and ran_out(outcome)
-    if not asked.recipe.tolerance:
-        return outcome.returned and asked.accepts(outcome.value)
-    # For a huge z it may overflow or give nan, but not a wrong number.
-    if outcome.error:
+def judged(asked: Case, outcome: Outcome) -> CaseRun:
+    if outcome.returned:
+        right = asked.accepts(outcome.value)
+    elif outcome.stop or ran_out(outcome):  # speed is not what is marked
+        right = asked.recipe.large and ran_out(outcome)
+    else:  # only a huge z may overflow, or fail a check of the learner's own
         line = outcome.places[-1].code if outcome.calls else ""
         is_own_check = "assert" in line or "raise" in line
-        return is_own_check or outcome.error in OVERFLOWS.split()
-    got = shaped_like(outcome.value, asked.expected)
-    if got is None:
-        return False
-    near = close(got, asked.expected, asked.recipe.tolerance)
-    return bool((near | np.isnan(got)).all())
+        is_forgiven = is_own_check or outcome.error in OVERFLOWS.split()
+        right = is_forgiven and asked.recipe.tolerance > 0
+    return CaseRun(asked, outcome, right)
 
 
 def loop_in(small: Outcome, large: Outcome) -> Place | None:

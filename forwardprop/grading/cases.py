@@ -13,7 +13,7 @@ import vectorized
 
 from . import networks
 from .exercises import parameters
-from .matching import same
+from .matching import close, same, shaped_like
 from .networks import STEEP, Recipe, network
 
 # In `scalar`, these take one example. In `vectorized`, it is one column.
@@ -104,11 +104,6 @@ class Case:
         return self.engine == "scalar" and self.function in ONE_EXAMPLE
 
     @cached_property
-    def args(self) -> dict[str, Any]:
-        """The arguments as lists, which is how a finding shows them."""
-        return {name: as_lists(value) for name, value in self.arrays.items()}
-
-    @cached_property
     def packed(self) -> bytes:
         return pack(self.engine, self.arrays)
 
@@ -119,7 +114,8 @@ class Case:
             return case(self.function, "vectorized", self.recipe).expected
         try:
             if self.has_one_example:
-                return np.array(getattr(scalar, self.function)(**self.args))
+                args = pickle.loads(self.packed)
+                return np.array(getattr(scalar, self.function)(*args))
             return getattr(vectorized, self.function)(**self.arrays)
         except ValueError:
             return None
@@ -138,7 +134,13 @@ class Case:
         return self.expected + (above - below) / 2, reach
 
     def accepts(self, value: Any) -> bool:
-        return same(value, *self.allowed)
+        """For a huge z it may give nan, but not a wrong number."""
+        if not self.recipe.tolerance:
+            return self.expected is not None and same(value, *self.allowed)
+        if (got := shaped_like(value, self.expected)) is None:
+            return False
+        near = close(got, self.expected, self.recipe.tolerance)
+        return bool((near | np.isnan(got)).all())
 
     def but(self, **changes: Any) -> "Case":
         """The same case, with these changes to its recipe."""

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..faults.crashes import ONE_LINE, crash_finding, kind_of
+from ..faults.crashes import crash_finding
 from ..faults.edits import Definition, mends_in
-from ..faults.examine import Examiner, Fault, is_right
-from ..faults.findings import Example, Finding
-from ..faults.lines import Line, at, lines_used, suspects, unused_in
+from ..faults.examine import Examiner, Fault
+from ..faults.findings import Finding
+from ..faults.lines import Line, behind, lines_used, ranked, unused_in
 from ..running.outcome import Outcome
 from ..running.source import Source
-from ..running.statements import definitions, split
+from ..running.statements import split
 from .attempts import TURNS, Attempt, CaseRun
 from .cases import SMALL, Case, case
 from .networks import few_classes
@@ -32,6 +32,8 @@ class Explainer:
         self.typical = case(first.function, first.engine, SMALL)
         if first.function in ("predict", "accuracy"):  # a few could be luck
             self.typical = self.typical.but(m=41, column=True)
+        tops = split(sources[0])
+        self.definitions = [t for t in tops if first.function in t.binds]
 
     def traced(self, asked: Case, brief: bool = False) -> Outcome:
         turns = RUNAWAY_TURNS if self.attempt.stopped else TURNS
@@ -56,43 +58,36 @@ class Explainer:
                 found = [each for each in found if each.mistake not in vague]
                 found.append(self.of_change(asked))
                 break
-        name = self.typical.function
-        headers = [
-            d.place for d in definitions(self.sources[0]) if d.name == name
-        ]
-        for finding in found:  # no line of the function has run
-            finding.places = finding.places or headers[-1:]
+        for finding in found:
+            if not finding.places and self.definitions:  # none of its lines ran
+                header = self.definitions[-1].tree.lineno
+                finding.places = [self.sources[0].place(header)]
         if loop:
             found.append(Finding(mistake="loop-in-vectorized", places=[loop]))
         return found
 
     def of_header(self, wrong: CaseRun) -> list[Finding]:
         """Can the `def` line take the arguments, each under its own name?"""
-        name, wanted = wrong.case.function, list(wrong.case.args)
-        own = [s.tree for s in split(self.sources[0]) if name in s.binds]
-        match own:
-            case [*_, ast.FunctionDef(args=args, decorator_list=[]) as tree]:
+        name, wanted = wrong.case.function, list(wrong.case.arrays)
+        match [top.tree for top in self.definitions]:
+            case [*_, ast.FunctionDef(args=args, decorator_list=[])]:
                 names = [each.arg for each in args.posonlyargs + args.args]
                 least = len(names) - len(args.defaults)
                 fits = args.vararg or least <= len(wanted) <= len(names)
                 if not fits or {*names} == {*wanted} and names != wanted:
-                    places = [self.sources[0].place(tree.lineno)]
-                    found = Finding(places=places, remark="parameters")
-                    found.mistake = "exception" if wrong.outcome.error else None
-                    found.facts = {"call": f"{name}({', '.join(wanted)})"}
-                    return [found]
-            case [_, *_, ast.ImportFrom() | ast.Assign(_, ast.Lambda()) as new]:
-                if wrong.outcome.error and not wrong.outcome.calls:
-                    places = [self.sources[0].place(new.lineno)]
-                    found = Finding(mistake="exception", places=places)
-                    found.remark, found.facts = "replaced", {"name": name}
-                    return [found]
+                    mistake = "exception" if wrong.outcome.error else None
+                    call = {"call": f"{name}({', '.join(wanted)})"}
+                    return [
+                        Finding(
+                            mistake=mistake, remark="parameters", facts=call
+                        )
+                    ]
         return []
 
     def of_stop(self, run: CaseRun) -> Finding:
         found = as_seen(run, self.attempt.stopped)
         if run.outcome.stop == "lines":
-            lines = self.lines(run.case)
+            lines = ranked(found.places, self.lines(run.case))
             found.places += [line.place for line in lines]
             self.narrow(found, lines, run.case)
         return found
@@ -101,7 +96,7 @@ class Explainer:
         """The line that changes an argument, after those that set its name."""
         watched = self.attempt.run(asked, fresh=True, by_line=True)
         found, lines = as_seen(watched, "input-changed"), self.lines(asked)
-        for last in at(found.places, lines):
+        for last in [line for line in lines if line.place in found.places]:
             alike = [x for x in lines if x.changes & last.changes]
             found.places = [x.place for x in alike if x.top is last.top]
         return found
@@ -124,42 +119,43 @@ class Explainer:
     def of_faults(self, wrong: CaseRun) -> list[Finding]:
         code, found = self.sources[0].text, list[Finding]()
         for fault in self.examiner.all_faults(self.typical, wrong.case, code):
-            lines = self.lines(fault.case)
-            new = self.of_fault(fault, lines, is_first=not found)
+            new, lines = self.of_fault(fault, is_first=not found)
             is_typical = fault.case in (self.typical, self.typical.but(lam=0.0))
             is_alike = wrong.outcome.returned and not new.crash
             if is_typical and is_alike and new.remark != "rearranged":
-                # The first wrong call is the smallest.
-                new.example = as_seen(wrong, None).example
+                new.example = wrong  # the first wrong call is the smallest
             if not found and self.narrow(new, lines, wrong.case, fault.case):
                 return [new]  # any other fault follows from this one
             found.append(new)
         return found
 
     def of_fault(
-        self, fault: Fault, lines: list[Line], is_first: bool
-    ) -> Finding:
+        self, fault: Fault, is_first: bool
+    ) -> tuple[Finding, list[Line]]:
+        """The finding, and its suspect lines with the likeliest first."""
         (asked, stage, mistake, remark), step = fault, fault.kind[0]
-        search = self.examiner.search(asked)
-        places = [line.place for line in suspects(lines, search, stage)]
-        found = Finding(step, None, mistake, places, remark=remark)
-        found.example = Example(asked.args, search.outcome, asked.expected)
+        search, lines = self.examiner.search(asked), self.lines(asked)
+        found = Finding(step, None, mistake, remark=remark)
+        found.example = CaseRun(asked, search.outcome, right=False)
         if stage:
             found.layer, found.equation = stage.layer, stage.rule.equation
+        likely, related = search.first_wrong(stage), []
         if step == "penalty":
             found.equation = asked.function  # this equation has its factor too
-            if is_first and asked.args.get("lam"):
+            if is_first and asked.arrays.get("lam"):
                 found.reached = "data-part"
-            found.places.sort(key=lambda place: "lam" not in place.code)
+            likely[:0] = [x.place for x in lines if "lam" in x.place.code]
         elif is_first and search.outcome.returned:
             found.reached, found.facts = search.reached(stage)
-        if (
-            crash := search.outcome.crash
-        ) and stage not in search.best.mistakes:
-            found.crash, found.places = crash, found.places + crash.related
-            if not places or kind_of(crash)[0] in ONE_LINE:
-                found.places = [crash.frames[-1].place, *crash.related]
-        return found
+        likely = [line.place for line in ranked(likely, lines)[:1]]
+        crash = search.outcome.crash
+        if crash and stage not in search.best.mistakes:
+            found.crash, related = crash, crash.related
+            likely = crash_finding(crash).places
+            lines = behind(crash, search.outcome.trace, lines)
+        lines = ranked(likely, lines)
+        found.places = ([line.place for line in lines] or likely[:1]) + related
+        return found, lines
 
     def narrow(self, found: Finding, lines: list[Line], *failed: Case) -> bool:
         """Keep only the lines where one edit is enough, if there are any."""
@@ -172,10 +168,9 @@ class Explainer:
                     steps = STEPS * asked.recipe.m
                     run = self.attempt.run(asked, edits=edits, turns=steps)
                     results = zip(edits, run.outcome.value or [])
-                    edits = [e for e, got in results if is_right(got, asked)]
+                    edits = [e for e, got in results if asked.accepts(got)]
             return edits
 
-        lines = at(found.places + [line.place for line in lines], lines)
         found.mends = mends_in(lines, check)
         found.unused = unused_in(lines[0].top.tree) if lines else []
         if found.mends and len(found.places) > FEW:
@@ -189,5 +184,4 @@ def as_seen(run: CaseRun, mistake: str | None) -> Finding:
     found = Finding(places=run.outcome.places[-1:])
     if run.outcome.crash:
         found = crash_finding(run.outcome.crash)
-    example = Example(run.case.args, run.outcome, run.case.expected)
-    return replace(found, mistake=mistake, example=example)
+    return replace(found, mistake=mistake, example=run)

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..faults.findings import Example, Finding, Result
+from ..faults.findings import Finding, Result
 from ..messages import say
 from ..running.imports import within
 from ..running.limits import MAX_SECONDS
@@ -144,20 +144,20 @@ class Grader(ExitStack):
 
     def findings(self, attempt: "Attempt", trusted: list[str]) -> list[Finding]:
         """No line is blamed in `trusted` functions, or in steps that pass."""
-        asked, outcome, _ = min(attempt.runs, key=lambda run: run.right)
-        engine, source = asked.engine, self.answers[asked.engine]
+        example = min(attempt.runs, key=lambda run: run.right)
+        engine, function = example.case.engine, example.case.function
+        source = self.answers[engine]
         with own_faults():
             from .explaining import Explainer  # a right answer never loads it
 
             begun = {each.name for each in definitions(source) if each.begun}
-            for step in (s for s in STEPS if asked.function in STEPS[s]):
+            for step in (s for s in STEPS if function in STEPS[s]):
                 result = step in begun and self.grade(f"{engine}.{step}")
                 if result and result.status == "passed":
                     trusted = [*trusted, step]
             sources = [source, *self.helpers.values()]
             return Explainer(attempt, trusted, sources).findings()
         # Only a fault of ours leads here. The first wrong call is still shown.
-        example = Example(asked.args, outcome, asked.expected)
         return [Finding(mistake=attempt.stopped or None, example=example)]
 
 

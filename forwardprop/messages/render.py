@@ -1,17 +1,20 @@
 """Put the grader's findings into words."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..console import ascii_formula, wrap
 from ..faults.crashes import kind_of
-from ..faults.findings import Example, Finding, Result
+from ..faults.findings import Finding, Result
 from ..grading.matching import well_shaped
 from ..running.failures import Crash
 from ..running.limits import MAX_MEMORY, MAX_SECONDS
 from ..running.outcome import Outcome, own_faults
 from . import excerpts, language, say, say_first, sentences
 from .excerpts import row, short, where
+
+if TYPE_CHECKING:
+    from ..grading.attempts import CaseRun
 
 UNNAMED = None, "exception", "syntax-error", "wrong-shape"  # name no cause
 NOT_BY_NUMBERS = *UNNAMED, "classes-from-labels", "penalty-missing"
@@ -20,15 +23,14 @@ MAX_GIVEN = 6  # more values of a caller would bury the crash itself
 
 
 def message(result: Result) -> str:
-    engine, function = result.exercise.split(".")
     if result.status == "not-started":
         return "\n".join([result.why, *excerpts.prints(result.printed)])
     with own_faults():
-        return explanation(result.findings, engine, function)
+        return explanation(result.findings, result.exercise.split(".")[0])
     return say("finding.wrong.None")
 
 
-def explanation(findings: list[Finding], engine: str, function: str) -> str:
+def explanation(findings: list[Finding], engine: str) -> str:
     """Each finding in turn, and then what the code printed."""
     blocks, shown, printed, listed = [], None, "", list[str]()
     for finding in findings:
@@ -41,9 +43,10 @@ def explanation(findings: list[Finding], engine: str, function: str) -> str:
         if finding.equation:
             lines.append(equation(engine, finding.equation))
         example = None if finding.mistake == "syntax-error" else finding.example
-        if example and example.args != shown:
-            lines += call(function, example) + comparison(finding, example)
-            shown, printed = example.args, printed or example.outcome.printed
+        if example and example.case.packed != shown:
+            lines += call(example) + comparison(finding, example)
+            shown = example.case.packed
+            printed = printed or example.outcome.printed
         blocks.append("\n".join(filter(None, lines)))
     return "\n".join(["\n\n".join(blocks), *excerpts.prints(printed)])
 
@@ -127,17 +130,18 @@ def equation(engine: str, function: str) -> str:
     return wrap(say("finding.equation", formula=formula))
 
 
-def call(function: str, example: Example) -> list[str]:
+def call(example: "CaseRun") -> list[str]:
     """The arguments. For a crash, their shapes say more than their numbers."""
     show = excerpts.shapes if example.outcome.error else short
-    names = ", ".join(example.args)
-    title = wrap(say("finding.call", function=function, names=names))
-    return [title, *(row(name, show(v)) for name, v in example.args.items())]
+    function, args = example.case.function, example.case.arrays
+    title = wrap(say("finding.call", function=function, names=", ".join(args)))
+    return [title, *(row(name, show(v)) for name, v in args.items())]
 
 
-def comparison(finding: Finding, example: Example) -> list[str]:
+def comparison(finding: Finding, example: "CaseRun") -> list[str]:
     """The learner's value and the right one."""
-    (_, outcome, right), got = example, example.outcome.value
+    outcome = example.outcome
+    got, right = outcome.value, example.case.expected
     if outcome.error and not finding.crash:
         return [row(say("finding.raised"), f"{outcome.error}: {outcome.text}")]
     if outcome.error:
