@@ -596,8 +596,7 @@ def test_a_line_that_replaces_a_right_function_is_pointed_to():
     code = f"{PLAIN['scalar']}\ncost = lambda x: x**2"
     result = mark("scalar.cost", code)
     assert result.findings[0].lines == [code.count("\n") + 1]
-    assert "cost = lambda x" in words(result)
-    assert "takes 1 positional argument but 4 were given" in words(result)
+    assert "to another function" in " ".join(render.message(result).split())
 
 
 NP_MATRIX = """import numpy as np

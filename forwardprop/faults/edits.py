@@ -7,8 +7,8 @@ not the edit itself.
 
 import ast
 import re
-from ast import unparse as code
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..running.failures import names_of, span_of
@@ -34,6 +34,7 @@ ODDS = {"operator": 2, "transpose": 2, "by-one": 2, "name": 3, "unused": 3}
 ODDS |= {"sign": 4, "axis": 4, "part": 5, "columns": 5, "entry": 6}
 ODDS |= {"extra": 10, "call": 10, "index": 10}
 
+code = lru_cache(1000)(ast.unparse)  # each line asks for the same nodes again
 Definition = tuple[str, str]  # a file's name, and a whole function or class
 Check = Callable[[list[Definition]], list[Definition]]  # keeps the right ones
 

@@ -7,6 +7,7 @@ edits.py narrows them down.
 import ast
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..running.failures import Crash
@@ -66,6 +67,7 @@ def lines_used(
     return (ran + [x for x in constants if x.top.binds & needed])[:MOST_LINES]
 
 
+@lru_cache(8)
 def names_in(tree: ast.AST) -> tuple[set[str], set[str]]:
     """The names that code is given or sets for itself, and those it reads."""
     own, read, shared = set(), set(), set()
@@ -98,7 +100,6 @@ def ranked(likely: list[Place], lines: list[Line]) -> list[Line]:
 def behind(crash: Crash, trace: Trace, lines: list[Line]) -> list[Line]:
     """A misspelled name is on one of few lines. Else any that ran can be it."""
     if crash.near or kind_of(crash)[0] in ONE_LINE:
-        failing = crash.frames[-1].place
-        near = {*crash.near}
-        return [x for x in lines if x.place == failing or x.changes & near]
+        running, near = [frame.place for frame in crash.frames], {*crash.near}
+        return [x for x in lines if x.place in running or x.changes & near]
     return [x for x in lines if x.start in trace.started or not x.top.defines]

@@ -12,7 +12,7 @@ from ..faults.findings import Finding
 from ..faults.lines import Line, behind, lines_used, ranked, unused_in
 from ..running.outcome import Outcome
 from ..running.source import Source
-from ..running.statements import split
+from ..running.statements import definitions, split
 from .attempts import TURNS, Attempt, CaseRun
 from .cases import SMALL, Case, case
 from .networks import few_classes
@@ -32,8 +32,6 @@ class Explainer:
         self.typical = case(first.function, first.engine, SMALL)
         if first.function in ("predict", "accuracy"):  # a few could be luck
             self.typical = self.typical.but(m=41, column=True)
-        tops = split(sources[0])
-        self.definitions = [t for t in tops if first.function in t.binds]
 
     def traced(self, asked: Case, brief: bool = False) -> Outcome:
         turns = RUNAWAY_TURNS if self.attempt.stopped else TURNS
@@ -58,10 +56,10 @@ class Explainer:
                 found = [each for each in found if each.mistake not in vague]
                 found.append(self.of_change(asked))
                 break
-        for finding in found:
-            if not finding.places and self.definitions:  # none of its lines ran
-                header = self.definitions[-1].tree.lineno
-                finding.places = [self.sources[0].place(header)]
+        name = self.typical.function
+        own = [d.place for d in definitions(self.sources[0]) if d.name == name]
+        for finding in found:  # no line of the function has run
+            finding.places = finding.places or own[-1:]
         if loop:
             found.append(Finding(mistake="loop-in-vectorized", places=[loop]))
         return found
@@ -69,19 +67,20 @@ class Explainer:
     def of_header(self, wrong: CaseRun) -> list[Finding]:
         """Can the `def` line take the arguments, each under its own name?"""
         name, wanted = wrong.case.function, list(wrong.case.arrays)
-        match [top.tree for top in self.definitions]:
+        source, error = self.sources[0], wrong.outcome.error
+        found = Finding(mistake="exception" if error else None)
+        found.facts = {"name": name, "call": f"{name}({', '.join(wanted)})"}
+        match [top.tree for top in split(source) if name in top.binds]:
             case [*_, ast.FunctionDef(args=args, decorator_list=[])]:
                 names = [each.arg for each in args.posonlyargs + args.args]
                 least = len(names) - len(args.defaults)
                 fits = args.vararg or least <= len(wanted) <= len(names)
                 if not fits or {*names} == {*wanted} and names != wanted:
-                    mistake = "exception" if wrong.outcome.error else None
-                    call = {"call": f"{name}({', '.join(wanted)})"}
-                    return [
-                        Finding(
-                            mistake=mistake, remark="parameters", facts=call
-                        )
-                    ]
+                    return [replace(found, remark="parameters")]
+            case [_, *_, ast.ImportFrom() | ast.Assign(_, ast.Lambda()) as new]:
+                if error and not wrong.outcome.calls:
+                    places = [source.place(new.lineno)]
+                    return [replace(found, remark="replaced", places=places)]
         return []
 
     def of_stop(self, run: CaseRun) -> Finding:
