@@ -214,6 +214,20 @@ def test_missing_values_are_not_called_text(run):
     assert "these lines (1 in all): 6." in result.text
 
 
+@pytest.mark.parametrize("options", [[], ["--label-column", 3]], ids=str)
+@pytest.mark.parametrize(
+    "names, cause",
+    [
+        ("holes name tree", "missing values: 1 (holes)"),
+        ("name name k", "not numbers, so they cannot be inputs: 1 (name), 2"),
+    ],
+)
+def test_a_table_with_no_usable_input_is_refused(run, names, cause, options):
+    result = run("train", "--data", write(names), "--out", "w.mat", *options)
+    assert "t.csv: the table cannot be used as it is." in result.text
+    assert cause in result.text and not offered(result)
+
+
 def test_columns_with_few_values_are_offered_first(run):
     data = columns(200) | {"age": np.arange(200) * 7 % 31}
     typed = ["train", "--data", write("age sex a sign age", "p q r s t", data)]

@@ -96,6 +96,8 @@ def about_columns(
                 at = {"columns": table.titles(run), "fault": fault}
                 why.append(say("ask.fault-of-labels", **at))
     why += explained(table, doubts)
+    if why[1:] and not answers:  # no option can help, so this is no question
+        why[0] = say("ask.unusable")
     if any("zero" in answer for answer in answers):
         why.append(say("ask.fault", fault=say("ask.class-order")))
     if known.n and not answers:
