@@ -17,6 +17,7 @@ from ..running.tracing import Trace
 from .crashes import ONE_LINE, kind_of
 
 MOST_LINES = 200  # more are pasted data, and would be slow to go through
+FAR = 5  # a line so far from a likely one is no likelier than any other
 NO_WORK = re.compile(r"$|#|import |(else|try|(def|class) [^=]*):$")
 
 
@@ -91,10 +92,12 @@ def unused_in(tree: Any) -> list[str]:
 def ranked(likely: list[Place], lines: list[Line]) -> list[Line]:
     """The `likely` lines, those beside them, and the rest from the last up."""
     first = [x for p in dict.fromkeys(likely) for x in lines if x.place == p]
-    beside = {line.number + step for line in first for step in range(-2, 3)}
-    rest = [line for line in lines if line not in first]
-    rest.sort(key=lambda line: (line.number not in beside, -line.number))
-    return first + rest
+
+    def order(line: Line) -> tuple[int, int]:
+        gaps = [abs(line.number - each.number) for each in first]
+        return min([FAR, *gaps]), -line.number
+
+    return first + sorted((x for x in lines if x not in first), key=order)
 
 
 def behind(crash: Crash, trace: Trace, lines: list[Line]) -> list[Line]:
