@@ -3,7 +3,8 @@
     python benchmarks/slips.py [tuning|varied] [per answer] [--misses|--all]
 
 Each slip is one edit to one line of a right answer in tests/answers. The
-`tuning` answers guided the design, and the `varied` ones came after it.
+`tuning` answers guided the design, and the `varied` ones came after it, though
+they helped to choose the order in which lines are tried.
 """
 
 import random

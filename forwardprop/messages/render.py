@@ -23,14 +23,15 @@ MAX_GIVEN = 6  # more values of a caller would bury the crash itself
 
 
 def message(result: Result) -> str:
+    engine, function = result.exercise.split(".")
     if result.status == "not-started":
         return "\n".join([result.why, *excerpts.prints(result.printed)])
     with own_faults():
-        return explanation(result.findings, result.exercise.split(".")[0])
+        return explanation(result.findings, engine, function)
     return say("finding.wrong.None")
 
 
-def explanation(findings: list[Finding], engine: str) -> str:
+def explanation(findings: list[Finding], engine: str, function: str) -> str:
     """Each finding in turn, and then what the code printed."""
     blocks, shown, printed, listed = [], None, "", list[str]()
     for finding in findings:
@@ -44,7 +45,7 @@ def explanation(findings: list[Finding], engine: str) -> str:
             lines.append(equation(engine, finding.equation))
         example = None if finding.mistake == "syntax-error" else finding.example
         if example and example.case.packed != shown:
-            lines += call(example) + comparison(finding, example)
+            lines += call(function, example) + comparison(finding, example)
             shown = example.case.packed
             printed = printed or example.outcome.printed
         blocks.append("\n".join(filter(None, lines)))
@@ -130,10 +131,10 @@ def equation(engine: str, function: str) -> str:
     return wrap(say("finding.equation", formula=formula))
 
 
-def call(example: "CaseRun") -> list[str]:
+def call(function: str, example: "CaseRun") -> list[str]:
     """The arguments. For a crash, their shapes say more than their numbers."""
     show = excerpts.shapes if example.outcome.error else short
-    function, args = example.case.function, example.case.arrays
+    args = example.case.arrays
     title = wrap(say("finding.call", function=function, names=", ".join(args)))
     return [title, *(row(name, show(v)) for name, v in args.items())]
 
