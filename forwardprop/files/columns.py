@@ -3,8 +3,8 @@
 import numpy as np
 
 from .. import InputError
-from .checks import check_utf8, error, key
-from .doubts import Choice, Runs, about_columns, choose
+from .checks import error, key
+from .doubts import Choice, Doubts, Runs, about_columns, choose
 from .kinds import could_be_labels, doubt, is_dummy, is_one_hot, one_hot_group
 from .known import Known
 from .table import LABEL_NAMES, Columns, Table
@@ -14,8 +14,6 @@ OFFERED = 6  # the most runs that a question offers
 
 def select(table: Table, known: Known) -> Choice:
     """Try the rules for the labels in order. Exactly one run must be left."""
-    if not known.classes:  # train records the names
-        check_utf8(table.names)
     ignored = table.find(*known.ignore)
     if is_as_recorded(table, known):
         ignored += table.find(*known.record.ignored_columns)
@@ -26,31 +24,28 @@ def select(table: Table, known: Known) -> Choice:
     named = [[]] if known.labels else named_labels(table, known, columns)
     runs = named or sized_labels(table, known, columns)
     runs = runs or found_labels(table, known, columns)
-    if len(runs) != 1:
-        runs = runs or likely_labels(table, known, columns)
-        raise about_columns(table, known, columns, runs, {})
-
+    doubts: Doubts = {}
     try:
-        choice = choose(table, known, columns, runs[0])
-    except InputError:
+        if len(runs) == 1:
+            choice = choose(table, known, columns, runs[0])
+            doubts = choice.doubts
+            if not doubts or known.fits(len(choice.inputs)):
+                return choice
+    except InputError:  # found labels that fail may be the wrong ones
         if named or not runs[0]:
             raise
-        likely = likely_labels(table, known, columns)
-        raise about_columns(table, known, columns, runs + likely, {}) from None
-    if choice.doubts and not known.fits(len(choice.inputs)):
-        if "one-hot" in choice.doubts.values():
-            runs.insert(0, one_hot_group(table, runs[0][0], columns))
-        likely = [] if named else likely_labels(table, known, columns)
-        runs += [run for run in likely if run not in runs]
-        raise about_columns(table, known, columns, runs, choice.doubts)
-    return choice
+    if not named:
+        runs = likely_labels(table, known, columns, runs)
+    elif "one-hot" in doubts.values():
+        runs.insert(0, one_hot_group(table, runs[0][0], columns))
+    raise about_columns(table, known, columns, runs, doubts)
 
 
 def is_as_recorded(table: Table, known: Known) -> bool:
     """Recorded numbers apply only if no column was taken out since training."""
     others = known.record.label_column + known.record.ignored_columns
     width = len(table.without_index())
-    return width >= (known.n or 0) + len(others) and not known.fits(width)
+    return width >= known.n + len(others) and not known.fits(width)
 
 
 def named_labels(table: Table, known: Known, columns: Columns) -> Runs:
@@ -75,7 +70,7 @@ def sized_labels(table: Table, known: Known, columns: Columns) -> Runs:
     K, width = len(known.classes), len(columns)
     if known.record.input_names and any(table.names):
         return [[]]
-    if K and width < (known.n or 0):
+    if K and width < known.n:
         raise error("narrow", count=width, n=known.n)
     if width < 2 or known.takes(width):
         return [[]]
@@ -90,8 +85,11 @@ def found_labels(table: Table, known: Known, columns: Columns) -> Runs:
     found = [j for j in ends if could_be_labels(table, j, known.classes)]
     texts = [j for j in columns if table.is_text(j) and doubt(table, j)]
     if len(texts) == 1 and could_be_labels(table, texts[0], known.classes):
-        is_sure = texts[0] == columns[-1] or known.takes(len(columns) - 1)
-        rivals = [] if is_sure else with_few_values(table, found, columns)
+        if texts[0] == columns[-1] or known.takes(len(columns) - 1):
+            return [texts]
+        # An end is a rival if it stands out. Among scores of 1 to 5, none does.
+        counts = {j: len(np.unique(table.values[:, j])) for j in columns}
+        rivals = [j for j in found if 2 * counts[j] <= max(counts.values())]
         found = list({*texts, *rivals})
     if len(found) != 1 or one_hot_group(table, found[0], columns) != found:
         return []
@@ -101,13 +99,9 @@ def found_labels(table: Table, known: Known, columns: Columns) -> Runs:
     return [[]] if is_bias else [found]
 
 
-def with_few_values(table: Table, ends: Columns, columns: Columns) -> Columns:
-    """The ends that stand out. In a table of scores from 1 to 5, none does."""
-    counts = {j: len(np.unique(table.values[:, j])) for j in columns}
-    return [j for j in ends if 2 * counts[j] <= max(counts.values())]
-
-
-def likely_labels(table: Table, known: Known, columns: Columns) -> Runs:
+def likely_labels(
+    table: Table, known: Known, columns: Columns, found: Runs
+) -> Runs:
     """The columns or groups that could be the labels, the likeliest first."""
     ends = [columns[-1], columns[0]]
     order = [*ends, *filter(table.is_text, columns)]
@@ -117,7 +111,7 @@ def likely_labels(table: Table, known: Known, columns: Columns) -> Runs:
     counts = {j: len(np.unique(table.cells(j))) for j in order}
     order.sort(key=lambda j: 0 if j in ends and counts[j] <= 20 else counts[j])
     runs: Runs = []
-    for j in order:
+    for j in sum(found, []) + order:
         is_new = len(runs) < OFFERED and j not in sum(runs, [])
         if is_new and could_be_labels(table, j, known.classes):
             group = one_hot_group(table, j, columns)

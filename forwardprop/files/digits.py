@@ -17,7 +17,7 @@ def course_digits() -> tuple[Array, Array]:
     return X, np.where(digits == 0, 10, digits)
 
 
-def as_rows(X: Array, n: int | None) -> Array:
+def as_rows(X: Array, n: int) -> Array:
     """An example per row, from a single example or a stack of images too."""
     one_image = X.shape == (28, 28) and n in (400, 784)
     if one_image or (X.shape in [(n,), (n, 1)] and n != 1):

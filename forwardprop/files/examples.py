@@ -50,7 +50,7 @@ def examples_in(data: File, labels: Name, known: Known) -> Examples:
             found = from_variables(contents, known, labelled=not labels)
         given = labels_in(labels, len(found.X), known, {})
         found = found._replace(labels=given or found.labels)
-    if known.n in (400, None) and (white := digits.white_of(found.X)):
+    if known.n in (400, 0) and (white := digits.white_of(found.X)):
         found.notes.append(say("files.note.recipe", white=white))
         X = digits.shrink(found.X, white)
         return found._replace(X=X, pixel_order="columns")

@@ -24,7 +24,7 @@ class Known(NamedTuple):
     ignore: list[Label] = []
     zero: str | None = None
     typed: bool = False  # a question offers commands, in place of arguments
-    n: int | None = None  # the number of inputs, from the weights or --layers
+    n: int = 0  # the number of inputs, if the weights or --layers give it
     classes: list[Label] = []  # none, if the network is still to be trained
     record: Record = Record()
     thetas: list[Array] = []

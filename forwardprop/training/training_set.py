@@ -36,7 +36,7 @@ def training_set(args: Namespace) -> TrainingSet:
     layers = [size for part in args.layers or [] for size in part]
     if len(layers) == 1:
         raise refusal("one-size")
-    n = layers[0] if layers else None
+    n = layers[0] if layers else 0
     known = Known(args.label_column, args.ignore, args.zero, typed=True, n=n)
     data = read_data(args.data)
     X, labels, notes, record, _ = examples_in(data, args.labels, known)
