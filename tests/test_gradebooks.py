@@ -64,12 +64,13 @@ def test_canvas_gets_only_the_cells_that_were_marked(back):
         CANVAS,
         CANVAS.replace("\n", "\r\n").encode("utf-8-sig"),
         CANVAS.replace(",4711,", ",4711.0,").replace(",11,", ",11.0,"),
+        CANVAS + '\n"Li, Di",14,dli,B,,,3.00,',
         "Term 1\n" + CANVAS.replace("Student,ID", "student, id"),
     ):
         marks = back(CANVAS_FILES, export)
         assert lines(marks) == CANVAS_BACK
+        assert [p["id"] for p in marks.json["missing"]] == ["14"]
     assert not (marks.folder / "canvas.csv").exists()
-    assert [p["id"] for p in marks.json["missing"]] == ["14"]
     for words in (
         "Handed nothing in: Li, Di (14)",
         "yourself: gone (99)",
@@ -175,11 +176,28 @@ def test_a_members_mark_by_hand_never_goes_to_a_group(grade):
         rows = f"student,mark,reason\n{name},5,Late"
         return grade(*given, "--by-hand", saved("hand.csv", rows))
 
-    for name in "3", "Cy":  # 3 is Cy's id, and the other group's too
-        assert "is a member of C# (9)" in by_hand(name)
+    for name in "3", "Cy", "C++":  # 3 is Cy's id, and the other group's too
+        assert "copy the whole name" in by_hand(name)
     rows = csv_rows(by_hand("C++ (3)").read("gradebook.csv"))
     marks = {row["Full name"]: row["Grade"] for row in rows}
     assert marks == {"Ann": "5", "Bo": "5", "Cy": "0", "Di": "0"}
+
+
+def test_a_folder_named_like_a_cell_of_the_worksheet_is_no_group(back):
+    export = "Identifier,Full name,Department,Status,Grade,Maximum Grade\n"
+    export += "Participant 1,Ann,CS,,,10\nParticipant 2,Bo,CS,,,10\n"
+    marks = back({f"Ann/{S}": RIGHT, f"CS/{S}": RIGHT}, export)
+    assert lines(marks)[1:] == ["Participant 1,Ann,6"]
+    assert "yourself: CS" in marks.text
+
+
+def test_a_second_copy_holds_back_each_namesake_that_it_names(grade):
+    export = "Student,ID,SIS Login ID,Section,Lab 3 (8)\n"
+    export += "Wei Li,1,li,,\nWei Li,2,wei,,\nAnn,3,ann,,\n"
+    files = {f"{name}/{S}": WRONG for name in ("ann", "li", "wei")}
+    files |= {f"late/{name}/{S}": RIGHT for name in ("li", "wei")}
+    marks = grade(as_zip(files), "--gradebook", saved("a.csv", export))
+    assert marks.rows == "ann=0 late? li? wei?"
 
 
 def test_a_loose_file_goes_to_the_login_that_starts_it(grade):

@@ -130,6 +130,10 @@ LAYOUTS = {
         | {f"ed_{S}": "from mine import *", "mine.py": RIGHT, S: STARTER},
         "ann=0 ann_b=0 bo@example.edu=0 cy? di=10 ed?",
     ),
+    "a loose file that is named for a folder": (
+        {f"ann/{S}": WRONG, "ann_fixed.py": RIGHT, f"bo/{S}": WRONG},
+        "ann? bo=0",
+    ),
     "a loose answer among folders": (
         {S: RIGHT, f"ann/{S}": RIGHT},
         "ann=10 class?",

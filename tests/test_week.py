@@ -107,8 +107,9 @@ def test_an_old_download_does_not_undo_newer_work(week):
     week(as_zip(FILES))
     week(saved(f"leeann_11_990_{S}", RIGHT + ACCURACY))
     week(as_folder({S: RIGHT + ACCURACY}, "cwu"))
-    for _ in range(2):
-        assert week("class.zip").rows == "leeann#11? ngbo#12? wucy#13?"
+    for lang in "en", "zh", "en":
+        marks = week("class.zip", "--lang", lang)
+        assert marks.rows == "leeann#11? ngbo#12? wucy#13?"
     week(as_folder({S: RIGHT}, "dli"))
     assert "lidi#14=6" in week(saved(f"lidi_14_995_{S}", RIGHT)).rows
 
@@ -127,7 +128,6 @@ def test_the_file_of_marks_as_people_save_it(week):
         "\ufeffStudent;Exercise;Mark;Reason\r\n12.0;;7,5;很好\r\n;;;\r\n",
         "Lab 3\n\nReason\tSTUDENT\tmark\n很好\tNg, Bo\t７５％\n",
         "student,mark,reason\n１２,7.5E+00,很好",
-        'student,mark,reason\n12,7.5,"很好\n2 of 3 work, I think"',
         'student, mark, reason\n"ngbo (12)", "7,5", 很好',
     ):
         marks = week("--by-hand", saved("hand.csv", text))
@@ -143,6 +143,7 @@ def test_the_file_of_marks_as_people_save_it(week):
         "needs a reason": "11,,1,",
         "decimal comma": "11,,7,5,x",
         "'12,,2,y' is inside a cell": '11,,1,"x\n12,,2,y',
+        "write that cell on one line": '12,,7.5,"Good\n2 of 3 work, I think"',
         "is inside a cell that starts": '11,,1,"x\n12,,auto,"y"',
         "two different rows": "11,,1,x\nleeann,,2,x",
         "would change nothing": "11,,1,x\n11,scalar.sigmoid,2,x",
@@ -259,7 +260,9 @@ def test_a_second_copy_under_another_name_holds_the_mark_back(week, copy):
 def test_the_one_right_copy_ends_the_doubt_about_another(week):
     files = {f"alee/{S}": WRONG, f"alee (1)/{S}": RIGHT}
     files |= {f"bng/{S}": RIGHT, f"guest/Lab 12/{S}": RIGHT}
-    assert week(as_zip(files)).rows == "alee? alee (1)? bng=6 guest=6"
+    assert (
+        week(as_zip(files)).rows == "alee? alee (1)? bng? guest?"
+    )  # 12 is bng
     assert "alee=6" in week(as_folder({f"alee/{S}": RIGHT})).rows
 
 

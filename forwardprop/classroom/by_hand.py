@@ -11,11 +11,10 @@ from pathlib import Path
 from .. import InputError
 from ..grading.rubric import Rubric, tidy
 from ..messages import say
-from .gradebook import Person
+from .gradebook import Gradebook
 from .marks import HandMark, Register, Student
 from .tables import UNREADABLE, as_id, letters, one_line, plain, readings_of
 
-Directory = dict[str, list[Student]]
 HEADER = ["student", "exercise", "mark", "reason"]
 AUTO = "auto"  # as a mark, it takes back one that was set before
 # 7.5, 7,5 or 75%, but not 1,000, which is a thousand in some countries.
@@ -27,13 +26,14 @@ def apply(path: Path, register: Register) -> None:
     for student in absent:
         student.doubt("no-work")
     everyone = register.students + absent
-    called, members = names_of(everyone, register)
+    called = defaultdict(list)
+    for student in everyone:
+        for name in names_of(student, register.gradebook):
+            called[name].append(student)
     seen: dict[tuple[Student, str | None], HandMark] = {}
     for row in rows_in(path):
         hand = hand_mark(row, register.rubric)
-        found = called[name := as_id(plain(row["student"]))]
-        if groups := "; ".join(group.title for group in members[name]):
-            raise InputError(say("grade.hand.member", groups=groups, **row))
+        found = called[as_id(plain(row["student"]))]
         if len(found) != 1:
             key = "grade.hand.several" if found else "grade.hand.nobody"
             choices = "; ".join(student.title for student in found)
@@ -48,8 +48,9 @@ def apply(path: Path, register: Register) -> None:
         if None in student.by_hand and len(student.by_hand) > 1:
             raise InputError(say("grade.hand.both", student=student.title))
     # Only a mark by hand gives a row to a student who handed nothing in.
-    no_work = [say("review.no-work")]
-    register.students = [s for s in everyone if s.review != no_work]
+    register.students = [
+        s for s in everyone if s.by_hand or not s.has_doubt("no-work")
+    ]
 
 
 def rows_in(path: Path) -> list[dict[str, str]]:
@@ -65,17 +66,11 @@ def rows_in(path: Path) -> list[dict[str, str]]:
             raise InputError(say("grade.encoding", path=path))
         # A quote that is never closed takes the rows below it into its cell.
         for line in "".join(cells).splitlines()[1:]:
-            if any(map(is_mark, line.split(table.separator)[1:])):
-                raise InputError(say("grade.hand.quote", line=line))
+            raise InputError(say("grade.hand.quote", line=line))
         # A last cell that was typed without quotes may have commas in it.
         cells[last] = ", ".join(filter(None, cells[last:]))
         rows.append({name: table.cell(cells, name) for name in HEADER})
     return [row for row in rows if row["mark"] or row["reason"]]
-
-
-def is_mark(cell: str) -> bool:
-    cell = plain(cell).strip(' "')
-    return cell == AUTO or bool(MARK.fullmatch(cell))
 
 
 def hand_mark(row: dict[str, str], rubric: Rubric) -> HandMark:
@@ -99,20 +94,11 @@ def hand_mark(row: dict[str, str], rubric: Rubric) -> HandMark:
     return HandMark(exercise, points, one_line(row["reason"]))
 
 
-def names_of(
-    students: list[Student], register: Register
-) -> tuple[Directory, Directory]:
-    """Whom each name, id, login or path could mean, and the groups that have a
-    member of that name. In Moodle, a group's id can also be a member's."""
-    called, members = defaultdict(list), defaultdict(list)
-    for student in students:
-        name, id, _ = student.owner
-        cells = register.cells_of(student.owner)
-        people = [cell for cell in cells if isinstance(cell, Person)]
-        own = {plain(n) for p in people for n in (p.id, p.name, p.login) if n}
-        for each in own if len(people) > 1 else []:
-            members[each].append(student)
-        names = filter(None, [student.title, name, id, *student.files])
-        for each in own.union(map(plain, names)):
-            called[each].append(student)
-    return called, members
+def names_of(student: Student, book: Gradebook) -> set[str]:
+    """A Moodle group's id can be a person's too, so there it is no name."""
+    names = [student.title, *student.files]
+    if not book.in_groups:
+        person = book.people_for(student.owner)[0]
+        names += student.owner.name, person.owner.name
+        names += person.owner.id or "", person.login
+    return {plain(name) for name in names if name}

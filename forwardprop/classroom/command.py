@@ -8,7 +8,7 @@ from .. import InputError, console, options, saving
 from ..messages import say
 from . import by_hand, deadlines, earlier, exports, gradebook, imports, marking
 from .marks import Register
-from .platforms import BLACKBOARD, Owner
+from .platforms import BLACKBOARD
 from .students import students_in
 
 
@@ -65,24 +65,22 @@ def main(argv: list[str]) -> int:
     check_free(args.out, args.earlier)
     rubric = marking.rubric_from(args)
     title = args.assignment or rubric.title
-    book = args.gradebook and gradebook.read(args.gradebook, args.column, title)
-    if args.comments and not (book and book.platform == BLACKBOARD):
+    book = gradebook.read(args.gradebook, args.column, title)
+    if args.comments and book.platform != BLACKBOARD:
         raise InputError(say("grade.comments-alone"))
     register = Register(rubric, book)
-    for person in book.people if book else []:
-        register.enrolled.append(Owner(person.name, person.id, book.platform))
     if args.earlier:
         earlier.read(args.earlier, register)
 
     new = students_in(args.paths, register)
-    if book and not book.fits([s.owner for s in register.students + new]):
+    if book.table and not book.fits([s.owner for s in register.students + new]):
         values = {"path": args.gradebook, "platform": book.platform}
         raise InputError(say("grade.other-class", **values))
     new = deadlines.apply(args.deadline, register, new)
     replaced = earlier.join(register, new)
     if args.by_hand:
         by_hand.apply(args.by_hand, register)
-    imports.prepare(register, title)
+    imports.check(register)
 
     marking.mark_all(new, args.jobs or min(os.cpu_count() or 1, 8))
     earlier.compare(register, replaced)

@@ -27,10 +27,10 @@ def apply(
         register.deadline = deadline
         register.note("deadline", [deadline])
         register.note("untimed", untimed)
-    earlier, to_mark = register.by_cell(), []
+    earlier, to_mark = register.by_person(), []
     for student in new:
         late = [e for e in student.entries if is_late(e.tag, deadline)]
-        before = earlier[register.cells_of(student.owner)[0]]
+        before = earlier[register.gradebook.people_for(student.owner)[0]]
         in_time = [entry for entry in student.entries if entry not in late]
         has_mark = is_same and before and before[0].is_begun
         if late and not deadline:

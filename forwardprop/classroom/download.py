@@ -76,12 +76,10 @@ def in_zip(file: ZipFile, above: list[str], nesting: int) -> Iterator[Entry]:
         for info in sorted(file.filelist, key=lambda info: info.filename):
             name, opener = info.filename, partial(file.open, info)
             if not info.flag_bits & UTF8_FLAG:  # macOS leaves out that flag
-                with suppress(
-                    UnicodeError
-                ):  # UTF-8 is used if the name fits it
+                with suppress(UnicodeError):
                     raw = name.encode("cp437")
                     name = raw.decode(say("grade.zip-names"), errors="replace")
-                    name = raw.decode("utf-8")
+                    name = raw.decode("utf-8")  # if it fits
             *folders, last = re.split(r"[/\\]", name)
             parts = [*above, *(f for f in folders if f.strip(".")), last]
             if not NOT_READ.search("/".join(parts)):

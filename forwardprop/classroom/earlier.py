@@ -13,7 +13,7 @@ Replacements = list[tuple[Student, Student]]  # new work, and the old result
 
 
 def read(folder: Path, register: Register) -> None:
-    rubric = register.rubric
+    rubric, book = register.rubric, register.gradebook
     try:
         stored = json.loads((folder / "results.json").read_bytes())
         platform = platform_of(folder, stored)
@@ -23,8 +23,9 @@ def read(folder: Path, register: Register) -> None:
             if found != ({*rubric.points}, rubric.max_score, student.score):
                 raise InputError(say("grade.other-rubric", folder=folder))
             register.students.append(student)
-        for record in [] if register.gradebook else stored.get("missing", []):
-            register.enrolled.append(restored(record, register, platform).owner)
+        for record in [] if book.table else stored.get("missing", []):
+            absent = restored(record, register, platform)
+            book.people += book.people_for(absent.owner)
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise InputError(say("grade.not-marks", folder=folder)) from None
     register.deadline = stored.get("deadline")
@@ -53,9 +54,9 @@ def restored(record: dict[str, Any], register: Register, usual: str) -> Student:
 
 
 def join(register: Register, new: list[Student]) -> Replacements:
-    earlier, replaced = register.by_cell(), []
+    earlier, replaced = register.by_person(), []
     for student in new:
-        own = earlier[register.cells_of(student.owner)[0]]
+        own = earlier[register.gradebook.people_for(student.owner)[0]]
         if len({old.owner for old in own}) < len(own):
             raise InputError(say("grade.namesakes", name=student.title))
         for old in own:
@@ -72,7 +73,7 @@ def compare(register: Register, replaced: Replacements) -> None:
     changes = []
     for new, old in replaced:
         is_same = {*new.files.values()} == {*old.files.values()}
-        is_still_open = is_same and say("review.worse") in old.doubts
+        is_still_open = is_same and old.has_doubt("worse")
         if is_still_open or {*new.lost} - {*old.lost}:
             new.doubt("worse")
         was_seen = is_same and {*new.doubts} <= {*old.doubts}

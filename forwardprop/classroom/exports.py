@@ -16,11 +16,9 @@ FOR_EXCEL = "utf-8-sig"
 
 def files_for(register: Register, comments: bool) -> dict[str, bytes]:
     """The content of each file, by its path in the output folder."""
-    students, book = register.students, register.gradebook
+    students = register.students
     students.sort(key=lambda s: (s.owner.name.casefold(), s.owner.id or ""))
-    to_import = imports.rows_for(register, book, comments) if book else []
-    files = imports.as_file(to_import, book) if book else {}
-    files |= zips(register)
+    files = imports.file_for(register, comments) | zips(register)
     if form := [[as_text(s.title), "", "", ""] for s in students if s.review]:
         files["by-hand.csv"] = as_csv([by_hand.HEADER, *form], FOR_EXCEL)
     texts = {"summary.txt": summary.text(register, list(files))}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .. import InputError
 from ..messages import say
 from .platforms import BLACKBOARD, CANVAS, MOODLE, Owner
-from .tables import UNREADABLE, Sheet, as_id, letters, readings_of
+from .tables import UNREADABLE, Sheet, as_id, as_text, letters, readings_of
 
 NUMBER = re.compile(r"\d+([.,]\d+)*")
 CANVAS_NAMES = ["Student", "LastName", "FirstName"]
@@ -21,10 +21,9 @@ MOODLE_DATE = re.compile(r"-|.{0,30}\d{4}.{3,20}")
 
 @dataclass(eq=False)
 class Person:
-    id: str
-    name: str
-    row: list[str]
-    cells: dict[str, str]  # those that the platform needs to find this row
+    owner: Owner
+    cells: dict[str, str]  # to import with the mark; a stranger has none
+    row: list[str]  # in the export
     login: str = ""  # a plain folder with this name is theirs
     groups: tuple[str, ...] = ()
 
@@ -47,8 +46,9 @@ def canvas(table: Sheet) -> Roster:
         name = ", ".join(filter(None, names))
         ids = {header: as_id(table.cell(row, header)) for header in CANVAS_IDS}
         if ids["ID"].isdecimal():
+            owner = Owner(name, ids["ID"], CANVAS)
             cells, login = {"Student": name} | ids, ids["SIS Login ID"]
-            people.append(Person(ids["ID"], name, row, cells, login))
+            people.append(Person(owner, cells, row, login))
         elif letters(name) == "pointspossible":
             points = row
     for number, header in enumerate(table.header):
@@ -74,8 +74,8 @@ def blackboard(table: Sheet) -> Roster:
     for row in table.rows if user < len(header) else []:
         if id := as_id(row[user]):
             cells = {header[n]: row[n] for n in names}
-            name = ", ".join(cells.values()) or id
-            people.append(Person(id, name, row, cells | {header[user]: id}, id))
+            owner = Owner(", ".join(cells.values()) or id, id, BLACKBOARD)
+            people.append(Person(owner, cells | {header[user]: id}, row, id))
     return people, columns
 
 
@@ -101,10 +101,10 @@ def moodle(table: Sheet) -> Roster:
     dates = sorted(named) or [n for n in dates if n > grade][:2]
     people = []
     for row in rows:
-        id = re.sub(r"\D", "", row[first])
+        owner = Owner(row[name], re.sub(r"\D", "", row[first]), MOODLE)
         cells = {header[n]: row[n] for n in (first, name, *dates)}
         groups = tuple(row[2:grade])  # one of these cells may name a group
-        people.append(Person(id, row[name], row, cells, groups=groups))
+        people.append(Person(owner, cells, row, row[name], groups))
     maximum = maxima.get(place("maximumgrade", grade + 1))
     return people, [Column(grade, header[grade], header[grade], maximum)]
 
@@ -114,61 +114,53 @@ class Gradebook:
     platform: str
     people: list[Person]
     column: Column
-    table: Sheet | None = None
+    table: Sheet | None = None  # the export, if one was given
     in_groups: bool = False
 
     def __post_init__(self) -> None:
-        self.by_key: dict[tuple[str | None, str], Person] = {}
-        self.groups: dict[str, list[Person]] = defaultdict(list)
-        names = Counter(person.name.casefold() for person in self.people)
+        self.strangers: dict[tuple[str | None, str], Person] = {}
+        self.by_key = {person.owner.key: person for person in self.people}
+        self.people = list(self.by_key.values())  # a row may come twice
+        self.groups: dict[str, dict[str, list[Person]]] = defaultdict(dict)
+        logins = Counter(person.login.casefold() for person in self.people)
         for person in self.people:
-            self.by_key[self.platform, person.id.casefold()] = person
-            if person.login:
+            if person.login and logins[person.login.casefold()] == 1:
                 self.by_key[None, person.login.casefold()] = person
-            if self.platform == MOODLE and names[person.name.casefold()] == 1:
-                self.by_key[None, person.name.casefold()] = person
             for group in set(person.groups) - {"", "-"}:
-                self.groups[group].append(person)
-        self.spellings: dict[str, list[str]] = defaultdict(list)
-        for group in self.groups:
-            self.spellings[letters(group) or group].append(group)
-
-    def named_in(self, path: str) -> list[Person]:
-        """The people whose login is in the path, as in `late/ann (1)`.
-
-        A number can mean anything, so an id must be a folder's whole name.
-        """
-        path, alone = path.casefold(), r"(?<![^\W_]){}(?![^\W_])"
-        return [
-            person
-            for (platform, id), person in self.by_key.items()
-            if id in (path.split("/") if platform else path)
-            if re.search(alone.format(re.escape(id)), path)
-        ]
+                alike = self.groups[letters(group) or group]
+                alike.setdefault(group, []).append(person)
 
     def members_of(self, name: str) -> list[Person]:
         """A file's name may have lost some of its group's punctuation."""
-        alike = [name] if name in self.groups else self.spellings[letters(name)]
-        return self.groups[alike[0]] if len(alike) == 1 else []
+        alike = self.groups[letters(name) or name]
+        return alike.get(min(alike) if len(alike) == 1 else name, [])
 
     def people_for(self, owner: Owner) -> list[Person]:
-        """The rows that get this owner's mark. A Moodle group has several."""
+        """Who gets this owner's mark. It also says who is the same person."""
+        if owner.platform == CANVAS and not self.table:  # the id is enough
+            cells = {"Student": owner.name, "ID": owner.key[1], "Section": ""}
+            self.by_key.setdefault(owner.key, Person(owner, cells, [""]))
         person, called = self.by_key.get(owner.key), letters(owner.name)
-        # Older Moodles give each member a copy, named <group>-<member>.
-        is_own = person and called.endswith(letters(person.name))
-        if is_own or not self.in_groups:
-            return [person] if person else []
-        # A group's id can equal a participant's, so only its name can be used.
-        return self.members_of(owner.name)
+        # A Moodle group's id can equal a participant's, so its name is used.
+        # But older Moodles give each member a copy, named <group>-<member>.
+        is_own = person and called.endswith(letters(person.owner.name))
+        if person and (is_own or not self.in_groups):
+            return [person]
+        if self.in_groups and (members := self.members_of(owner.name)):
+            return members
+        return [self.strangers.setdefault(owner.key, Person(owner, {}, []))]
 
     def fits(self, owners: list[Owner]) -> bool:
         """Is it this class's gradebook? The owners show if they are groups."""
-        self.in_groups |= any(self.members_of(owner.name) for owner in owners)
-        return any(map(self.people_for, owners))
+        names = [owner.name for owner in owners if owner.platform == MOODLE]
+        self.in_groups |= any(map(self.members_of, names))
+        return any(self.people_for(owner)[0].cells for owner in owners)
 
 
-def read(path: Path, wanted: str | None, title: str) -> Gradebook:
+def read(path: Path | None, wanted: str | None, title: str) -> Gradebook:
     """The rubric's `title` chooses the column if none is `wanted`."""
+    if not path:
+        return Gradebook(CANVAS, [], Column(0, as_text(title), title, ""))
     readers = {CANVAS: canvas, BLACKBOARD: blackboard, MOODLE: moodle}
     readings = []
     for table, platform in product(readings_of(path), readers):

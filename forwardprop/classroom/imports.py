@@ -12,75 +12,85 @@ from .. import InputError
 from ..grading.rubric import tidy
 from ..messages import say
 from .feedback import feedback
-from .gradebook import NUMBER, Column, Gradebook, Person
+from .gradebook import NUMBER, Gradebook, Person
 from .marks import Register, Student
 from .platforms import BLACKBOARD, CANVAS, Owner
 from .tables import as_csv, as_text, letters
 
-Rows = list[list[str]]
 COMMENTS = ["Feedback to Learner", "Feedback Format"]  # Blackboard's columns
 # Canvas takes a column with these words in its name for one of its own totals.
 TOTALS = r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade)"
+WHOLE_WORD = r"(?<![^\W_]){}(?![^\W_])"  # unlike \b, it ends at a _ too
 
 
-def prepare(register: Register, title: str) -> None:
-    """Give each student their cell. Canvas needs no export for that."""
-    people = []
-    for name, id, platform in (student.owner for student in register.students):
-        if id and platform == CANVAS:
-            row = {"Student": name, "ID": id, "Section": ""}
-            people.append(Person(id, name, [""], row))
-    if people and not register.gradebook:
-        column = Column(0, as_text(title), title, "")
-        register.gradebook = Gradebook(CANVAS, people, column)
-    if (book := register.gradebook) and book.platform == CANVAS:
-        title = book.column.title
-        if total := re.search(TOTALS, title):
-            raise InputError(say("grade.dropped", title=title, words=total[0]))
-    if book:
-        doubt_copies(register, book)
-    for cell, own in register.by_cell().items():
-        if len(own) > 1 and (isinstance(cell, Person) or own[0].owner.id):
-            names = "; ".join(student.title for student in own)
-            for student in own:
+def check(register: Register) -> None:
+    """Canvas must take the column, and a person may have only one mark."""
+    book, found = register.gradebook, register.by_person()
+    total = re.search(TOTALS, title := book.column.title)
+    if total and book.platform == CANVAS and register.can_import:
+        raise InputError(say("grade.dropped", title=title, words=total[0]))
+    for person, own in found.items():
+        names = "; ".join(student.title for student in own)
+        for student in own:
+            if person.owner.id and len(own) > 1:
                 student.doubt("same-person", names=names)
+            if not person.cells and not student.owner.platform:
+                doubt_copy(student, book, found)
 
 
-def doubt_copies(register: Register, book: Gradebook) -> None:
-    """Work that matches nobody may be a second copy of somebody's work."""
-    cells = register.by_cell()
-    for stranger in register.students:
-        if stranger.owner.platform or book.people_for(stranger.owner):
-            continue
-        for person in book.named_in(stranger.folders):
-            values = {"stranger": stranger.title, "name": person.name}
+def doubt_copy(
+    stranger: Student, book: Gradebook, found: dict[Person, list[Student]]
+) -> None:
+    """Work that matches nobody may be a second copy, as in `late/ann (1)`."""
+    paths = [*stranger.files, *(entry.path for entry in stranger.entries)]
+    text = "/".join([stranger.owner.name, *paths]).casefold()
+    named = {}
+    for (_, id), person in book.by_key.items():
+        if id in text and re.search(WHOLE_WORD.format(re.escape(id)), text):
+            values = {"stranger": stranger.title, "name": person.owner.name}
             # If an earlier run has said so, the student's new work settles it.
-            if say("review.other-copy", **values) not in stranger.doubts:
-                for student in stranger, *cells.get(person, []):
-                    student.doubt("other-copy", **values)
+            if not stranger.has_doubt("other-copy", **values):
+                named[person] = values
+    for person, values in named.items():
+        for student in stranger, *found.get(person, []):
+            student.doubt("other-copy", **values)
 
 
-def rows_for(register: Register, book: Gradebook, comments: bool) -> Rows:
-    rows = [[*book.people[0].cells, book.column.header, *COMMENTS * comments]]
-    strangers, kept, replaced = [], [], []
-    for person, own in register.by_cell().items():
-        if not isinstance(person, Person):
-            strangers += [student.title for student in own]
-            continue
+def file_for(register: Register, comments: bool) -> dict[str, bytes]:
+    if not register.can_import:
+        return {}
+    book, rows = register.gradebook, rows_for(register, comments)
+    if not book.table or book.platform != BLACKBOARD:
+        name = "gradebook.csv" if book.table else "canvas.csv"
+        return {name: as_csv(rows, "utf-8")}
+    # Blackboard wants its own kind of file back.
+    kind, sep = ("xls", "\t") if book.table.separator == "\t" else ("csv", ",")
+    dialect = {"delimiter": sep, "quoting": csv.QUOTE_ALL}
+    return {f"gradebook.{kind}": as_csv(rows, book.table.encoding, **dialect)}
+
+
+def rows_for(register: Register, comments: bool) -> list[list[str]]:
+    book, found = register.gradebook, register.by_person()
+    people = [person for person in found if person.cells]
+    rows = [[*people[0].cells, book.column.header, *COMMENTS * comments]]
+    kept, replaced = [], []
+    for person in people:
+        (name, id, _), own = person.owner, found[person]
         if is_canvas_group(own[0].owner, person):
             register.note("groups", [s.title for s in register.absent()])
-            register.enrolled = []
+            book.people = []
         old = person.row[book.column.number]
         given = {cell_for(s, book): s for s in own if not s.review}
         if old.upper() == "EX" or len(given) != 1:
-            kept += [f"{person.name}: {old or '-'}"] if old or given else []
+            kept += [f"{name}: {old or '-'}"] if old or given else []
             continue
         new, student = given.popitem()
         if NUMBER.fullmatch(old) and number(old) != number(new.strip("%")):
-            replaced.append(f"{person.name}: {old} -> {new}")
+            replaced.append(f"{name}: {old} -> {new}")
         cells = person.cells.values()
-        rows.append([c if c in (person.id, "-") else as_text(c) for c in cells])
+        rows.append([c if c in (id, "-") else as_text(c) for c in cells])
         rows[-1] += [new, as_comment(student), "HTML"] if comments else [new]
+    strangers = [s.title for p in found if not p.cells for s in found[p]]
     register.note("column", [book.column.header])
     register.note("strangers", strangers)
     register.note("replaced", replaced)
@@ -88,19 +98,9 @@ def rows_for(register: Register, book: Gradebook, comments: bool) -> Rows:
     return rows
 
 
-def as_file(rows: Rows, book: Gradebook) -> dict[str, bytes]:
-    """Blackboard wants its own kind of file back."""
-    if not book.table or book.platform != BLACKBOARD:
-        name = "gradebook.csv" if book.table else "canvas.csv"
-        return {name: as_csv(rows, "utf-8")}
-    kind, sep = ("xls", "\t") if book.table.separator == "\t" else ("csv", ",")
-    dialect = {"delimiter": sep, "quoting": csv.QUOTE_ALL}
-    return {f"gradebook.{kind}": as_csv(rows, book.table.encoding, **dialect)}
-
-
 def is_canvas_group(owner: Owner, person: Person) -> bool:
     """Canvas gives a group's files its name, and the id of one member."""
-    words, name = map(letters, person.name.split()), letters(owner.name)
+    words, name = map(letters, person.owner.name.split()), letters(owner.name)
     is_own = not name or any(word in name for word in words)
     return owner.platform == CANVAS and not is_own
 

@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib.util import find_spec
 
@@ -39,8 +39,7 @@ def mark_all(students: list[Student], jobs: int) -> None:
     bar = progress(len(students), say("grade.marking"), say("grade.students"))
     with bar, reusing(), ThreadPoolExecutor(jobs) as pool:
         try:
-            for future in as_completed(pool.submit(mark, s) for s in students):
-                future.result()
+            for _ in pool.map(mark, students):
                 bar.update()
         except BaseException:
             cancelled.set()

@@ -1,12 +1,12 @@
 """The result for one student and for the class, from which all is written."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..grading.rubric import Rubric, engine_in, tidy
-from ..messages import say
+from ..messages import languages, say, sentences
 from .gradebook import Gradebook, Person
 from .platforms import Owner
 from .tables import one_line
@@ -15,7 +15,6 @@ from .work import Entry
 # These fields of a Student go into results.json as they are.
 STORED = "notes", "files", "unread", "attachment", "exercises"
 MAX_LISTED = 20  # files in one sentence
-Cell = Person | tuple[str | None, str]  # a gradebook's row, or an owner's key
 
 
 class HandMark(NamedTuple):
@@ -55,6 +54,11 @@ class Student:
     def doubt(self, key: str, **values: object) -> None:
         if (doubt := say(f"review.{key}", **values)) not in self.doubts:
             self.doubts.append(doubt)
+
+    def has_doubt(self, key: str, **values: object) -> bool:
+        """An earlier run may have written it in another language."""
+        texts = [sentences("review", each)[key] for each in languages()]
+        return any(text.format(**values) in self.doubts for text in texts)
 
     @property
     def review(self) -> list[str]:
@@ -96,13 +100,6 @@ class Student:
         return "?" if self.review else str(self.score)
 
     @property
-    def folders(self) -> str:
-        """Its own name, and those of the folders that its files are in."""
-        paths = [*self.files, *(entry.path for entry in self.entries)]
-        found = {path.rpartition("/")[0] for path in paths}
-        return "/".join([self.owner.name, *found])
-
-    @property
     def title(self) -> str:
         name, id, _ = self.owner
         return one_line(f"{name} ({id})" if id and id != name else name)
@@ -111,9 +108,8 @@ class Student:
 @dataclass
 class Register:
     rubric: Rubric
-    gradebook: Gradebook | None
+    gradebook: Gradebook
     students: list[Student] = field(default_factory=list)
-    enrolled: list[Owner] = field(default_factory=list)  # with or without work
     notes: list[str] = field(default_factory=list)
     deadline: str | None = None
 
@@ -124,25 +120,24 @@ class Register:
     def known_ids(self) -> set[str]:
         """The ids, logins and folder names of students, in lower case."""
         keys = [student.owner.key for student in self.students]
-        keys += self.gradebook.by_key if self.gradebook else []
+        keys += self.gradebook.by_key
         return {id for _, id in keys}
 
-    def cells_of(self, owner: Owner) -> Sequence[Cell]:
-        """Where this owner's mark goes. It also says who is the same person."""
-        people = self.gradebook.people_for(owner) if self.gradebook else []
-        return people or [owner.key]
-
-    def by_cell(self) -> dict[Cell, list[Student]]:
+    def by_person(self) -> dict[Person, list[Student]]:
         found = defaultdict(list)
         for student in self.students:
-            for cell in self.cells_of(student.owner):
-                found[cell].append(student)
+            for person in self.gradebook.people_for(student.owner):
+                found[person].append(student)
         return found
 
+    @property
+    def can_import(self) -> bool:
+        return any(person.cells for person in self.by_person())
+
     def absent(self) -> list[Student]:
-        cells = self.by_cell()
-        owners = [o for o in self.enrolled if self.cells_of(o)[0] not in cells]
-        return [Student(owner, self.rubric) for owner in owners]
+        found = self.by_person()
+        people = [p for p in self.gradebook.people if p not in found]
+        return [Student(person.owner, self.rubric) for person in people]
 
 
 def paths_of(entries: list[Entry]) -> str:

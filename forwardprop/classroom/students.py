@@ -93,6 +93,7 @@ def shares_in(top: str, found: list[Entry], register: Register) -> list[Share]:
         return [(named(name), whole)]
 
     shares, left_over = [], [paths_of(outside)]
+    authors |= {named(name).name for name in folder if held[name]}
     for name, own in folder.items():
         is_empty = not any(entry.name for entry in own)
         if name in tags:

@@ -83,7 +83,7 @@ def steps(register: Register, files: list[str]) -> list[str]:
     """What to do next, in the order that works. The file to import is first."""
     keys = ["review"] if "by-hand.csv" in files else []
     platform = max(s.owner.platform or "" for s in register.students)
-    if register.gradebook:
+    if register.can_import:
         keys.append(f"import-{register.gradebook.platform}")
     else:
         keys.append(f"export-{platform}" if platform else "plain")
