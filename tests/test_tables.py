@@ -488,12 +488,13 @@ def test_amounts_that_are_mostly_whole_get_a_question(run):
     assert offered(result)[0][-2:] == ["--label-column", "sex"]
 
 
-def test_a_header_that_is_not_utf8_is_refused(run):
-    trained(run, write("a b k", "", path="bare.csv"), "--iterations", 1)
+def test_a_header_that_is_not_utf8_is_refused_where_names_count(run):
+    problem = trained(run, write("a b k", "", path="bare.csv"))
     rows = Path("bare.csv").read_bytes()
     Path("t.csv").write_bytes("°C,début,qualité\n".encode("cp1252") + rows)
+    assert cost(load("t.csv", weights="w.mat")) == cost(problem)
     with pytest.raises(InputError, match="CSV UTF-8"):
-        load("t.csv", weights="w.mat")
+        load("t.csv", weights="w.mat", label_column="qualité")
     with pytest.raises(InputError, match="CSV UTF-8"):
         meaning()
 

@@ -50,6 +50,11 @@ def check_size(*shapes: Iterable[int]) -> None:
         raise error("limit")
 
 
+def check_utf8(texts: Iterable[str]) -> None:
+    if any("\ufffd" in text for text in texts):  # what decoding leaves
+        raise error("not-utf-8")
+
+
 def checked(name: str, array: Array | None, text: bool = False) -> Array:
     """The array, if it is all real, finite numbers, or text where allowed."""
     if text and array is not None and array.dtype.kind == "U":

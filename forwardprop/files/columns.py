@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import InputError
-from .checks import error, key
+from .checks import check_utf8, error, key
 from .doubts import Choice, Doubts, Runs, about_columns, choose
 from .kinds import could_be_labels, doubt, is_dummy, is_one_hot, one_hot_group
 from .known import Known
@@ -14,6 +14,8 @@ OFFERED = 6  # the most runs that a question offers
 
 def select(table: Table, known: Known) -> Choice:
     """Try the rules for the labels in order. Exactly one run must be left."""
+    if not known.classes:  # train records the names
+        check_utf8(table.names)
     ignored = table.find(*known.ignore)
     if is_as_recorded(table, known):
         ignored += table.find(*known.record.ignored_columns)

@@ -13,7 +13,7 @@ from typing import IO
 
 import numpy as np
 
-from .checks import check_size, error, key
+from .checks import check_size, check_utf8, error, key
 from .table import LABEL_NAMES, THOUSANDS, Table
 
 NUMBER = re.compile(r"(?i)[-+−]?[.,]?\d[\d.,]*(e[-+−]?\d+)?|true|false")
@@ -23,10 +23,7 @@ Cells = list[str]
 
 
 def read_table(file: IO[bytes]) -> Table:
-    try:
-        lines = list(io.TextIOWrapper(file, "utf-8-sig"))
-    except UnicodeDecodeError:
-        raise error("not-utf-8") from None
+    lines = list(io.TextIOWrapper(file, "utf-8-sig", errors="replace"))
     separator = max(";\t,| ", key=partial(fitness, lines[:40]))
     top = dict(islice(split(lines, separator), TOP))
     quoted = any(line.startswith('"') for line in lines[:TOP])
@@ -43,6 +40,7 @@ def read_table(file: IO[bytes]) -> Table:
         if values.shape[1] == width and np.isfinite(values).all():
             return Table(names, values, {}, filled)
     check_size([len(filled), width, 4])  # text takes more memory
+    check_utf8(lines)
     rows = dict(split(lines, separator))
     for line, cells in rows.items():
         if separator == "\t" and any(cells[width:]):  # tabs that line it up

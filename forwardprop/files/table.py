@@ -8,7 +8,7 @@ import numpy as np
 
 from vectorized.forward_propagation import Array
 
-from .checks import Label, error, key, listed
+from .checks import Label, check_utf8, error, key, listed
 
 LABEL_NAMES = {"label", "labels", "target", "class", "digit", "y"}
 LABEL_NAMES |= {"outcome", "survived"}
@@ -41,6 +41,7 @@ class Table(NamedTuple):
             elif 1 <= first <= last <= len(keys):
                 found += range(first - 1, last)
             else:
+                check_utf8(self.names)
                 cause = "same-name" if count else "no-column"
                 raise error(cause, name=name, all=self.titles(range(len(keys))))
         return found
