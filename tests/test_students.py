@@ -165,6 +165,11 @@ LAYOUTS = {
         },
         "lee#11=10 cs_229#4713=10 team_1#4711=10 team_2#4712=10 wu#4714=10",
     ),
+    "Canvas, and a file that came by email": (
+        {f"lee_11_900_{S}": RIGHT, f"wu_12_901_{S}": WRONG}
+        | {f"ann_hw_3_1_{S}": RIGHT},
+        "lee#11=10 wu#12=0 ann_hw_3_1=10",
+    ),
     "a new Canvas, whose ids are small": (
         {f"lee_1_2_{S}": RIGHT, f"wu_3_4_{S}": WRONG},
         "lee#1=10 wu#3=0",
