@@ -12,7 +12,7 @@ from traceback import walk_stack
 from typing import Any
 
 from .. import ENGINES, ROOT
-from .limits import Stop
+from .limits import Stop, is_learners
 
 # The first entry that an audit event starts with says what it would do.
 EVENTS = {
@@ -46,7 +46,7 @@ def refuse(action: str, what: object) -> None:
     if not Stop.listeners:  # no learner's code is being watched
         return
     for frame, _ in walk_stack(sys._getframe()):
-        if "__turn__" in frame.f_builtins:  # only learners' code has this
+        if is_learners(frame):
             break
         if frame.f_code.co_name in TRUSTED:
             return

@@ -9,6 +9,7 @@ import io
 import sys
 from collections.abc import Callable
 from itertools import chain, repeat
+from types import FrameType
 from typing import Any, ClassVar
 
 MAX_TURNS = 1_000_000  # in one top-level statement
@@ -79,6 +80,10 @@ def turn_counter(turns: int | None) -> Callable[[], bool]:
 
     allowed = repeat(True) if turns is None else repeat(True, turns)
     return chain(allowed, iter(too_many, None)).__next__
+
+
+def is_learners(frame: FrameType) -> bool:
+    return "__turn__" in frame.f_builtins
 
 
 def add_turns(tree: ast.AST) -> None:

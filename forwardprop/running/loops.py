@@ -3,11 +3,10 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
-from .source import Place, Source
+from .limits import is_learners
 
 # These loop in compiled code, and call a function on each turn.
 LOOPS = {
@@ -37,28 +36,19 @@ def visible_loops(module: ModuleType) -> dict[str, Any]:
 
 
 @contextmanager
-def each_line(
-    files: dict[str, Source], look: Callable[[Place], None]
-) -> Iterator[None]:
-    """Give `look` each of the learner's lines, whenever that line works.
+def each_line(look: Callable[[FrameType], object]) -> Iterator[None]:
+    """Give `look` the frame, each time that a learner's line does some work."""
 
-    What happens inside `eval` or LOOPS is the work of the line that uses them.
-    """
-    place = cache(lambda file, line: files[file].place(line))
+    def enter(frame: FrameType, event: str, arg: object) -> Any:
+        is_seen = is_learners(frame) or frame.f_code.co_name == "one_turn"
+        return step(frame, event, arg) if is_seen else None
 
-    def trace(frame: Any, event: str, arg: object) -> Any:
-        is_learners = "__turn__" in frame.f_builtins
-        if not (is_learners or frame.f_code.co_name == "one_turn"):
-            return None
-        frame = frame.f_back if event == "return" else frame
-        while frame and frame.f_code.co_filename not in files:
-            frame = frame.f_back
-        if frame:
-            look(place(frame.f_code.co_filename, frame.f_lineno or 1))
-        return trace
+    def step(frame: Any, event: str, arg: object) -> Any:
+        look(frame.f_back if event == "return" else frame)
+        return step
 
     before = sys.gettrace()
-    sys.settrace(trace)
+    sys.settrace(enter)
     try:
         yield
     finally:

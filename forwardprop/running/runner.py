@@ -4,6 +4,7 @@ The same Runner works in this process and in a sandbox. It needs no numpy for
 my_scalar.py, so that sandbox starts quickly.
 """
 
+import ast
 import builtins
 import pickle
 import re
@@ -20,12 +21,11 @@ from typing import Any, NamedTuple
 
 from . import imports
 from .imports import EVERYDAY, PLOTTING, Fake, module_with, within
-from .limits import MAX_TURNS, Stop
+from .limits import MAX_TURNS, Stop, add_turns
 from .loops import each_line, visible_loops
 from .outcome import Call, Outcome, plain
-from .program import Program
-from .source import Place, Source
-from .trying import compiled, result_with
+from .program import LAZY_HINTS, Program
+from .source import Source
 
 ANSWER = "__main__"  # it is run as a script, as its author runs it
 SHOWING = [*PLOTTING, "IPython", "forwardprop"]
@@ -162,7 +162,7 @@ class Runner(Program):
         return until_stopped(map(self.call, requests))
 
     def call(self, request: Request) -> Outcome:
-        self.brief, skipped = request.brief, []
+        self.brief, skipped = request.brief or bool(request.edits), []
         if request.fresh or self.loaded != (request.stand_ins, request.traced):
             self.load(request.stand_ins, request.traced)
             skipped = self.skipped
@@ -170,17 +170,29 @@ class Runner(Program):
         if not callable(function):
             return replace(self.absent(request.function), skipped=skipped)
         if request.edits:
-            return self.try_edits(request)
+            return Outcome([self.try_edit(request, *e) for e in request.edits])
+        outcome = self.observe(function, request)
+        outcome.skipped = skipped
+        return outcome
+
+    def observe(self, function: Any, request: Request) -> Outcome:
         # `given` stays as it is, to show whether the code changes `values`.
         given, values = pickle.loads(request.args), pickle.loads(request.args)
         if request.in_place and self.values:
             values = refill(self.values, values)
-        self.recorder.clear(on=not request.brief)
-        times, lines = [], list[Place]()
-        following = each_line(self.files, lines.append)
+        times, lines = [], []
+
+        def look(frame: Any) -> None:
+            """Work inside `eval` or `map` belongs to the line that uses it."""
+            while frame and frame.f_code.co_filename not in self.files:
+                frame = frame.f_back
+            if frame and (request.brief or equal(values, given)):
+                lines.append((frame.f_code.co_filename, frame.f_lineno or 1))
+
+        self.recorder.on = not request.brief
         with (
             self.watch(self.turns and request.turns) as outcome,
-            following if request.by_line else nullcontext(),
+            each_line(look) if request.by_line else nullcontext(),
         ):
             for _ in range(request.repeat):
                 start = perf_counter()
@@ -188,33 +200,38 @@ class Runner(Program):
                 times.append(perf_counter() - start)
             outcome.value = plain(result)  # a generator only runs here
             outcome.seconds = sorted(times)[request.repeat // 2]
-        outcome.turns = dict(Counter(lines))
-        outcome.skipped, outcome.changed = skipped, not equal(values, given)
+        outcome.trace = self.recorder.stop()
+        outcome.changed = not equal(values, given)
         self.values = [] if outcome.changed else values
-        if outcome.changed and outcome.returned and request.by_line:
-            outcome.calls = self.line_that_changes(function, request.args)
-        if self.traced and not request.brief:
-            outcome.trace = self.recorder.trace
+        for (file, line), turns in Counter(lines).items():
+            outcome.turns[self.files[file].place(line)] = turns
+        if lines and outcome.changed and outcome.returned and not request.brief:
+            file, line = lines[-1]  # the last that saw the arguments as given
+            outcome.calls = [Call(self.files[file].place(line))]
         return outcome
 
-    def try_edits(self, request: Request) -> Outcome:
-        """The value is a list, with the result or None for each edit."""
+    def try_edit(self, request: Request, file: str, definition: str) -> Any:
+        """The result with a new definition in one file, or None if that fails.
+
+        Hundreds are tried, so nothing is loaded again. Each line is a turn.
+        """
         loaded = map(vars, self.modules.values())
-        files = {names.get("__file__"): names for names in loaded}
-        names, given = vars(self.modules[ANSWER]), pickle.loads(request.args)
-
-        def call() -> Any:
-            values = pickle.loads(request.args)
-            result = plain(names[request.function](*values))
-            return result if equal(values, given) else None
-
-        edits = [(files[file], compiled(text)) for file, text in request.edits]
-        with self.watch(None) as outcome:
-            outcome.value = [
-                code and result_with(code, module, call, request.turns)
-                for module, code in edits
-            ]
-        return outcome
+        names = {each.get("__file__"): each for each in loaded}[file]
+        before, values = dict(names), pickle.loads(request.args)
+        names["print"] = lambda *values, **options: None
+        with self.watch(request.turns) as outcome:
+            code: str | ast.Module = definition
+            if "while" in definition:  # it can catch a Stop, or run no line
+                add_turns(code := ast.parse(definition))
+            exec(compile(code, "<edited>", "exec", LAZY_HINTS), names)
+            function = vars(self.modules[ANSWER])[request.function]
+            with each_line(lambda frame: self.builtins["__turn__"]()):
+                result = plain(function(*values))
+            if equal(values, pickle.loads(request.args)):
+                outcome.value = result
+        names.clear()
+        names.update(before)
+        return outcome.value if outcome.returned else None
 
     def absent(self, function: str) -> Outcome:
         """Why the file gave no function of this name."""
@@ -222,19 +239,6 @@ class Runner(Program):
         if star and within(star.text, ["scalar", "vectorized"]):
             return star
         return self.missing.get(function, Outcome(error="NotDefined"))
-
-    def line_that_changes(self, function: Any, args: bytes) -> list[Call]:
-        """The last line that worked while the arguments were as given."""
-        given, values = pickle.loads(args), pickle.loads(args)
-        last: list[Call] = []
-
-        def look(place: Place) -> None:
-            if equal(values, given):
-                last[:] = [Call(place)]
-
-        with self.watch(), each_line(self.files, look):
-            plain(function(*values))
-        return last
 
 
 def until_stopped(outcomes: Iterable[Outcome]) -> list[Outcome]:

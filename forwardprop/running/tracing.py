@@ -25,22 +25,21 @@ class Trace(NamedTuple):
 class Recorder(ast.NodeTransformer):
     def __init__(self) -> None:
         self.places: list[Place] = []  # of each site
-        self.clear()
-
-    def clear(self, on: bool = True) -> None:
-        self.on = on  # recording is slow, and some calls need only a result
+        self.on = False  # recording is slow, and many calls need only a result
         self.trace = Trace({}, {}, {})
+
+    def stop(self) -> Trace:
+        """Give what was recorded, and forget it."""
+        trace, self.trace, self.on = self.trace, Trace({}, {}, {}), False
+        return trace
 
     def record(self, site: int, value: Any = None) -> Any:
         if self.on:
             made, started, given = self.trace
             started.setdefault(self.places[site], len(made))
-            if (
-                value is not None
-                and len(given.setdefault(site, [])) < MAX_PER_SITE
-            ):
+            if value is not None and len(given.get(site, ())) < MAX_PER_SITE:
                 for number in numbers(value):
-                    given[site].append(number)
+                    given.setdefault(site, []).append(number)
                     made.setdefault(number, self.places[site])
         return value
 
