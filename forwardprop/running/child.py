@@ -14,7 +14,6 @@ from importlib import import_module
 from traceback import walk_tb
 from typing import IO, NoReturn
 
-from .. import GARBAGE
 from . import guard
 from .limits import Stop
 
@@ -71,7 +70,6 @@ def serve(
 
 def prepare(libraries: list[str]) -> None:
     """Do the slow work before the limits apply, and once for all copies."""
-    gc.set_threshold(GARBAGE)
     for library in libraries:
         with suppress(Exception):  # the learner's own import will show it
             name = library.removesuffix(".*")

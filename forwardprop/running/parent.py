@@ -24,14 +24,15 @@ from typing import Any, Self
 
 import psutil
 
-from .. import ROOT, InputError
+from .. import GARBAGE, ROOT, InputError
 from ..messages import SETTING, say
 from .child import read_message, write_message
 from .imports import EVERYDAY
 from .limits import MAX_MEMORY, MAX_SECONDS
 from .outcome import STRICT, Lost, own_faults
 
-START = """import sys
+START = f"""import gc, sys
+gc.set_threshold({GARBAGE})
 _, worker, libraries, copies, kit, *folders = sys.argv
 installed = sys.path + folders
 sys.path += [kit, *folders]
@@ -111,16 +112,20 @@ class Sandbox:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def close(self, *exception: object) -> None:
         """End the child. Inside `reusing`, a new copy takes its place."""
-        if self.pool is None or not self.python or self.task or self.reason:
-            return self.close()
         self.ended.set()
-        self.watcher.join()
-        with suppress(psutil.Error):
-            self.python.kill()
-            return self.pool.append(self.process)
-        return self.close()
+        if self.python:
+            self.watcher.join()
+            if self.pool is not None and not (self.task or self.reason):
+                with suppress(psutil.Error):
+                    self.python.kill()
+                    return self.pool.append(self.process)
+        self.end("crash")
+        with suppress(OSError), self.process:  # waits, and closes the pipes
+            return None
+
+    __exit__ = close
 
     def start(self) -> None:
         """It does not wait, so the child starts while this process works."""
@@ -226,10 +231,3 @@ class Sandbox:
             elif self.python:
                 self.python.kill()
         self.process.kill()
-
-    def close(self) -> None:
-        self.end("crash")
-        if self.python:
-            self.watcher.join()
-        with suppress(OSError), self.process:  # waits, and closes the pipes
-            pass

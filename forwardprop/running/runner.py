@@ -91,8 +91,9 @@ class Runner(Program):
 
     def stand_in(self, name: str) -> Any:
         """An np.matrix stays one, unless the learner's own gives an array."""
+        right = getattr(self.reference, name)
 
-        @wraps(right := getattr(self.reference, name))
+        @wraps(right)
         def call(*args: Any, **options: Any) -> Any:
             result = right(*args, **options)
             kinds = [type(x) for x in args if type(x).__name__ == "matrix"]
@@ -103,7 +104,7 @@ class Runner(Program):
                 kinds = [type(own)] if type(own) is type(result) else kinds
             return result.view(kinds[0])
 
-        return call
+        return call if "numpy" in self.allowed else right
 
     def after_statement(self, names: dict[str, Any]) -> None:
         for name in self.stand_ins.keys() & names.keys():

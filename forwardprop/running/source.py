@@ -1,6 +1,5 @@
 """A learner's code as text, from a .py file or a notebook."""
 
-import json
 import re
 import sys
 from dataclasses import dataclass, field
@@ -9,7 +8,6 @@ from importlib.util import decode_source
 from typing import NamedTuple, Self
 
 from .. import InputError
-from ..messages import say
 from .cells import as_python, modules_written
 
 
@@ -82,6 +80,10 @@ def unix_lines(text: str) -> str:
 
 def read(name: str, data: bytes) -> Source:
     """Read it as Python does, so a `# coding: gbk` line is obeyed."""
+    import json  # late, as a child process never needs these two
+
+    from ..messages import say
+
     try:
         text = unix_lines(decode_source(data))
     except (SyntaxError, ValueError, LookupError):
