@@ -1,6 +1,7 @@
 """Runaways and guards, aimed only at files and a listener made here."""
 
 import os
+import pickle
 import shutil
 import socket
 import subprocess
@@ -19,6 +20,7 @@ from forwardprop.grading import explaining, grader
 from forwardprop.grading.exercises import FUNCTIONS
 from forwardprop.messages import render
 from forwardprop.running.parent import Sandbox, reusing
+from forwardprop.running.runner import Request
 from forwardprop.running.source import Source
 
 
@@ -297,3 +299,22 @@ def test_a_fault_of_ours_in_the_child_is_seen():
 def test_an_optional_import_may_be_tried_on_every_call():
     code = starting_with("try: import numpy\n    except: pass", "sigmoid")
     assert lost(mark_guarded("scalar", code)) == {}
+
+
+def test_an_edit_that_breaks_a_rule_or_never_ends_costs_only_itself(tmp_path):
+    start = "def sigmoid(z):\n    "
+    bodies = [
+        f"open({str(tmp_path / 'new')!r}, 'w'); return 1",
+        "for v in (row := [z]): row.append(v)",
+        "while True:\n        try: z += 1\n        except: pass",
+        "return (",
+        "return z + 1",
+    ]
+    edits = [("a.py", start + body) for body in bodies]
+    plain = Request("sigmoid", pickle.dumps([2]), turns=1000)
+    answers = {"scalar": Source("a.py", start + "return z")}
+    with grader.Grader(answers) as marks:
+        tried = marks.call("scalar", plain._replace(edits=edits))
+        assert tried.value == [None, None, None, None, 3]
+        assert marks.call("scalar", plain).value == 2
+    assert not list(tmp_path.iterdir())

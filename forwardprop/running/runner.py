@@ -13,7 +13,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
 from copy import deepcopy
 from dataclasses import replace
-from functools import wraps
+from functools import cache, wraps
 from importlib import import_module
 from importlib.util import find_spec
 from time import perf_counter
@@ -42,9 +42,10 @@ class Request(NamedTuple):
     fresh: bool = False  # load again, so that nothing is remembered
     in_place: bool = False  # put the numbers into the last call's arguments
     turns: int = MAX_TURNS
-    by_line: bool = False  # count each line's work, and find any that changes
-    brief: bool = False  # only the result is wanted, so a crash is not studied
-    edits: Sequence[tuple[str, str]] = ()  # a file, and a new definition
+    by_line: bool = False  # count the work that each line does
+    brief: bool = False  # do not study a crash, or a change to the arguments
+    # Each is a file and a new definition. The value lists a result for each.
+    edits: Sequence[tuple[str, str]] = ()
     repeat: int = 1  # the time is the median of this many calls
 
 
@@ -70,6 +71,7 @@ class Runner(Program):
         self.called = {*self.reference.__all__, *CALLED.findall(source.text)}
         self.loaded: object = None  # how the file was loaded last
         self.values: list[Any] = []  # the arguments of the last call
+        self.place = cache(lambda file, line: self.files[file].place(line))
 
     def ask(self, method: str, *args: Any) -> Any:
         """As a sandbox does."""
@@ -177,6 +179,7 @@ class Runner(Program):
         return outcome
 
     def observe(self, function: Any, request: Request) -> Outcome:
+        """Call the function, and note what it does."""
         # `given` stays as it is, to show whether the code changes `values`.
         given, values = pickle.loads(request.args), pickle.loads(request.args)
         if request.in_place and self.values:
@@ -188,7 +191,8 @@ class Runner(Program):
             while frame and frame.f_code.co_filename not in self.files:
                 frame = frame.f_back
             if frame and (request.brief or equal(values, given)):
-                lines.append((frame.f_code.co_filename, frame.f_lineno or 1))
+                file, line = frame.f_code.co_filename, frame.f_lineno or 1
+                lines.append(self.place(file, line))
 
         self.recorder.on = not request.brief
         with (
@@ -202,13 +206,12 @@ class Runner(Program):
             outcome.value = plain(result)  # a generator only runs here
             outcome.seconds = sorted(times)[request.repeat // 2]
         outcome.trace = self.recorder.stop()
+        outcome.turns = dict(Counter(lines))
         outcome.changed = not equal(values, given)
         self.values = [] if outcome.changed else values
-        for (file, line), turns in Counter(lines).items():
-            outcome.turns[self.files[file].place(line)] = turns
-        if lines and outcome.changed and outcome.returned and not request.brief:
-            file, line = lines[-1]  # the last that saw the arguments as given
-            outcome.calls = [Call(self.files[file].place(line))]
+        if outcome.changed and outcome.returned and not request.brief:
+            # The last line that saw the arguments as given has changed them.
+            outcome.calls = [Call(place) for place in lines[-1:]]
         return outcome
 
     def try_edit(self, request: Request, file: str, definition: str) -> Any:
