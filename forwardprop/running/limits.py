@@ -36,7 +36,7 @@ STOPS = {
 class Stop(BaseException):
     """Stops code that breaks a rule. It counts even if the code catches it."""
 
-    # One for each `Program.watch` that is open. The innermost is told.
+    # One for each `Program.limit` that is open. The innermost is told.
     listeners: ClassVar[list[Callable[["Stop"], None]]] = []
 
     def __init__(self, reason: str = "", text: str = "") -> None:

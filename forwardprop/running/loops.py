@@ -40,7 +40,9 @@ def each_line(look: Callable[[FrameType], object]) -> Iterator[None]:
     """Give `look` the frame, each time that a learner's line does some work."""
 
     def enter(frame: FrameType, event: str, arg: object) -> Any:
-        is_seen = is_learners(frame) or frame.f_code.co_name == "one_turn"
+        is_here = frame.f_globals is globals()  # quicker than reading f_code
+        is_turn = is_here and frame.f_code.co_name == "one_turn"
+        is_seen = is_turn or is_learners(frame)
         return step(frame, event, arg) if is_seen else None
 
     def step(frame: Any, event: str, arg: object) -> Any:

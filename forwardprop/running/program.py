@@ -67,7 +67,7 @@ class Program:
         self.builtins: dict[str, Any] = vars(builtins) | {
             "__import__": self.import_,
             "__record__": self.recorder.record,
-            "__turn__": turn_counter(None),  # `watch` puts a limit on it
+            "__turn__": turn_counter(None),  # until `limit` replaces it
             "print": Prints.print,
             "input": no_typing,
             "breakpoint": no_typing,
@@ -192,21 +192,32 @@ class Program:
         return self.compiled[part]
 
     @contextmanager
-    def watch(self, turns: int | None = MAX_TURNS) -> Iterator[Outcome]:
-        """Run the learner's code in a `with` block, and note what it does."""
-        outcome, prints = Outcome(), Prints()
-        failures: list[BaseException] = []
+    def limit(self, turns: int | None) -> Iterator[list[BaseException]]:
+        """Give the code in a `with` block so many turns, and list each Stop."""
+        stops: list[BaseException] = []
 
         def stopped(stop: Stop) -> None:
             """If the code catches it, it is stopped again at its next turn."""
-            failures.append(stop)
+            stops.append(stop)
             self.builtins["__turn__"] = turn_counter(0)
 
-        outer, depth = self.builtins["__turn__"], sys.getrecursionlimit()
+        outer = self.builtins["__turn__"]
         self.builtins["__turn__"] = turn_counter(turns)
         Stop.listeners.append(stopped)
-        np = sys.modules.get("numpy")
+        try:
+            yield stops
+        finally:
+            stops.clear()  # their tracebacks hold on to the code's arrays
+            Stop.listeners.pop()
+            self.builtins["__turn__"] = outer
+
+    @contextmanager
+    def watch(self, turns: int | None = MAX_TURNS) -> Iterator[Outcome]:
+        """Run the learner's code in a `with` block, and note what it does."""
+        outcome, prints = Outcome(), Prints()
+        np, depth = sys.modules.get("numpy"), sys.getrecursionlimit()
         with (
+            self.limit(turns) as failures,
             contextlib.redirect_stdout(prints),
             contextlib.redirect_stderr(prints),
             warnings.catch_warnings(record=True, action="always") as warned,
@@ -223,8 +234,5 @@ class Program:
                 with own_faults(), suppress(Stop):
                     known = self.files, self.missing, self.brief
                     vars(outcome).update(vars(describe(failures[0], *known)))
-        failures.clear()  # their tracebacks hold on to the code's arrays
-        Stop.listeners.pop()
-        self.builtins["__turn__"] = outer
         outcome.printed = "" if prints.closed else prints.getvalue()
         outcome.warned = any(w.category is RuntimeWarning for w in warned or [])

@@ -17,7 +17,9 @@ from functools import cache, wraps
 from importlib import import_module
 from importlib.util import find_spec
 from time import perf_counter
+from types import CodeType
 from typing import Any, NamedTuple
+from warnings import catch_warnings
 
 from . import imports
 from .imports import EVERYDAY, PLOTTING, Fake, module_with, within
@@ -44,8 +46,7 @@ class Request(NamedTuple):
     turns: int = MAX_TURNS
     by_line: bool = False  # count the work that each line does
     brief: bool = False  # do not study a crash, or a change to the arguments
-    # Each is a file and a new definition. The value lists a result for each.
-    edits: Sequence[tuple[str, str]] = ()
+    edits: Sequence[tuple[str, str]] = ()  # a file, and a new definition
     repeat: int = 1  # the time is the median of this many calls
 
 
@@ -165,7 +166,7 @@ class Runner(Program):
         return until_stopped(map(self.call, requests))
 
     def call(self, request: Request) -> Outcome:
-        self.brief, skipped = request.brief or bool(request.edits), []
+        self.brief, skipped = request.brief, []
         if request.fresh or self.loaded != (request.stand_ins, request.traced):
             self.load(request.stand_ins, request.traced)
             skipped = self.skipped
@@ -173,7 +174,7 @@ class Runner(Program):
         if not callable(function):
             return replace(self.absent(request.function), skipped=skipped)
         if request.edits:
-            return Outcome([self.try_edit(request, *e) for e in request.edits])
+            return self.try_edits(request)
         outcome = self.observe(function, request)
         outcome.skipped = skipped
         return outcome
@@ -214,28 +215,33 @@ class Runner(Program):
             outcome.calls = [Call(place) for place in lines[-1:]]
         return outcome
 
-    def try_edit(self, request: Request, file: str, definition: str) -> Any:
-        """The result with a new definition in one file, or None if that fails.
+    def try_edits(self, request: Request) -> Outcome:
+        """The value is a list, with the result or None for each edit.
 
         Hundreds are tried, so nothing is loaded again. Each line is a turn.
         """
         loaded = map(vars, self.modules.values())
-        names = {each.get("__file__"): each for each in loaded}[file]
-        before, values = dict(names), pickle.loads(request.args)
-        names["print"] = lambda *values, **options: None
-        with self.watch(request.turns) as outcome:
-            code: str | ast.Module = definition
-            if "while" in definition:  # it can catch a Stop, or run no line
-                add_turns(code := ast.parse(definition))
-            exec(compile(code, "<edited>", "exec", LAZY_HINTS), names)
-            function = vars(self.modules[ANSWER])[request.function]
-            with each_line(lambda frame: self.builtins["__turn__"]()):
-                result = plain(function(*values))
-            if equal(values, pickle.loads(request.args)):
-                outcome.value = result
-        names.clear()
-        names.update(before)
-        return outcome.value if outcome.returned else None
+        files = {names.get("__file__"): names for names in loaded}
+        answer, given = vars(self.modules[ANSWER]), pickle.loads(request.args)
+
+        def result_with(names: dict[str, Any], code: Any) -> Any:
+            values = pickle.loads(request.args)
+            with self.limit(request.turns) as stops, suppress(BaseException):
+                exec(code, names)
+                with each_line(lambda frame: self.builtins["__turn__"]()):
+                    result = plain(answer[request.function](*values))
+                return result if equal(values, given) and not stops else None
+
+        edits = [(files[file], compiled(text)) for file, text in request.edits]
+        with self.watch(None) as outcome:
+            outcome.value = []
+            for names, code in edits:
+                before = dict(names)
+                names["print"] = lambda *values, **options: None
+                outcome.value.append(code and result_with(names, code))
+                names.clear()
+                names.update(before)
+        return outcome
 
     def absent(self, function: str) -> Outcome:
         """Why the file gave no function of this name."""
@@ -243,6 +249,16 @@ class Runner(Program):
         if star and within(star.text, ["scalar", "vectorized"]):
             return star
         return self.missing.get(function, Outcome(error="NotDefined"))
+
+
+def compiled(definition: str) -> CodeType | None:
+    """Call it outside `watch`: on a syntax error, Python opens the file."""
+    with suppress(SyntaxError), catch_warnings(action="ignore"):
+        code: str | ast.Module = definition
+        if "while" in definition:  # it can catch a Stop, or run no line
+            add_turns(code := ast.parse(definition))
+        return compile(code, "<edited>", "exec", LAZY_HINTS)
+    return None
 
 
 def until_stopped(outcomes: Iterable[Outcome]) -> list[Outcome]:
