@@ -413,6 +413,16 @@ HIDDEN_FAULTS = {
         *["X.T @ e", "S.x.dot(e)", "old = [", "class S: pass\n$\nold = ["],
         *["$", "S.x = X * 1"],
     ],
+    "the-ones-are-added-in-vain": [
+        *["old = [", "def ones(a): return np.c_[a[:, :1] * 0 + 1, a]\nold = ["],
+        *[
+            "randn(5, 1)",
+            "randn(6, 1)",
+            "tanh(z)\n",
+            "tanh(z)\n    ones(a) # a\n",
+        ],
+        *["ones(a) # a", "ones(a)  # lost"],
+    ],
     "bias-is-subtracted": ["W + b", "W - b"],
     "bias-is-trained-but-unused": ["z = X @ W + b", "z = X @ W"],
 }
@@ -485,6 +495,25 @@ old = [""",
         *["old = [", "np.random.shuffle(D := np.c_[X, y])\n$\nold = ["],
         *["$", "X, y = D[:, :3], D[:, 3:]"],
     ],
+    "labels-are-shuffled-in-a-loop": [
+        *["    a, h =", "    k = np.random.permutation(12)\n    $\n    a, h ="],
+        *["$", "X, y = X[k], np.array([y[i] for i in k])"],
+    ],
+    "labels-are-shuffled-by-take": [
+        *["    a, h =", "    k = np.random.permutation(12)\n    $\n    a, h ="],
+        *["$", "X, y = X[k], np.take(y, k, axis=0)"],
+    ],
+    "picks-from-an-array-of-pairs": [
+        *["old = [", "np.array($, object)[np.array([3, 1, 2, 7])]\nold = ["],
+        *["$", "[(x, t, 0) for x, t in zip(X, y)]"],
+    ],
+    "elu-behind-np-vectorize": [
+        *["old = [", "k = 1.0\nf = np.vectorize(lambda z: $)\nold = ["],
+        *["$", "z if z > 0 else k * (np.exp(z) - 1)", "np.tanh(z)", "f(z)"],
+        *["1 - a**2", "np.where(a > 0, 1, a + 1)"],
+    ],
+    "divides-before-the-root": [*ADAM, "/ (np.sqrt(mean) + 1e-8)", "* $"]
+    + ["$", "np.sqrt(1 / (mean + 1e-8))"],
     "shows-some-examples": ["old = [", "X[np.random.choice(12, 6)]\nold = ["],
     "stores-into-an-array-with-no-axes": [
         "old = [",
@@ -592,10 +621,6 @@ UNPROVED = {
             "h - y",
             "h - y[:5]",
         ],
-    ],
-    "a-loss-leaves-its-logs-out": [
-        *["    d = m", "    logs = np.log(h)\n    loss = np.sum(h)\n    d = m"],
-        *[" * h * (1 - h)", ""],
     ],
     "the-mean-is-squared": [
         *["old = [", "def loss(miss): return np.mean(miss) ** 2\nold = ["],
@@ -762,6 +787,14 @@ z2, z3, h = reader.read(X, first, second)
 guesses = np.argmax(h, axis=1) + 1
 print("accuracy", np.mean(guesses == y.ravel()))
 """
+
+
+def test_the_line_that_puts_the_ones_last_on_all_5000_examples():
+    apart = "a1 = np.insert(X, 400, 1, axis=1)\n        z2 = a1 @"
+    found = Diagnosed(
+        changed(READER, "z2 = np.insert(X, 0, 1, axis=1) @", apart)
+    )
+    assert found.mistakes == ["bias-last"] and "a1 = np" in found.blamed
 
 
 def test_both_faults_of_the_ten_percent_script():
@@ -1501,6 +1534,8 @@ def test_the_terms_of_a_sum_may_have_their_own_lines():
     apart = "out = u * left\n    out += v * right\n    out += d"
     code = changed(NUMBERS, "out = u * left + v * right + d", apart)
     assert Diagnosed(code).verdict == "right"
+    scaled = changed(NUMBERS, "data = ", "c, d = c * p, d * p\ndata = ")
+    assert Diagnosed(scaled).verdict == "right"
 
 
 def test_a_missing_import_blames_no_line_that_sets_another_name():

@@ -440,6 +440,17 @@ def test_with_no_mend_the_lines_are_those_of_the_failing_function():
     assert min(finding.lines) > header
 
 
+def test_a_crash_shows_the_line_that_set_a_loops_size():
+    filler = "".join(f"        v{n} = i + {n}\n" for n in range(8))
+    code = f"""def accuracy(p, y):
+    m = 5000
+    hits = 0
+    for i in range(m):
+{filler}        hits += p[i] == y[i]
+    return hits / len(y)"""
+    assert "m = 5000" in render.message(mark("scalar.accuracy", code))
+
+
 def test_a_crash_is_not_blamed_on_lines_that_never_ran():
     code = """def accuracy(p, y):
     m = {}

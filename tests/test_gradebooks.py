@@ -187,8 +187,17 @@ def test_a_folder_named_like_a_cell_of_the_worksheet_is_no_group(back):
     export = "Identifier,Full name,Department,Status,Grade,Maximum Grade\n"
     export += "Participant 1,Ann,CS,,,10\nParticipant 2,Bo,CS,,,10\n"
     marks = back({f"Ann/{S}": RIGHT, f"CS/{S}": RIGHT}, export)
-    assert lines(marks)[1:] == ["Participant 1,Ann,6"]
-    assert "yourself: CS" in marks.text
+    # It could still be Ann's group's work, so her own mark waits too.
+    assert marks.rows == "Ann? CS?" and not lines(marks)[1:]
+
+
+def test_a_group_column_does_not_stop_a_mark_by_hand_for_one_student(grade):
+    export = "Identifier,Full name,Group,Status,Grade,Maximum Grade\n"
+    export += "Participant 1,Ann,Team A,,,10\nParticipant 2,Bo,Team A,,,10\n"
+    files = as_zip({f"Bo_2_assignsubmission_file/{S}": RIGHT})
+    hand = saved("hand.csv", "student,mark,reason\nBo,5,Late")
+    given = "--gradebook", saved("a.csv", export), "--by-hand", hand
+    assert grade(files, *given).rows == "Bo#2=5"
 
 
 def test_a_second_copy_holds_back_each_namesake_that_it_names(grade):

@@ -166,7 +166,7 @@ LAYOUTS = {
         "lee#11=10 cs_229#4713=10 team_1#4711=10 team_2#4712=10 wu#4714=10",
     ),
     "Canvas, and a file that came by email": (
-        {f"lee_11_900_{S}": RIGHT, f"wu_12_901_{S}": WRONG}
+        {f"lee_11_9000_{S}": RIGHT, f"wu_12_9001_{S}": WRONG}
         | {f"ann_hw_3_1_{S}": RIGHT},
         "lee#11=10 wu#12=0 ann_hw_3_1=10",
     ),

@@ -26,9 +26,10 @@ def apply(path: Path, register: Register) -> None:
     for student in absent:
         student.doubt("no-work")
     everyone = register.students + absent
-    called = defaultdict(list)
+    called, book = defaultdict(list), register.gradebook
+    groups = [s for s in register.students if book.members_of(s.owner.name)]
     for student in everyone:
-        for name in names_of(student, register.gradebook):
+        for name in names_of(student, book, bool(book.in_groups and groups)):
             called[name].append(student)
     seen: dict[tuple[Student, str | None], HandMark] = {}
     for row in rows_in(path):
@@ -65,8 +66,8 @@ def rows_in(path: Path) -> list[dict[str, str]]:
         if UNREADABLE in "".join(cells):
             raise InputError(say("grade.encoding", path=path))
         # A quote that is never closed takes the rows below it into its cell.
-        for line in "".join(cells).splitlines()[1:]:
-            raise InputError(say("grade.hand.quote", line=line))
+        if below := "".join(cells).splitlines()[1:]:
+            raise InputError(say("grade.hand.quote", line=below[0]))
         # A last cell that was typed without quotes may have commas in it.
         cells[last] = ", ".join(filter(None, cells[last:]))
         rows.append({name: table.cell(cells, name) for name in HEADER})
@@ -94,10 +95,10 @@ def hand_mark(row: dict[str, str], rubric: Rubric) -> HandMark:
     return HandMark(exercise, points, one_line(row["reason"]))
 
 
-def names_of(student: Student, book: Gradebook) -> set[str]:
+def names_of(student: Student, book: Gradebook, has_groups: bool) -> set[str]:
     """A Moodle group's id can be a person's too, so there it is no name."""
     names = [student.title, *student.files]
-    if not book.in_groups:
+    if not has_groups:
         person = book.people_for(student.owner)[0]
         names += student.owner.name, person.owner.name
         names += person.owner.id or "", person.login

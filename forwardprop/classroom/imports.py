@@ -44,13 +44,16 @@ def doubt_copy(
     """Work that matches nobody may be a second copy, as in `late/ann (1)`."""
     paths = [*stranger.files, *(entry.path for entry in stranger.entries)]
     text = "/".join([stranger.owner.name, *paths]).casefold()
-    named = {}
+    people = [*book.members_of(stranger.owner.name)]  # it may be their group's
     for (_, id), person in book.by_key.items():
         if id in text and re.search(WHOLE_WORD.format(re.escape(id)), text):
-            values = {"stranger": stranger.title, "name": person.owner.name}
-            # If an earlier run has said so, the student's new work settles it.
-            if not stranger.has_doubt("other-copy", **values):
-                named[person] = values
+            people.append(person)
+    named = {}
+    for person in people:
+        values = {"stranger": stranger.title, "name": person.owner.name}
+        # If an earlier run has said so, the student's new work settles it.
+        if not stranger.has_doubt("other-copy", **values):
+            named[person] = values
     for person, values in named.items():
         for student in stranger, *found.get(person, []):
             student.doubt("other-copy", **values)

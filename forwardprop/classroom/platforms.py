@@ -68,7 +68,7 @@ def tags_of(folder: dict[str, set[str]], ids: Names) -> dict[str, Tag]:
     tags = with_groups(tags, ids)
     # Canvas counts its uploads up, so among large numbers a small one is not
     # its own. It is in a name such as ann_hw_3_1_my_scalar.py.
-    if any(tag.upload >= 2 * SMALL for tag in tags.values()):
+    if any(tag.upload >= 10 * SMALL for tag in tags.values()):
         tags = {n: tag for n, tag in tags.items() if not 0 < tag.upload < SMALL}
     files = {name: tag for name, tag in tags.items() if "." in name}
     return tags if files and is_canvas(files, folder, ids) else {}

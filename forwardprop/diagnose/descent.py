@@ -187,8 +187,8 @@ def check_unused(
             raise Fault("weighted-input", l + 2, "bias-missing", [layer.first])
         if training.frozen and is_summed:  # so they were meant to be trained
             raise Doubt("unchanged", layer.last)
-    for event in filter(moves_weights, updates) if step.following else []:
-        raise Doubt("unused", event)
+    if step.following and (moved := [*filter(moves_weights, rest)]):
+        raise Doubt("unused", moved[0])
 
 
 def check_loss(training: Training, method: Method, course: bool) -> None:

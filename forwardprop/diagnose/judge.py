@@ -10,6 +10,7 @@ from .descent import check_descent
 from .evidence import Evidence
 from .forward import check_pass, check_recurrence, is_usual
 from .network import Pass, PassFinder
+from .shuffles import check_pairs
 from .steps import Step, steps_in
 from .tape import Tape
 
@@ -61,8 +62,8 @@ class Judge:
         for steps in self.loops.values():
             with evidence.checking():
                 check_descent(steps, evidence, self.course)
-                for step in steps:
-                    self.tape.shuffles.check(step.runs[0])
+                check_pairs(steps)
+                self.tape.shuffles.check(steps)
             if evidence.faults:  # the other loops are likely to share it
                 break
         for runs in self.kinds.values():
@@ -104,6 +105,7 @@ class Judge:
             results.check_targets(run)
             results.check_threshold(run, [run, *self.trained(run)][-1])
             evidence.approve(results.check_cost(run, self.tape.events))
+            results.check_squares(run)
         with evidence.checking():
             if not self.loops:
                 untrained.check_alone(runs, self.tape, self.course)

@@ -1,4 +1,4 @@
-"""Find the lines that set a name, for a crash that says it is missing."""
+"""Find the lines that set a name, where the tape does not show them."""
 
 import ast
 import re
@@ -16,6 +16,13 @@ def may_be_set(name: str, place: Place, source: Source) -> bool:
     above = [n for n in setting([name], line, source) if n < line]
     is_shared = re.search(rf"(global|nonlocal) .*\b{name}\b", source.text)
     return bool(is_shared or above or setting([name], 0, source))
+
+
+def last_set(place: Place, source: Source) -> list[Place]:
+    """The nearest line above that sets a name which stands in this one."""
+    line, names = source.line_of(place), re.findall(r"\w+", place.code)
+    above = sorted(n for n in setting(names, line, source) if n < line)
+    return [*map(source.place, above[-1:])]
 
 
 def setting(names: list[str], line: int, source: Source) -> list[int]:

@@ -39,7 +39,6 @@ def check_cost(run: Pass, events: list[Event]) -> list[Event]:
     logs = [event for event in logs if not np.isnan(event.inputs[0]).any()]
     work = logs + effects(logs, run.after)
     totals = [event.result.item() for event in work if event.result.size == 1]
-    check_squares(run, has_logs=bool(totals))
     is_share = last.g.name in ("sigmoid", "softmax")
     if not (totals and is_share) or np.abs(last.z).max() > STEEP:
         return []
@@ -82,13 +81,14 @@ def check_targets(run: Pass) -> None:
             raise Fault("target", None, "label-offset", lines)
 
 
-def check_squares(run: Pass, has_logs: bool) -> None:
+def check_squares(run: Pass) -> None:
     """A loss with no logs must add up the misses' squares, or their sizes."""
     sums = [event for event in run.after if event.name in ("sum", "mean")]
     named = [e for e in sums if SQUARED.match(e.mark.function.title)]
     work = sums + [event for event in run.after if event.name == "pow"]
-    work = [] if has_logs else work  # then it is a cross-entropy
     others = [event for event in work if any(map(LOSS.match, names(event)))]
+    if any(event.name == "log" for event in run.after):
+        others = []  # check_cost has those
     if (first := named or others) and run.targets is not None:
         misses = np.abs(run.layers[-1].out - run.targets)
         totals = [np.sum(misses**2)] + ([] if named else [misses.sum()])

@@ -1,12 +1,13 @@
 """Notice examples that are put into another order without their targets."""
 
 from collections import defaultdict
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from .evidence import Doubt, Mark
-from .network import Pass
+from .steps import Step
 
 FIRST = 4  # positions, by which an order is known
 
@@ -16,24 +17,42 @@ class Shuffles:
         # For each order, the lines that used it and the row that came first.
         self.uses: dict[object, list[tuple[Mark, Any]]] = defaultdict(list)
 
-    def add(self, mark: Mark, index: Any, part: Any) -> None:
-        """`part` was picked with this index, as in X[order] or X[:, order]."""
+    def add(self, mark: Mark, index: Any, part: Any = None) -> None:
+        """An index is used. In X[order] or X[:, order], it picks `part`."""
         for axis, order in enumerate(
             index if type(index) is tuple else [index]
         ):
             if is_order(order):
                 is_table = isinstance(part, np.ndarray) and part.ndim > axis
-                row = part.take(0, axis) if is_table else None
+                is_numbers = is_table and part.dtype != object
+                row = part.take(0, axis) if is_numbers else None
                 self.uses[tuple(order.flat[:FIRST])].append((mark, row))
 
-    def check(self, run: Pass) -> None:
-        """The inputs must not come from an order that nothing else is in."""
-        inputs = run.layers[0].a
-        if run.targets is None or np.array_equal(inputs, run.targets):
+    def check(self, steps: list[Step]) -> None:
+        """The inputs must not come in an order that nothing else is in."""
+        for step, uses in product(steps, self.uses.values()):
+            a, t = step.runs[0].layers[0].a, step.runs[0].targets
+            same = [np.array_equal(np.ravel(row), a[0]) for _, row in uses]
+            if all(same) and t is not None and not np.array_equal(a, t):
+                raise Doubt("order", uses[0][0])
+            if any(same):  # a later batch may use another part of this order
+                return
+
+
+def check_pairs(steps: list[Step]) -> None:
+    """Does an example that comes again have the same class as before?"""
+    classes: dict[bytes, bytes] = {}
+    agreements = []
+    for run in (run for step in steps for run in step.runs):
+        rows, t = [row.tobytes() for row in run.layers[0].a[:2000]], run.targets
+        # Data with equal rows may give them different classes.
+        if t is None or (t % 1).any() or len(set(rows)) < max(len(rows), 4):
             return
-        for uses in self.uses.values():
-            if all(np.array_equal(np.ravel(row), inputs[0]) for _, row in uses):
-                raise Doubt("pairs", uses[0][0])
+        for row, target in zip(rows, map(np.ndarray.tobytes, t)):
+            agreements += [classes[row] == target] if row in classes else []
+            classes[row] = target
+    if agreements.count(False) > max(1, len(agreements) / 5):
+        raise Doubt("pairs", steps[0].runs[0].layers[0].first)
 
 
 def is_order(index: Any) -> bool:

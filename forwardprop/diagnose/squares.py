@@ -25,8 +25,9 @@ def check_adam(training: Training, part: Part) -> None:
         squares.append(own[0].result)
         later = effects(own, work)
         roots += [event for event in later if event.name in ROOTS][:1]
-        divisors = [event.inputs[-1] for event in later if event.name == "div"]
-        if any(shares(x, *squares) is not None for x in divisors):
+        # Adadelta divides first, and takes the root of the result.
+        divisions = [] if roots else [e for e in later if e.name == "div"]
+        if any(shares(e.inputs[-1], *squares) is not None for e in divisions):
             raise Fault("update", part.layer + 1, "root-missing", later[::-1])
         if roots[1:] and has_two_betas(*squares, *(e.inputs[0] for e in roots)):
             lines = [event for event in later if event.time < roots[1].time]

@@ -58,12 +58,13 @@ def weighted_sums(events: list[Event]) -> list[Sums]:
 
 
 def leads_to(term: Event, newest: Event) -> bool:
-    """Are two products terms of one sum? A bias was last made by a product
-    too, but that came from the outputs, further down or in another function."""
+    """Are two products terms of one sum? A product may have made a bias too,
+    but not just above the sum in the same function and loop."""
     one, other = term.mark, newest.mark
-    is_above = one.function == other.function and one.place < other.place
-    is_number = term.name == newest.name == "mul"
-    return one.place == other.place or is_above and is_number
+    if term.name == newest.name == "mul" and one.function == other.function:
+        top = other.loop.place if other.loop else one.place
+        return top <= one.place <= other.place or one.place == other.place
+    return one.place == other.place
 
 
 def negated_sum(event: Event, sums: Container[Event]) -> Event | None:

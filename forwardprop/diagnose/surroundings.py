@@ -96,7 +96,6 @@ class Surroundings(Program):
         tape.stand_ins |= dict.fromkeys(RAGGED.split(), self.array)
         tape.stand_ins |= {"loadmat": self.load_mat, "glob": self.glob}
         tape.stand_ins |= {"OneHotEncoder": encoder, "meshgrid": self.grid}
-        tape.stand_ins["shuffle"] = self.shuffle
         return tape
 
     def note(self, name: str, args: list[Any], result: Any) -> Any:
@@ -198,16 +197,6 @@ class Surroundings(Program):
         if "b" not in mode:
             start = io.TextIOWrapper(start, options.get("encoding"))
         return start if opens else reader(start, *args[1:], **options)
-
-    def shuffle(self, shuffle: Any, /, *args: Any, **options: Any) -> Any:
-        """numpy's shuffle is made into X[order], which gives the same rows."""
-        source: Any = getattr(shuffle, "__self__", None)
-        is_numpys = hasattr(source, "permutation") and not options
-        if not is_numpys or [*map(type, args)] != [np.ndarray]:
-            return shuffle(*args, **options)
-        order = source.permutation(len(table := args[0]))
-        table[...] = table[order]
-        return self.tape.shuffles.add(self.tape.stack[-1], order, table)
 
     def glob(self, search: Any, /, *args: Any, **options: Any) -> Any:
         """A search for files gives no error if their folder is missing."""

@@ -108,7 +108,11 @@ class Tape:
         try:
             return call()
         except ValueError as error:
-            marks = [event.mark for event in sized(self.sources(operands))]
+            used = self.sources(operands)
+            # The result of a call such as `add_ones(a)` may have been dropped.
+            calls = [e for e in self.events[-30:] if e.name == "call"]
+            calls = [e for e in calls if {*used} & {*sum(e.sources[1:], [])}]
+            marks = [event.mark for event in sized(used) + calls]
             self.failed.setdefault(text_of(error), marks)
             raise
 
@@ -133,6 +137,8 @@ class Tape:
         is_own = "__turn__" in getattr(f, "__builtins__", ())
         if name in self.stand_ins and not is_own:
             f, args = self.stand_ins[name], (f, *args)
+        if name in ("take", "enumerate", "zip"):
+            self.shuffles.add(self.marks[mark], args)
         is_changed = given and "out" in named and named["out"] is given[0]
         before = snapshot(given[0]) if is_changed else None
         outside, self.stack = self.stack, (*self.stack, self.marks[mark])
@@ -221,6 +227,7 @@ class Tape:
         work, passes, length = self.work, 0, operator.length_hint(items, MANY)
         if length < DEEPEST and self.counts[self.marks[mark]] < DEEPEST:
             self.note(mark, "turns", [], float(length))
+        self.shuffles.add(self.marks[mark], items)
         most_work = TURN_WORK * self.least_turns
         is_long = length > MANY and self.last_pass >= 0
         for turn, item in enumerate(count() if items is None else items):

@@ -24,7 +24,7 @@ def check_loops(tape: Tape) -> None:
             raise Fault("result", None, "return-in-loop", [way_out])
     used = {parent for event in events for parent in event.parents}
     for lost, kept in pairwise(events):
-        is_term = lost.name == "mul" and lost.summed == lost.time
+        is_term = lost.name == kept.name == "mul" and lost.summed == lost.time
         if is_term and lost.stack == kept.stack and lost not in used:
             later = effects([kept], events[kept.time : kept.time + 8])
             if any(event.name in ("exp", "tanh") for event in later):

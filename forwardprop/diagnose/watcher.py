@@ -15,6 +15,7 @@ from .calling import call_alone
 from .course import IN_FILES
 from .evidence import SCRIPT, Evidence, Function, script_of
 from .judge import Judge
+from .names import last_set
 from .network import PassFinder
 from .returned import check_thetas
 from .start import check_start, ordinary_sizes
@@ -81,6 +82,11 @@ class Watcher(Surroundings):
             if stack is None or stack in trained:
                 evidence.add(start)
         explain_stops(first, self, evidence)
+        for finding in (f for _, f in evidence.faults if f.mistake in LAYOUT):
+            if (
+                len(places := finding.places) == 1
+            ):  # X is too large for the tape
+                places += last_set(places[0], self.files[places[0].file])
         script = script_of(self.sources[file])
         is_silent = not (evidence.networks or evidence.doubts or first.stops)
         for name in self.modules_not_run()[:1] if is_silent else []:

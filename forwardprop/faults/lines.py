@@ -86,7 +86,11 @@ def names_in(tree: ast.AST) -> tuple[set[str], set[str]]:
 def unused_in(tree: Any) -> list[str]:
     """The names that a function is given or sets, and never reads."""
     own, read = names_in(tree)
-    return sorted(own - read - {"_"}) if type(tree) is ast.FunctionDef else []
+    return (
+        sorted(own - read - {"_", "self"})
+        if type(tree) is ast.FunctionDef
+        else []
+    )
 
 
 def ranked(likely: list[Place], lines: list[Line]) -> list[Line]:
@@ -98,6 +102,15 @@ def ranked(likely: list[Place], lines: list[Line]) -> list[Line]:
         return min([FAR, *gaps]), -line.number
 
     return first + sorted((x for x in lines if x not in first), key=order)
+
+
+def setting(places: list[Place], lines: list[Line]) -> list[Place]:
+    """The lines that set a name which stands in one of these places."""
+    names = {word for p in places for word in re.findall(r"\w+", p.code)}
+    assignments = [
+        x for x in lines if x.changes & names and " = " in x.place.code
+    ]
+    return [line.place for line in reversed(assignments)]
 
 
 def behind(crash: Crash, trace: Trace, lines: list[Line]) -> list[Line]:
