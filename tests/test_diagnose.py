@@ -221,6 +221,12 @@ def test_a_loop_that_skips_a_layer():
     )
     found = Diagnosed(code)
     assert found.mistakes == ["loop-bound"] and skipping in found.blamed
+    keeps = "for name in net:", "for n in net: net[n] = net[n]\n    $"
+    short = "$", "for name in [*found][:2]:"
+    assert (
+        short[1]
+        in Diagnosed(changed(program("columns.py"), *keeps, *short)).blamed
+    )
     frozen = "name in net:", "name in net:\n        if '1' in name: continue"
     assert Diagnosed(changed(program("columns.py"), *frozen)).verdict != "wrong"
 
@@ -716,6 +722,14 @@ def test_a_module_may_import_a_name_from_its_package():
     project = collect(Path("own.py"))
     evidence = Watcher(project.sources, project.imports).diagnose("own.py")
     assert report.verdict(evidence) == "right" and not evidence.remarks
+
+
+def test_a_package_may_import_its_own_modules():
+    Path("net").mkdir()
+    Path("net/__init__.py").write_text("from . import rates")
+    Path("net/rates.py").write_text("RATE = 0.1")
+    found = Diagnosed("import net\nprint(net.rates.RATE)\n1 / 0")
+    assert found.lines == [3]  # so the import did not stop it
 
 
 def test_a_network_in_a_module_that_is_not_found():

@@ -171,11 +171,11 @@ def untouched(training: Training, part: Part, method: Method) -> Exception:
     updates = [*filter(moves_weights, used)]
     if updates:
         return Fault("update", part.layer + 1, "not-stored", updates[:1])
-    if made and held and G.size > 1:  # its update runs, with other numbers
-        suspects = [*(held + used)[::-1][:3], made[0].maker]
-        return Fault("update", part.layer + 1, "gradient-lost", suspects)
     loops = [e for e in run.later if e.name == "turns" and e.time > end]
     loops = [e for e in loops if e.result < len(run.layers)]
+    if made and held and G.size > 1:  # the gradient is right, but is not used
+        suspects = [*(held + used)[::-1][:3], made[0].maker, *loops]
+        return Fault("update", part.layer + 1, "gradient-lost", suspects)
     # Some programs make a new pass before they update each layer.
     moves = [np.any(each.change(part)) for each in training.steps]
     is_whole_turn = len(moves) > 1 or step.following.kind == run.kind

@@ -19,9 +19,8 @@ class Shuffles:
 
     def add(self, mark: Mark, index: Any, part: Any = None) -> None:
         """An index is used. In X[order] or X[:, order], it picks `part`."""
-        for axis, order in enumerate(
-            index if type(index) is tuple else [index]
-        ):
+        indices = index if type(index) is tuple else [index]
+        for axis, order in enumerate(indices):
             if is_order(order):
                 is_table = isinstance(part, np.ndarray) and part.ndim > axis
                 is_numbers = is_table and part.dtype != object
@@ -60,6 +59,5 @@ def is_order(index: Any) -> bool:
     if not isinstance(index, np.ndarray) or index.dtype.kind != "i":
         return False
     start = index.flat[:FIRST]
-    return (
-        len(start) == FIRST and start[0] != 0 and bool(np.ptp(np.diff(start)))
-    )
+    is_uneven = len(start) == FIRST and bool(np.ptp(np.diff(start)))
+    return is_uneven and start[0] != 0  # or row 0 comes first either way

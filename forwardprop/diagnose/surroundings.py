@@ -134,7 +134,10 @@ class Surroundings(Program):
         return [Rewriter(source, self.marks).visit(tree)]
 
     def own_modules(self, importer: str) -> dict[str, str]:
-        return super().own_modules(importer) | self.imports.get(importer, {})
+        own = self.imports.get(importer, {})
+        # In a package, `from . import a` asks for a under its file's name.
+        parts = {f"{importer}.{name}": file for name, file in own.items()}
+        return super().own_modules(importer) | own | parts
 
     def library(self, name: str, fromlist: Sequence[str]) -> Any:
         top, fake = name.split(".")[0], Fake(name, self.note_fake)
