@@ -520,6 +520,10 @@ old = [""",
     ],
     "divides-before-the-root": [*ADAM, "/ (np.sqrt(mean) + 1e-8)", "* $"]
     + ["$", "np.sqrt(1 / (mean + 1e-8))"],
+    "the-inputs-are-one-hot": [
+        *["np.random.randn(12, 3)", "np.eye(3)[np.array([2, 0, 0, 1] * 3)]"],
+        *["X[:, :1] * X[:, 1:2]", "X[:, :1]"],
+    ],
     "shows-some-examples": ["old = [", "X[np.random.choice(12, 6)]\nold = ["],
     "stores-into-an-array-with-no-axes": [
         "old = [",
@@ -700,6 +704,11 @@ def test_a_local_name_that_is_read_too_early_after_a_shortened_loop():
     last += "        if turn == 499: total = 1\n    print(total)"
     code = SMALL + changed(late, "    print(total)", last)
     assert Diagnosed(code).verdict != "wrong"
+
+
+def test_a_forgotten_self_after_a_shortened_loop():
+    late = "class S: pass\nS.limit = 0.5\nprint(h > limit)"
+    assert Diagnosed(SMALL + late).mistakes == ["exception"]
 
 
 def test_a_fault_of_the_kit_is_not_put_on_the_program(monkeypatch):

@@ -80,9 +80,8 @@ def sized(operands: list[Event]) -> list[Event]:
     """What made some arrays, gave each its shape, and a size of its own."""
     sizes = [size for each in operands for size in set(each.result.shape)]
     makers = [event.maker for event in operands]
-    found = makers + [
-        e for e in causes(operands, 0, makers) if e.name == "keep"
-    ]
+    handed_on = [e for e in causes(operands, 0, makers) if e.name == "keep"]
+    found = makers + handed_on
     for event in operands:
         shape = event.result.shape
         found.append(first_with(event, shape.__eq__))

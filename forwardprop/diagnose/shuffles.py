@@ -30,9 +30,11 @@ class Shuffles:
     def check(self, steps: list[Step]) -> None:
         """The inputs must not come in an order that nothing else is in."""
         for step, uses in product(steps, self.uses.values()):
-            a, t = step.runs[0].layers[0].a, step.runs[0].targets
+            a, t = step.runs[0].layers[0].a, np.asarray(step.runs[0].targets)
             same = [np.array_equal(np.ravel(row), a[0]) for _, row in uses]
-            if all(same) and t is not None and not np.array_equal(a, t):
+            # An autoencoder has no labels, and np.eye(n)[words] is no shuffle.
+            is_usual = not np.array_equal(a, t) and np.any(a.sum(axis=1) != 1)
+            if all(same) and is_usual:
                 raise Doubt("order", uses[0][0])
             if any(same):  # a later batch may use another part of this order
                 return

@@ -160,8 +160,7 @@ def crash_with(
     finding = crash_finding(stop.crash)
     places = finding.places + [m.place for m in behind.get(stop.text, [])]
     # Another line may have set a similar name by mistake.
-    line = source.line_of(stop.places[-1])
-    places += map(source.place, setting(stop.crash.near, line, source))
+    places += setting(stop.crash.near, stop.places[-1], source)
     # A caller may have taken the wrong object, such as the wrong layer.
     for caller in stop.crash.frames[:-1] if stop.text in behind else []:
         call = caller.place.code[slice(*caller.span)]

@@ -9,7 +9,14 @@ from ..faults.crashes import crash_finding
 from ..faults.edits import Definition, mends_in
 from ..faults.examine import Examiner, Fault
 from ..faults.findings import Finding
-from ..faults.lines import Line, behind, lines_used, ranked, setting, unused_in
+from ..faults.lines import (
+    Line,
+    assignments_for,
+    behind,
+    lines_used,
+    ranked,
+    unused_in,
+)
 from ..running.outcome import Outcome
 from ..running.source import Source
 from ..running.statements import definitions, split
@@ -152,7 +159,7 @@ class Explainer:
             found.crash, related = crash, crash.related
             likely = crash_finding(crash).places
             lines = behind(crash, search.outcome.trace, lines)
-            likely += setting(likely, lines)  # such as the size in a range
+            likely += assignments_for(likely, lines)  # such as a range's size
         lines = ranked(likely, lines)
         found.places = ([line.place for line in lines] or likely[:1]) + related
         return found, lines
