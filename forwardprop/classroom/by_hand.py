@@ -27,9 +27,10 @@ def apply(path: Path, register: Register) -> None:
         student.doubt("no-work")
     everyone = register.students + absent
     called, book = defaultdict(list), register.gradebook
-    groups = [s for s in register.students if book.members_of(s.owner.name)]
+    groups = (book.members_of(each.owner.name) for each in register.students)
+    has_groups = book.in_groups and any(groups)
     for student in everyone:
-        for name in names_of(student, book, bool(book.in_groups and groups)):
+        for name in names_of(student, book, has_groups):
             called[name].append(student)
     seen: dict[tuple[Student, str | None], HandMark] = {}
     for row in rows_in(path):

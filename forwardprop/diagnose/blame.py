@@ -143,7 +143,8 @@ def wrong_gradient(
     is_proved = other and other.is_clear
     if not mistake and (is_proved or has_error and not is_changed):
         suspects = ranked(without(work, done) or work) + has_error[:-4:-1]
-        suspects += [layer.last] * part.is_bias  # it may add another bias
+        if part.is_bias:  # the sum may use the bias of another layer
+            suspects.append(layer.last)
         return Fault("gradient", l + 1, None, suspects + loops_of(suspects))
     suspects = error_suspects(training, l, method, before, mistake) or work
     is_output = layer is training.run.layers[-1]

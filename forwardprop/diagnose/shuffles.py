@@ -1,7 +1,6 @@
 """Notice examples that are put into another order without their targets."""
 
 from collections import defaultdict
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -29,15 +28,16 @@ class Shuffles:
 
     def check(self, steps: list[Step]) -> None:
         """The inputs must not come in an order that nothing else is in."""
-        for step, uses in product(steps, self.uses.values()):
+        for step in steps:
             a, t = step.runs[0].layers[0].a, np.asarray(step.runs[0].targets)
-            same = [np.array_equal(np.ravel(row), a[0]) for _, row in uses]
             # An autoencoder has no labels, and np.eye(n)[words] is no shuffle.
             is_usual = not np.array_equal(a, t) and np.any(a.sum(axis=1) != 1)
-            if all(same) and is_usual:
-                raise Doubt("order", uses[0][0])
-            if any(same):  # a later batch may use another part of this order
-                return
+            for uses in self.uses.values():
+                same = [np.array_equal(np.ravel(row), a[0]) for _, row in uses]
+                if all(same) and is_usual:
+                    raise Doubt("order", uses[0][0])
+                if any(same):  # a later batch may use another part of the order
+                    return
 
 
 def check_pairs(steps: list[Step]) -> None:
@@ -57,9 +57,12 @@ def check_pairs(steps: list[Step]) -> None:
 
 
 def is_order(index: Any) -> bool:
-    """Is it an array of positions that do not simply count up?"""
+    """Is it an array of positions that do not simply count up?
+
+    An order that starts with 0 is left out, as its first row shows nothing.
+    """
     if not isinstance(index, np.ndarray) or index.dtype.kind != "i":
         return False
     start = index.flat[:FIRST]
     is_uneven = len(start) == FIRST and bool(np.ptp(np.diff(start)))
-    return is_uneven and start[0] != 0  # or row 0 comes first either way
+    return is_uneven and start[0] != 0

@@ -40,15 +40,14 @@ def weighted_sums(events: list[Event]) -> list[Sums]:
             growing[event] = [*growing.pop(negated), event.parents[0], event]
         elif parts and event.name in ("add", "sum", "sub"):
             newest = max((growing[p][0] for p in parts), key=time_of)
-            parts = [p for p in parts if leads_to(growing[p][0], newest)]
+            parts = [p for p in parts if is_same_sum(growing[p][0], newest)]
             # Some books take a threshold away before the activation. Any other
             # minus outside a sum of single numbers takes the targets away.
             is_bias = event in bent and event.parents[-1].summed < event.summed
             is_bias &= len(parts) == 1  # softmax takes the largest sum away
             is_minus = event.name == "sub" or event.parents[0].name == "neg"
-            is_inside = (
-                event.mark.place == newest.mark.place and event.result.size == 1
-            )
+            is_inside = event.mark.place == newest.mark.place
+            is_inside &= event.result.size == 1
             if not is_minus or is_inside or is_bias:
                 terms = [e for p in parts for e in growing.pop(p, [])]
                 growing[event] = [*terms, event]
@@ -57,14 +56,19 @@ def weighted_sums(events: list[Event]) -> list[Sums]:
     return joined(joined(by_time))  # the units, and then the examples
 
 
-def leads_to(term: Event, newest: Event) -> bool:
-    """Are two products terms of one sum? A product may have made a bias too,
-    but not just above the sum in the same function and loop."""
+def is_same_sum(term: Event, newest: Event) -> bool:
+    """Are these two products terms of one sum?
+
+    They are if they share a line. Single numbers may also have a line each, in
+    one function and one loop. Any other product has made a bias.
+    """
     one, other = term.mark, newest.mark
+    if one.place == other.place:
+        return True
     if term.name == newest.name == "mul" and one.function == other.function:
         top = other.loop.place if other.loop else one.place
-        return top <= one.place <= other.place or one.place == other.place
-    return one.place == other.place
+        return top <= one.place <= other.place
+    return False
 
 
 def negated_sum(event: Event, sums: Container[Event]) -> Event | None:

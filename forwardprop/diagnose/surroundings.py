@@ -135,7 +135,7 @@ class Surroundings(Program):
 
     def own_modules(self, importer: str) -> dict[str, str]:
         own = self.imports.get(importer, {})
-        # In a package, `from . import a` asks for a under its file's name.
+        # In net/__init__.py, `from . import a` asks for net/__init__.py.a.
         parts = {f"{importer}.{name}": file for name, file in own.items()}
         return super().own_modules(importer) | own | parts
 

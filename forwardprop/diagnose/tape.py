@@ -28,6 +28,7 @@ TURN_WORK = 750  # events
 MAX_WORK = 200_000  # then the tape is full, and at twice that the program ends
 MANY = 4000  # more turns than a loop over units has
 DEEPEST = 10  # more turns than a loop over layers has
+RECENT = 30  # events, which are about the last few lines of a program
 MAX_EXAMPLES = 100_000  # in one product
 LARGE = 1_000_000  # a larger array is not copied
 SMALL = 600  # in an array up to this size, single numbers are followed
@@ -110,7 +111,7 @@ class Tape:
         except ValueError as error:
             used = self.sources(operands)
             # The result of a call such as `add_ones(a)` may have been dropped.
-            calls = [e for e in self.events[-30:] if e.name == "call"]
+            calls = [e for e in self.events[-RECENT:] if e.name == "call"]
             calls = [e for e in calls if {*used} & {*sum(e.sources[1:], [])}]
             marks = [event.mark for event in sized(used) + calls]
             self.failed.setdefault(text_of(error), marks)
@@ -144,7 +145,8 @@ class Tape:
         outside, self.stack = self.stack, (*self.stack, self.marks[mark])
         try:
             result = self.attempt(given, partial(f, *args, **named))
-            if name == "each" and len(self.events) > start:  # on its own line
+            # np.vectorize hides which line of their function gave the numbers.
+            if name == "each" and len(self.events) > start:
                 inside = self.marks.index(self.events[-1].mark)
                 result = self.note(inside, name, given, result)
         finally:

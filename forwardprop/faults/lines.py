@@ -85,12 +85,10 @@ def names_in(tree: ast.AST) -> tuple[set[str], set[str]]:
 
 def unused_in(tree: Any) -> list[str]:
     """The names that a function is given or sets, and never reads."""
+    if not isinstance(tree, ast.FunctionDef):
+        return []
     own, read = names_in(tree)
-    return (
-        sorted(own - read - {"_", "self"})
-        if type(tree) is ast.FunctionDef
-        else []
-    )
+    return sorted(own - read - {"_", "self"})
 
 
 def ranked(likely: list[Place], lines: list[Line]) -> list[Line]:
@@ -107,10 +105,8 @@ def ranked(likely: list[Place], lines: list[Line]) -> list[Line]:
 def assignments_for(places: list[Place], lines: list[Line]) -> list[Place]:
     """The lines that set a name which stands in one of these places."""
     names = {word for p in places for word in re.findall(r"\w+", p.code)}
-    assignments = [
-        x for x in lines if x.changes & names and " = " in x.place.code
-    ]
-    return [line.place for line in reversed(assignments)]
+    assignments = [x for x in reversed(lines) if " = " in x.place.code]
+    return [line.place for line in assignments if line.changes & names]
 
 
 def behind(crash: Crash, trace: Trace, lines: list[Line]) -> list[Line]:
