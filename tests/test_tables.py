@@ -198,6 +198,35 @@ def test_a_counter_that_starts_again_is_asked_about(run):
     assert offered(result)[0][-2:] == ["--ignore", "no"]
 
 
+@pytest.mark.parametrize("names", ["n a b k", "sex n a b k"])
+def test_a_counter_with_gaps_and_restarts_is_asked_about(run, names):
+    data = columns(90) | {"n": (np.arange(90) * 7 // 6) % 35}
+    path = write(names, names.replace("k", "label"), data)
+    first, *_ = offered(run("train", "--data", path, "--out", "w.mat"))
+    assert first[-2:] == ["--ignore", "n"]
+
+
+def test_an_age_beside_an_amount_is_not_taken_for_the_labels(run):
+    data = columns(200) | {"age": 20 + np.arange(200) * 7 % 31}
+    result = run("train", "--data", write("age a b", data=data), "--out", "w")
+    assert "which column holds the labels" in result.text
+
+
+@pytest.mark.parametrize("names, leaks", [("a b", True), ("a noise", False)])
+def test_an_input_that_parts_the_classes_is_pointed_out(names, leaks):
+    write(f"{names} two", data=columns(90))
+    assert ("every row: 2 (b)." in " ".join(meaning()[-1])) == leaks
+    assert ("every row" in " ".join(meaning()[-1])) == leaks
+
+
+def test_a_column_that_is_nearly_in_a_one_hot_group_is_offered_alone(run):
+    data = columns(90)
+    data["is_r"][2] = 2
+    path = write("a b is_p is_q is_r", data=data)
+    commands = offered(run("train", "--data", path, "--out", "w.mat"))
+    assert any("--label-column is_r" in " ".join(each) for each in commands)
+
+
 def test_labels_whose_ids_are_in_another_order_are_refused(run):
     data = columns() | {"count": np.arange(30)}
     typed = ["train", "--data", write("count a b", "Id a b", data)]

@@ -38,7 +38,9 @@ def key(name: object) -> str:
 
 def listed(items: Iterable[object]) -> str:
     names = list(map(str, items)) or ["-"]
-    return ", ".join(names if len(names) <= 20 else [*names[:20], "..."])
+    if len(names) > 20:
+        names[17:-3] = ["..."]
+    return ", ".join(names)
 
 
 def size(array: Array) -> str:

@@ -5,7 +5,14 @@ import numpy as np
 from .. import InputError
 from .checks import check_utf8, error, key
 from .doubts import Choice, Doubts, Runs, about_columns, choose
-from .kinds import could_be_labels, doubt, is_dummy, is_one_hot, one_hot_group
+from .kinds import (
+    FEW,
+    could_be_labels,
+    doubt,
+    is_dummy,
+    is_one_hot,
+    one_hot_group,
+)
 from .known import Known
 from .table import LABEL_NAMES, Columns, Table
 
@@ -95,7 +102,10 @@ def found_labels(table: Table, known: Known, columns: Columns) -> Runs:
         found = list({*texts, *rivals})
     if len(found) != 1 or one_hot_group(table, found[0], columns) != found:
         return []
-    if is_dummy(table, found[0], columns):
+    # A named column with many values may be an age, beside a price to predict.
+    j = found[0]
+    is_amount = table.names[j] and len(np.unique(table.values[:, j])) > FEW
+    if is_dummy(table, j, columns) or is_amount and not known.classes:
         return []
     is_bias = len(table.lines) > 1 and (table.values[:, found] == 1).all()
     return [[]] if is_bias else [found]
@@ -111,11 +121,13 @@ def likely_labels(
         order += columns
     # Few values are likelier to be classes, but an end may have up to 20.
     counts = {j: len(np.unique(table.cells(j))) for j in order}
-    order.sort(key=lambda j: 0 if j in ends and counts[j] <= 20 else counts[j])
+    order.sort(key=lambda j: 0 if j in ends and counts[j] <= FEW else counts[j])
     runs: Runs = []
     for j in sum(found, []) + order:
         is_new = len(runs) < OFFERED and j not in sum(runs, [])
         if is_new and could_be_labels(table, j, known.classes):
             group = one_hot_group(table, j, columns)
-            runs.append(group if is_one_hot(table, group) else [j])
+            runs += [group] if is_one_hot(table, group) else []
+            is_whole = (table.values[:, group].sum(axis=1) == 1).all()
+            runs += [] if is_whole and len(group) > 1 else [[j]]
     return [*runs, []] if known.classes else runs  # it may have no labels

@@ -85,6 +85,7 @@ def about_columns(
 ) -> InputError:
     """Offer each of these runs of columns as the labels."""
     why = [say("ask.inputs" if doubts else "ask.labels")]
+    why += [say("ask.other-labels")] if doubts and len(runs) > 1 else []
     answers: list[Answer] = []
     for run in runs:
         try:

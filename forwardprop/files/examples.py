@@ -1,6 +1,7 @@
 """Take the examples and their labels from the files that hold them."""
 
 import re
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,11 +14,11 @@ from . import digits
 from .checks import Label, Variables, about, checked, error, listed
 from .columns import named_labels, select
 from .formats import File, read
-from .kinds import doubt
+from .kinds import doubt, separating
 from .known import Known, Record
 from .labels import Labels, from_array, from_columns
 from .problem import KIT
-from .table import Ids, Table
+from .table import Columns, Ids, Table
 from .weights import has_thetas
 
 PART = r"(?:train|test|val)[a-z]*?(?:_set)?"
@@ -127,11 +128,16 @@ def from_table(table: Table, known: Known) -> Examples:
         raise error("no-inputs")
     table.check(inputs)
     unused = sorted(set(table.filled()).difference(inputs, run))
+    X = checked("X", table.values.take(inputs, axis=1))
+    leaks: Columns = []
+    if labels and not known.classes and len(inputs) > 1:  # it will be learnt
+        leaks = [*compress(inputs, separating(X, labels.values))]
     shown = {
         "labels": run,
         "left-out": unused,
-        "inputs": inputs if any(table.names) and len(inputs) <= 20 else [],
+        "inputs": inputs if any(table.names) else [],
         "doubtful": list(doubts),
+        "separates": [j for j in leaks if j not in doubts],
     }
     notes = [
         say(f"files.note.{topic}", columns=table.titles(columns))
@@ -143,5 +149,4 @@ def from_table(table: Table, known: Known) -> Examples:
     ignored: list[Label] = [j + 1 for j in table.without_index() if j in unused]
     label_column = table.names_of(run) or [j + 1 for j in run]
     record = Record([], table.names_of(inputs), label_column, ignored)
-    X = checked("X", table.values.take(inputs, axis=1))
     return Examples(digits.as_rows(X, known.n), labels, notes, record)

@@ -11,6 +11,7 @@ from .checks import Label, key
 from .table import Columns, Table
 
 NEARLY_ALL = 0.9  # so that one bad line does not change what a column is
+FEW = 20  # different values; a column with more seldom holds classes
 ID = re.compile(r"(?i:(.*[\W_])?id\W*)|.*[a-z]I[dD]")  # car_id, ID#, CarId
 
 
@@ -24,7 +25,7 @@ def is_binary(cells: Array) -> bool:
 
 def repeats(different: int, m: int) -> bool:
     """Do m values repeat as classes do? Many classes need five rows each."""
-    return different <= 0.75 * m and different <= max(20, m / 5)
+    return different <= 0.75 * m and different <= max(FEW, m / 5)
 
 
 def could_be_labels(table: Table, j: int, classes: list[Label]) -> bool:
@@ -50,8 +51,9 @@ def doubt(table: Table, j: int) -> str | None:
         return "text" if any(table.words[j]) else "gaps"
     if m < 3 or (different % 1).any():
         return None
-    may_restart = j == 0 and len(different) > 20  # as 1, 2, ... 50, 1, 2, ...
-    if may_restart and nearly_all(np.diff(table.values[:, j]) == 1):
+    # It may skip some numbers, or start again: 1, 2, 4, ... 50, 1, 2, ...
+    is_early = j < 2 and len(different) > FEW
+    if is_early and np.mean(np.diff(table.values[:, j]) == 1) > 0.5:
         return "counter"
     if len(different) >= NEARLY_ALL * m:
         if np.median(np.diff(different)) == 1:
@@ -115,3 +117,12 @@ def copies(table: Table, inputs: Columns, y: Sequence[Label]) -> Columns:
     tells = len(set(map(tuple, samples[:, found]))) == len(samples)
     is_proof = len(samples) <= len(X) / 2  # a few rows can agree by chance
     return found if tells and is_proof and found != inputs else []
+
+
+def separating(X: Array, y: Sequence[Label]) -> Array:
+    """For each column: does one limit part two classes, in all of many rows?"""
+    classes, counts = np.unique(y, return_counts=True)
+    if len(classes) != 2 or counts.min() < FEW:
+        return np.zeros(X.shape[1], bool)
+    a, b = (X[np.asarray(y) == each] for each in classes)
+    return (a.max(0) < b.min(0)) | (b.max(0) < a.min(0))
