@@ -32,6 +32,8 @@ KINDS = {
     "np.ones((3, 2)) * np.matrix(W)": "use np.multiply",
     "np.matrix(W) ** 2": "an np.matrix with shape (3, 2)",
     "W + W[:, 0]": "2 is not 3. A flat array counts as a row",
+    "both = 1, 2\nW[:, 0] - both": "gives them as one tuple",
+    "a, b = n": "its `return` line",
     "W - W.T": "turned round",
     "W * np.ones((2, 5))": "written with @",
     "W + np.ones((4, 2))": "3 is not 4",

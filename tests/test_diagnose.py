@@ -614,33 +614,10 @@ UNPROVED = {
         *["for turn in range(500):", "print(forward(X))\nwhile input():"]
     ],
     "predicts-z": [*PREDICTS, "1 / (1 + np.exp(-z)) > 0.5", "z"],
-    "only-the-inputs-are-shuffled": [
-        "    a, h =",
-        "    X = X[np.random.permutation(12)]\n    a, h =",
-    ],
-    "only-the-inputs-are-shuffled-in-place": [
-        *["    a, h =", "    np.random.shuffle(X)\n    a, h ="]
-    ],
-    "a-batch-gets-the-first-labels": [
-        *["    a, h =", "    k = np.random.randint(12, size=5)\n    a, h ="],
-        *[
-            "= forward(X)",
-            "= forward(X[k])",
-            "X.T @",
-            "X[k].T @",
-            "h - y",
-            "h - y[:5]",
-        ],
-    ],
-    "the-mean-is-squared": [
-        *["old = [", "def loss(miss): return np.mean(miss) ** 2\nold = ["],
-        *["    d = miss", "    loss(miss)\n    d = miss"],
+    "only-the-labels-are-shuffled": [
+        *["    a, h =", "    np.random.shuffle(y)\n    a, h ="]
     ],
     "a-loss-with-no-log": ["    d = m", "    loss = np.sum(y * h)\n    d = m"],
-    "the-sum-is-squared": [
-        "    d = m",
-        "    cost = miss.sum() ** 2\n    d = m",
-    ],
     "weights-are-typed": [
         "np.random.randn(3, 5)",
         "np.array(input().split(), float)",
@@ -652,6 +629,106 @@ UNPROVED = {
 def test_what_is_not_proved_gets_no_verdict(name):
     assert Diagnosed(SMALL).verdict == "right"
     assert Diagnosed(changed(SMALL, *UNPROVED[name])).verdict == "not-run"
+
+
+def before_each_step(line):
+    return ["    a, h =", f"    {line}\n    a, h ="]
+
+
+BATCH = ["= forward(X)", "= forward(X[k])", "X.T @", "X[k].T @"]
+SOFTMAX = [
+    *["y = 1.0 * (X[:, :1] * X[:, 1:2] > 0)", "y = np.zeros((12, 3))\n$"],
+    *["$", "for i in range(12): y[i, i % 3] = 1"],
+    *[
+        "(5, 1), np.zeros(1)",
+        "(5, 3), np.zeros(3)",
+        "miss * h * (1 - h)",
+        "miss",
+    ],
+    "a, 1 / (1 + np.exp(-(a @ V + c)))",
+    "a, (h := np.exp(a @ V + c)) / h.sum(axis=1, keepdims=True)",
+]
+# The mistake, a part of its line, and the changes to SMALL.
+NAMED_FAULTS = {
+    "only-the-inputs-are-picked": (
+        *("labels-left", "y = y[:]"),
+        before_each_step("X = X[np.random.permutation(12)]\n    y = y[:]"),
+    ),
+    "only-the-inputs-are-shuffled-in-place": (
+        *("labels-left", "shuffle(X)"),
+        before_each_step("np.random.shuffle(X)"),
+    ),
+    "each-is-shuffled-alone-before-the-loop": (
+        *("labels-left", "shuffle(y)"),
+        ["old = [", "np.random.shuffle(X)\nnp.random.shuffle(y)\nold = ["],
+    ),
+    "a-batch-gets-the-first-labels": (
+        *("labels-left", "y[:8]"),
+        [*before_each_step("k = np.random.randint(12, size=8)"), *BATCH]
+        + ["miss = h - y", "t = y[:8]\n    miss = h - t"],
+    ),
+    "the-mean-is-squared": (
+        *("squared-last", "** 2"),
+        ["old = [", "def loss(miss): return np.mean(miss) ** 2\nold = ["]
+        + ["    d = miss", "    loss(miss)\n    d = miss"],
+    ),
+    "the-sum-is-squared": (
+        *("squared-last", "** 2"),
+        ["    d = m", "    cost = miss.sum() ** 2\n    d = m"],
+    ),
+    "times-the-bias": ("bias-multiplied", "* b", ["X @ W + b", "X @ W * b"]),
+    "a-whole-column-is-set": (
+        *("too-many-ones", "y[:, i % 3]"),
+        [*SOFTMAX, "y[i, i % 3]", "y[:, i % 3]"] + ["range(12)", "range(2)"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", NAMED_FAULTS)
+def test_a_fault_around_the_network_is_named(name):
+    mistake, line, changes = NAMED_FAULTS[name]
+    found = Diagnosed(changed(SMALL, *changes))
+    assert mistake in found.mistakes and line in found.blamed
+
+
+STILL_RIGHT = {
+    "one-hot-targets": SOFTMAX,
+    "targets-are-made-from-the-shuffled-inputs": before_each_step(
+        "X = X[np.random.permutation(12)]; y = 1.0 * (X[:, :1] > 0)"
+    ),
+    "noise-is-added-after-the-shuffle": before_each_step(
+        "np.random.shuffle(X); y = X[:, :1] / 9 + np.random.rand(12, 1) / 2"
+    ),
+    "equal-inputs-have-different-targets": [
+        *["old = [", "X[6:] = X[:6]; y[6:] = 1 - y[:6]\nold = ["],
+        *before_each_step("k = np.random.choice(12, 10)"),
+        *[*BATCH, "h - y", "h - y[k]"],
+    ],
+    "the-labels-are-random": [
+        *["old = [", "y = np.random.permutation(y)\nold = ["]
+    ],
+    "an-example-is-drawn-from-a-list": [
+        *["old = [", "import random; rows = [*np.c_[X, y]]\nold = ["],
+        *before_each_step("r = random.choice(rows); X, y = r[None, :3], r[3:]"),
+    ],
+    "the-weights-are-typed-one-by-one": [
+        "old = [",
+        "for p in W, V:\n    p[:] = float(input())\nold = [",
+    ],
+    "pandas-gave-a-number": [
+        "old = [",
+        "import pandas as pd; float(pd.Series([1.5]))\nold = [",
+    ],
+    "a-leak-of-one-half": [
+        *["np.tanh(z)", "np.maximum(z, z / 2)"],
+        *["1 - a**2", "np.where(a > 0, 1, 0.5)"],
+    ],
+}
+
+
+@pytest.mark.parametrize("name", STILL_RIGHT)
+def test_what_only_looks_like_a_fault_is_right(name):
+    assert Diagnosed(changed(SMALL, *STILL_RIGHT[name])).verdict == "right"
 
 
 def test_adam_on_one_example_of_zeros_is_no_further_layer():

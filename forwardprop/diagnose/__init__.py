@@ -3,10 +3,11 @@
 project.py collects the files, and report.py gives the verdict. Between them,
 in the sandbox, watcher.py leads the work through these steps:
 
-    run it     rewriting.py, tape.py with routine.py, and surroundings.py with
-               optimisers.py; stops.py and names.py for a crash
+    run it     rewriting.py, tape.py with routine.py and shuffles.py, and
+               surroundings.py with optimisers.py; stops.py and names.py for
+               a crash
     read it    sums.py, network.py and steps.py find layers, passes and steps
-    check it   judge.py calls forward.py, descent.py, results.py, shuffles.py
+    check it   judge.py calls forward.py, descent.py, results.py, pairs.py
                and untrained.py
     compare    training.py and gradients.py match their steps with ours, and
                squares.py checks Adam

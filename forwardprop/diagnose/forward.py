@@ -1,5 +1,7 @@
 """Check each step of a forward pass: its sums, and its activations."""
 
+import re
+
 import numpy as np
 
 from vectorized.forward_propagation import sigmoid
@@ -9,6 +11,8 @@ from .events import Event, causes, close, effects, layouts, values
 from .evidence import Doubt, Fault
 from .network import Layer, Pass, units_of
 from .outputs import find_outputs
+
+TIMES_BIAS = re.compile(r"(?i)\* *(self\.)?(\w*bias|b\d*\b)")
 
 
 def check_pass(run: Pass) -> None:
@@ -141,9 +145,18 @@ def wrong_activation(layer: Layer, number: int, path: list[Event]) -> Exception:
         mistake = "softmax-axis"  # with one example, each output is its own sum
     if last.name == "add" and not layer.b.any() and bends(layer, path):
         mistake, suspects = "bias-after-activation", [last, layer.last]
+    if path and not layer.b.any() and is_times_bias(path[0], layer):
+        return Fault("weighted-input", number, "bias-multiplied", path[:1])
     if mistake or any(map(breaks_its_name, path)):
         return Fault("activation", number, mistake, suspects)
     return Doubt("activation", last)
+
+
+def is_times_bias(event: Event, layer: Layer) -> bool:
+    """A factor for each unit can be meant, unless it is named as a bias."""
+    is_named = TIMES_BIAS.search(event.mark.place.code)
+    is_product = event.name == "mul" and not event.mark.literal
+    return bool(is_named) and is_product and event.result.size == layer.z.size
 
 
 def breaks_its_name(call: Event) -> bool:

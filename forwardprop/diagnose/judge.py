@@ -7,10 +7,11 @@ import numpy as np
 from ..messages import say
 from . import results, untrained
 from .descent import check_descent
+from .events import MOVES
 from .evidence import Evidence
 from .forward import check_pass, check_recurrence, is_usual
-from .network import Pass, PassFinder
-from .shuffles import check_pairs
+from .network import Layer, Pass, PassFinder
+from .pairs import check_classes
 from .steps import Step, steps_in
 from .tape import Tape
 
@@ -62,8 +63,7 @@ class Judge:
         for steps in self.loops.values():
             with evidence.checking():
                 check_descent(steps, evidence, self.course)
-                check_pairs(steps)
-                self.tape.shuffles.check(steps)
+                check_classes(steps)
             if evidence.faults:  # the other loops are likely to share it
                 break
         for runs in self.kinds.values():
@@ -128,6 +128,12 @@ def described(runs: list[Pass]) -> str:
     a = np.vstack([each.layers[0].a for each in runs[:FEW]])
     has_ones = len(a) > 1 and np.all(a[:, 0] == 1)
     sizes = [a.shape[1] - has_ones, *(units for _, units in run.shapes)]
-    names = say("diagnose.comma").join(layer.g.name for layer in run.layers)
+    names = say("diagnose.comma").join(map(activation_of, run.layers))
     text = "-".join(map(str, sizes))
     return say("diagnose.network", sizes=text, activations=names)
+
+
+def activation_of(layer: Layer) -> str:
+    has_work = any(event.name not in MOVES for event in layer.path)
+    is_unclear = layer.g.name == "linear" and has_work and layer.z.min() >= 0
+    return say("diagnose.relu-or-none") if is_unclear else layer.g.name

@@ -9,10 +9,11 @@ import numpy as np
 from vectorized.forward_propagation import Array, sigmoid
 
 from .curves import STEEP
-from .events import MOVES, Event, causes, effects
+from .events import MOVES, Event, causes, effects, is_multiple
 from .evidence import Doubt, Fault, loops_around
 from .network import Pass
 from .outputs import pairs_all
+from .squares import is_square
 from .tape import Answer
 
 COST = re.compile(r"cost|loss|entropy|\bJ\b", re.I)
@@ -68,17 +69,24 @@ def check_cost(run: Pass, events: list[Event]) -> list[Event]:
 
 
 def check_targets(run: Pass) -> None:
-    """If the labels are counted wrongly, a unit at one end gets no example."""
-    if (t := run.targets) is not None and min(t.shape) > 2 and len(t) >= ENOUGH:
-        is_one_hot = np.isin(t, (0, 1)).all() and {*t.sum(axis=1)} == {0, 1}
-        empty = np.flatnonzero(~t.any(axis=0)).tolist()
-        if is_one_hot and (empty == [0] or run.is_course and empty == [9]):
-            users = [e for e in run.after if e.name in ("sub", "mul")]
-            made = [p for e in users for p in e.parents if p.summed < 0]
-            found = [e for e in causes(made) if e.result.size == t.size]
-            stores = [event for event in causes(made) if event.name == "store"]
-            lines = [*found, *stores, *loops_around(stores), *users[:1]]
-            raise Fault("target", None, "label-offset", lines)
+    """Do one-hot targets have too many 1s, or no example for an end unit?"""
+    t = run.targets
+    if t is None or min(t.shape) < 3 or not np.isin(t, (0, 1)).all():
+        return
+    ones, empty = t.sum(axis=1), np.flatnonzero(~t.any(axis=0)).tolist()
+    is_shifted = empty == [0] or run.is_course and empty == [9]
+    if ones.min() > 1 and run.layers[-1].g.name == "softmax":
+        mistake = "too-many-ones"
+    elif is_shifted and {*ones} == {0, 1} and len(t) >= ENOUGH:
+        mistake = "label-offset"
+    else:
+        return
+    users = [event for event in run.after if event.name in ("sub", "mul")]
+    made = causes(p for e in users for p in e.parents if p.summed < 0)
+    found = [event for event in made if event.result.size == t.size]
+    stores = [event for event in made if event.name == "store"]
+    lines = [*stores, *found, *loops_around(stores), *users[:1]]
+    raise Fault("target", None, mistake, lines)
 
 
 def check_squares(run: Pass) -> None:
@@ -94,10 +102,20 @@ def check_squares(run: Pass) -> None:
         totals = [np.sum(misses**2)] + ([] if named else [misses.sum()])
         numbers = [e.result.sum() for e in first + effects(first, run.after)]
         if not any(is_seen(total, numbers, run) for total in totals):
+            check_total(run, sums)
             if not named:
                 raise Doubt("cost", others[0])
             made = causes(named[:1], run.start, run.right)
             raise Fault("loss", None, "not-squared", named[:1] + made[::-1][:3])
+
+
+def check_total(run: Pass, sums: list[Event]) -> None:
+    """As in `mean(h - y) ** 2`."""
+    misses = run.layers[-1].out - run.targets
+    totals = [event for event in sums if is_multiple(event.inputs[0], misses)]
+    for event in run.after:
+        if is_square(event, 1) and event.parents[0].maker in totals:
+            raise Fault("loss", None, "squared-last", [event])
 
 
 def names(event: Event) -> list[str]:

@@ -1,68 +1,68 @@
-"""Notice examples that are put into another order without their targets."""
+"""Make a program's shuffles come out a little differently in its second run.
 
-from collections import defaultdict
+Its other random numbers stay the same, and so does its data. pairs.py then
+checks that each example has kept its target.
+"""
+
+from copy import deepcopy
+from random import Random
 from typing import Any
 
 import numpy as np
 
-from .evidence import Doubt, Mark
-from .steps import Step
+from .evidence import Mark
 
-FIRST = 4  # positions, by which an order is known
+GENERATORS = Random, np.random.RandomState, np.random.Generator
+DRAWS = "choice", "randint", "integers", "random_integers"
+GROUP = 4  # an item moves only within its group, so a batch keeps its examples
+MOVED = 2000  # items, from the start
+
+Stack = tuple[Mark, ...]
 
 
 class Shuffles:
     def __init__(self) -> None:
-        # For each order, the lines that used it and the row that came first.
-        self.uses: dict[object, list[tuple[Mark, Any]]] = defaultdict(list)
+        self.to_mix: list[Stack] = []
+        self.seen: dict[Stack, int] = {}  # each shuffle, with its first time
 
-    def add(self, mark: Mark, index: Any, part: Any = None) -> None:
-        """An index is used. In X[order] or X[:, order], it picks `part`."""
-        indices = index if type(index) is tuple else [index]
-        for axis, order in enumerate(indices):
-            if is_order(order):
-                is_table = isinstance(part, np.ndarray) and part.ndim > axis
-                is_numbers = is_table and part.dtype != object
-                row = part.take(0, axis) if is_numbers else None
-                self.uses[tuple(order.flat[:FIRST])].append((mark, row))
+    def last_ones(self) -> list[Stack]:
+        """Mixing an earlier shuffle too would give a batch other examples."""
+        return [*filter(is_in_loop, self.seen)] or [*self.seen]
 
-    def check(self, steps: list[Step]) -> None:
-        """The inputs must not come in an order that nothing else is in."""
-        for step in steps:
-            a, t = step.runs[0].layers[0].a, np.asarray(step.runs[0].targets)
-            # An autoencoder has no labels, and np.eye(n)[words] is no shuffle.
-            is_usual = not np.array_equal(a, t) and np.any(a.sum(axis=1) != 1)
-            for uses in self.uses.values():
-                same = [np.array_equal(np.ravel(row), a[0]) for _, row in uses]
-                if all(same) and is_usual:
-                    raise Doubt("order", uses[0][0])
-                if any(same):  # a later batch may use another part of the order
-                    return
-
-
-def check_pairs(steps: list[Step]) -> None:
-    """Does an example that comes again have the same class as before?"""
-    classes: dict[bytes, bytes] = {}
-    agreements = []
-    for run in (run for step in steps for run in step.runs):
-        rows, t = [row.tobytes() for row in run.layers[0].a[:2000]], run.targets
-        # Data with equal rows may give them different classes.
-        if t is None or (t % 1).any() or len(set(rows)) < max(len(rows), 4):
+    def add(
+        self, f: Any, args: Any, result: Any, stack: Stack, time: int
+    ) -> None:
+        """A random generator's method f has just been called."""
+        items = shuffled(f.__name__, args, result, is_in_loop(stack))
+        if not isinstance(items, list | np.ndarray):
             return
-        for row, target in zip(rows, map(np.ndarray.tobytes, t)):
-            agreements += [classes[row] == target] if row in classes else []
-            classes[row] = target
-    if agreements.count(False) > max(1, len(agreements) / 5):
-        raise Doubt("pairs", steps[0].runs[0].layers[0].first)
+        self.seen.setdefault(stack, time)
+        if stack in self.to_mix:
+            # Two shuffles with one seed must still give the same order.
+            random, n = (
+                Random(deepcopy(f.__self__).random()),
+                len(items[:MOVED]),
+            )
+            order = sorted(range(n), key=lambda i: i // GROUP + random.random())
+            if isinstance(items, list):
+                items[:n] = [items[i] for i in order]
+            else:
+                items[:n] = items[order]
 
 
-def is_order(index: Any) -> bool:
-    """Is it an array of positions that do not simply count up?
+def is_in_loop(stack: Stack) -> bool:
+    return any(mark.loop for mark in stack)
 
-    An order that starts with 0 is left out, as its first row shows nothing.
-    """
-    if not isinstance(index, np.ndarray) or index.dtype.kind != "i":
-        return False
-    start = index.flat[:FIRST]
-    is_uneven = len(start) == FIRST and bool(np.ptp(np.diff(start)))
-    return is_uneven and start[0] != 0
+
+def shuffled(name: str, args: Any, result: Any, in_loop: bool) -> Any:
+    """What a call has put in a random order. A draw in a loop picks a batch."""
+    match name, args, result:
+        case "shuffle", [items], _:
+            return items
+        case ("permutation", [_], _) | ("sample", _, list()):
+            return result
+        case _, [among, *_], np.ndarray(ndim=1) if name in DRAWS:
+            # From a table or a list, `choice` may give one example.
+            is_flat = not isinstance(among, list | tuple) and np.ndim(among) < 2
+            return result if in_loop and is_flat else None
+    return None

@@ -25,7 +25,8 @@ from .evidence import Mark
 from .optimisers import Optimisers
 from .project import COMPUTING
 from .rewriting import Rewriter
-from .tape import Sizes, Tape
+from .shuffles import Stack
+from .tape import Sizes, Tape, is_array
 
 LONG_FILE = 2_000_000  # bytes. Only the first lines of a longer table are read.
 FIRST_LINES = {
@@ -63,7 +64,9 @@ class Surroundings(Program):
         # A plotting library writes a cache as it loads, even for pandas.
         sys.modules.update(dict.fromkeys(PLOTTING))  # type: ignore[arg-type]
 
-    def play(self, file: str, sizes: Sizes, turns: int) -> Tape:
+    def play(
+        self, file: str, turns: int, sizes: Sizes, to_mix: list[Stack]
+    ) -> Tape:
         """Run a file as the main program, from its own folder."""
         self.reset()
         gc.collect()  # the last run may hold gigabytes
@@ -79,6 +82,7 @@ class Surroundings(Program):
         self.builtins.update(input=self.answer, raw_input=self.answer)
         self.builtins.update(xrange=range)
         tape = self.new_tape(sizes, turns)
+        tape.shuffles.to_mix = to_mix
         random.seed(0)
         np.random.seed(0)
         sys.argv = [file]
@@ -251,6 +255,6 @@ def encoder(kind: type, /, *args: Any, **options: Any) -> Any:
 
 
 def one_number(kind: type, /, *args: Any) -> Any:
-    """numpy used to let an array with one entry stand for that entry."""
-    is_one = args and isinstance(args[0], np.ndarray) and args[0].size == 1
-    return kind(args[0].item()) if is_one else kind(*args)
+    """numpy and pandas used to let an array of one entry stand for it."""
+    is_one = args and is_array(args[0]) and np.size(args[0]) == 1
+    return kind(np.asarray(args[0]).item()) if is_one else kind(*args)

@@ -21,7 +21,7 @@ from ..running.limits import Stop
 from .events import BENDS, MOVES, TESTS, Event, sized
 from .evidence import Mark
 from .routine import Routine
-from .shuffles import Shuffles
+from .shuffles import GENERATORS, Shuffles
 
 PER_EVENT = 500  # so many numbers in an array are as much work as one event
 TURN_WORK = 750  # events
@@ -136,15 +136,16 @@ class Tape:
         given = (owner, *args) if is_array(owner) else args
         given = () if name.endswith("_like") else given  # only its shape counts
         is_own = "__turn__" in getattr(f, "__builtins__", ())
+        call = partial(f, *args, **named)
         if name in self.stand_ins and not is_own:
-            f, args = self.stand_ins[name], (f, *args)
-        if name in ("take", "enumerate", "zip"):
-            self.shuffles.add(self.marks[mark], args)
+            call = partial(self.stand_ins[name], f, *args, **named)
         is_changed = given and "out" in named and named["out"] is given[0]
         before = snapshot(given[0]) if is_changed else None
         outside, self.stack = self.stack, (*self.stack, self.marks[mark])
         try:
-            result = self.attempt(given, partial(f, *args, **named))
+            result = self.attempt(given, call)
+            if type(owner) in GENERATORS and "axis" not in named:
+                self.shuffles.add(f, args, result, self.stack, start)
             # np.vectorize hides which line of their function gave the numbers.
             if name == "each" and len(self.events) > start:
                 inside = self.marks.index(self.events[-1].mark)
@@ -175,8 +176,6 @@ class Tape:
             return part
         if whole is np.c_ or whole is np.r_:
             return self.note(mark, "concatenate", [index], part)
-        if is_array(part):
-            self.shuffles.add(self.marks[mark], index, part)
         if not isinstance(whole, np.ndarray) or whole.dtype == object:
             return part
         if not isinstance(part, float) and root(part) != root(whole):
@@ -229,7 +228,6 @@ class Tape:
         work, passes, length = self.work, 0, operator.length_hint(items, MANY)
         if length < DEEPEST and self.counts[self.marks[mark]] < DEEPEST:
             self.note(mark, "turns", [], float(length))
-        self.shuffles.add(self.marks[mark], items)
         most_work = TURN_WORK * self.least_turns
         is_long = length > MANY and self.last_pass >= 0
         for turn, item in enumerate(count() if items is None else items):

@@ -16,12 +16,12 @@ from .course import IN_FILES
 from .evidence import SCRIPT, Evidence, Function, script_of
 from .judge import Judge
 from .names import last_set
-from .network import PassFinder
+from .network import Pass, PassFinder
+from .pairs import check_shuffled, first_pairs
 from .returned import check_thetas
 from .start import check_start, ordinary_sizes
 from .stops import FirstRun, explain_stops
 from .surroundings import Surroundings
-from .tape import Sizes, Tape
 
 PRODUCT = re.compile(r"\S\s*@|\b(dot|matmul|outer)\(")
 COURSE = re.compile(
@@ -65,21 +65,28 @@ class Watcher(Surroundings):
         return self.is_table_cut or not (evidence.networks or self.skipped)
 
     def watch_script(self, file: str) -> Evidence:
-        """One run finds the weights, and a second gives them a good size."""
-        tape = self.play(file, {}, turns=2)
+        """One run finds the weights and the shuffles. A second changes them."""
+        tape = self.play(file, 2, {}, [])
         first = FirstRun(self.skipped, bool(self.was_cut), tape.failed)
-        sizes, starts = look_at_start(tape)
+        runs = PassFinder(tape.events).passes()
+        sizes, starts = ordinary_sizes(runs), look_at_start(runs)
+        to_mix = tape.shuffles.last_ones()
+        pairs = first_pairs(runs if to_mix else [])
         if sizes or first.stops and first.was_cut:
             # Adam's root shows a slip only in its second step.
             has_root = "sqrt" in (e.name for e in tape.events if e.bent >= 0)
-            del tape, self.tape
-            tape = self.play(file, sizes, 3 if first.stops or has_root else 2)
+            del runs, tape, self.tape
+            turns = 3 if first.stops or has_root else 2
+            tape = self.play(file, turns, sizes, to_mix)
         judge = Judge(tape)
         evidence = judge.judge()
+        with evidence.checking():
+            check_shuffled(pairs, judge.runs if pairs else [], tape.shuffles)
         steps = [step for step, *_ in judge.loops.values() if step.following]
         trained = {step.runs[0].stack for step in steps}
         for stack, start in starts.items():
-            if stack is None or stack in trained:
+            # Weights that are typed in come from our answers, which are alike.
+            if stack is None or stack in trained and not self.typed:
                 evidence.add(start)
         explain_stops(first, self, evidence)
         for finding in (f for _, f in evidence.faults if f.mistake in LAYOUT):
@@ -168,9 +175,8 @@ def settle(evidence: Evidence, function: Function, alone: Evidence) -> None:
         evidence.doubts.append((script, reason))
 
 
-def look_at_start(tape: Tape) -> tuple[Sizes, dict[object, Evidence]]:
-    """Sizes for new weights, and what the own ones of each loop show."""
-    runs = PassFinder(tape.events).passes()
+def look_at_start(runs: list[Pass]) -> dict[object, Evidence]:
+    """What the program's own starting weights show, for each loop."""
     starts: dict[object, Evidence] = {None: Evidence()}
     with starts[None].checking():
         for run in runs[:1]:
@@ -180,7 +186,7 @@ def look_at_start(tape: Tape) -> tuple[Sizes, dict[object, Evidence]]:
         if run.stack not in starts:
             with starts.setdefault(run.stack, Evidence()).checking():
                 check_start(run, latest[run.kind])
-    return ordinary_sizes(runs), starts
+    return starts
 
 
 def instance(module: Any, owner: str | None) -> Any:

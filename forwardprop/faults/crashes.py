@@ -47,6 +47,7 @@ RUNNING = {
     "matrix": r"(?s)(?:not aligned|must be square).*\nkinds: .*'matrix'",
     "matmul": r"matmul: .*mismatch|not aligned",
     "store": r"could not broadcast input|non-broadcastable output",
+    "broadcast-tuple": r"(?s)could not be broadcast.*\ntuples: \w",
     "broadcast": r"could not be broadcast together with shapes",
     "join-flat": r"same number of dimensions",
     "join": r"must match exactly",
@@ -70,6 +71,7 @@ RUNNING = {
     "range-of-list": r"'(?:list|tuple|numpy.ndarray)' object cannot be interp"
     r"|converted to a scalar index",
     "whole-number": r"cannot be interpreted as an integer",
+    "unpack-loop": r"(?s)unpack.*\ncode: [^\n]*\bfor ",
     "unpack": r"unpack",
     "loop-over-number": rf"{NUMBER} object is not iterable",
     "length": rf"{NUMBER} has no len",
@@ -97,6 +99,8 @@ def kind_of(crash: Crash) -> tuple[str, list[str]]:
     error = f"{crash.error}: {' '.join(crash.text.split())}"
     facts = f"{error}\ncode: {code}\nfailing: {code[start:end]} {nones}"
     facts += f"\nkinds: {[s.text for s in values if s.kind == 'array']}"
+    tuples = (s.code for s in crash.frames[-1].values if s.kind == "tuple")
+    facts += f"\ntuples: {' '.join(t for t in tuples if 'shape' not in t)}"
     patterns = SYNTAX if crash.error == "SyntaxError" else RUNNING
     for kind, pattern in patterns.items():
         if found := re.search(pattern, facts):
