@@ -73,7 +73,7 @@ def test_canvas_gets_only_the_cells_that_were_marked(back):
     assert not (marks.folder / "canvas.csv").exists()
     for words in (
         "Handed nothing in: Li, Di (14)",
-        "yourself: gone (99)",
+        "in the gradebook: gone (99)",
         "Ng, Bo: 2.00 -> 12",
         "Ex, Ed: EX; Wu, Cy: 9.00",
     ):

@@ -94,6 +94,61 @@ def test_a_mark_for_no_work_can_be_taken_back(week):
     assert b"Li, Di" not in marks.read("gradebook.csv")
 
 
+def test_an_old_row_does_not_end_a_new_review(week):
+    old = "14,,0,Nothing came"
+    week(as_zip(FILES), *by_hand(old))
+    marks = week(saved(f"lidi_14_990_{S}", RIGHT))
+    assert "lidi#14?" in marks.rows and "itself gives 6." in marks.text
+    assert "lidi#14?" in week(*by_hand(f"{old}\n12,,8,Seen")).rows
+    assert "lidi#14=0" in week(*by_hand("14,,0,It came too late")).rows
+
+
+def test_points_for_the_whole_class_end_no_review(week):
+    week(as_zip(FILES))
+    rows = "".join(f"{id},scalar.accuracy,4,Unclear\n" for id in (12, 13))
+    for marks in week(*by_hand(rows)), week("class.zip"):
+        assert marks.rows == "leeann#11=4 ngbo#12? wucy#13=10"
+        assert "changed since" not in marks.text
+    assert "ngbo#12=4" in week(*by_hand("12,scalar.accuracy,4,Seen")).rows
+
+
+def test_a_mark_that_was_changed_in_the_gradebook_stays(grade):
+    def imported(ann, *argv):
+        export = saved("a.csv", EXPORT.replace("alee,,", f"alee,,{ann}"))
+        marks = grade(*argv, "--gradebook", export, rubric=TWO)
+        rows = csv_rows(marks.read("gradebook.csv"))
+        return marks, {row["ID"]: row["Lab 3 (8)"] for row in rows}
+
+    first, cells = imported("1", as_zip(FILES))
+    earlier = "--earlier", first.folder
+    assert cells == imported("1", *earlier)[1] == {"11": "4", "13": "6"}
+    for more in [], ["class.zip"]:
+        marks, cells = imported("9.5", *earlier, *more)
+        assert cells == {"13": "6"} and "Ann: 9.5 (4)" in marks.text
+    assert imported("9.5", *earlier, *by_hand("11,,7,Appeal"))[1]["11"] == "7"
+    assert "Give --gradebook this time" in grade(*earlier, rubric=TWO)
+
+
+def test_another_assignments_column_is_not_filled(grade):
+    options = as_zip(FILES), "--gradebook", saved("a.csv", EXPORT)
+    assert "say which column" in grade(*options, "--assignment", "Lab 4")
+    assert "wucy#13=10" in grade(*options, "--assignment", "Lab 3").rows
+
+
+def test_an_unpacked_archive_can_be_marked_alone(week):
+    week(as_zip(FILES))
+    marks = week(as_folder({f"ngbo_12_901_work/{S}": RIGHT}, "unpacked"))
+    assert marks.rows == "leeann#11=4 ngbo#12=6 wucy#13=6"
+
+
+def test_names_that_must_match_are_not_read_damaged(grade):
+    sheet = "Identifier,Full name,Status,Grade,Maximum Grade\n"
+    sheet += "Participant 7,José,,,10\nParticipant 8,Bo,,,10\n"
+    sent = as_folder({f"José/{S}": RIGHT, f"Bo/{S}": RIGHT})
+    export = saved("sheet.csv", sheet.encode("cp1252"))
+    assert "CSV UTF-8" in grade(sent, "--gradebook", export)
+
+
 def test_the_form_names_each_student_in_review_clearly(grade):
     files = {f"{n}/hw.rar": "" for n in ("li_wei", "liwei")}
     files |= {f"ann/{S}": RIGHT, "ann.zip": zipped({S: WRONG})}

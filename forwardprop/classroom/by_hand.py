@@ -5,7 +5,7 @@ student,exercise,mark,reason
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from .. import InputError
@@ -43,9 +43,11 @@ def apply(path: Path, register: Register) -> None:
         if seen.setdefault((found[0], hand.exercise), hand) != hand:
             raise InputError(say("grade.hand.twice", **row))
     for (student, exercise), hand in seen.items():
-        student.by_hand[exercise], student.has_changed = hand, False
-        if not hand.reason:
-            del student.by_hand[exercise]
+        # A row that is still in the file from last time says nothing new.
+        if student.by_hand.pop(exercise, HandMark(exercise, 0, "")) != hand:
+            student.has_changed, student.cells_before = False, {}
+        if hand.reason:
+            student.by_hand[exercise] = hand
     for student in everyone:
         if None in student.by_hand and len(student.by_hand) > 1:
             raise InputError(say("grade.hand.both", student=student.title))
@@ -53,6 +55,16 @@ def apply(path: Path, register: Register) -> None:
     register.students = [
         s for s in everyone if s.by_hand or not s.has_doubt("no-work")
     ]
+
+
+def find_shared(students: list[Student]) -> None:
+    """Equal points for one exercise, with one reason, are about the exercise.
+    They do not show that anyone has looked at each student's work."""
+    counts = Counter(h for s in students for h in s.by_hand.values())
+    for student in students:
+        marks = student.by_hand.values()
+        shared = [hand for hand in marks if hand.exercise and counts[hand] > 1]
+        student.is_shared = 0 < len(shared) == len(marks)
 
 
 def rows_in(path: Path) -> list[dict[str, str]]:

@@ -10,6 +10,7 @@ from . import by_hand, deadlines, earlier, exports, gradebook, imports, marking
 from .marks import Register
 from .platforms import BLACKBOARD
 from .students import students_in
+from .tables import UNREADABLE
 
 
 def parse(argv: list[str]) -> Namespace:
@@ -65,7 +66,7 @@ def main(argv: list[str]) -> int:
     check_free(args.out, args.earlier)
     rubric = marking.rubric_from(args)
     title = args.assignment or rubric.title
-    book = gradebook.read(args.gradebook, args.column, title)
+    book = gradebook.read(args.gradebook, args.column, title, args.assignment)
     if args.comments and book.platform != BLACKBOARD:
         raise InputError(say("grade.comments-alone"))
     register = Register(rubric, book)
@@ -76,10 +77,14 @@ def main(argv: list[str]) -> int:
     if book.table and not book.fits([s.owner for s in register.students + new]):
         values = {"path": args.gradebook, "platform": book.platform}
         raise InputError(say("grade.other-class", **values))
+    needs_logins = not all(student.owner.platform for student in new)
+    if needs_logins and any(UNREADABLE in each.login for each in book.people):
+        raise InputError(say("grade.encoding", path=args.gradebook))
     new = deadlines.apply(args.deadline, register, new)
     replaced = earlier.join(register, new)
     if args.by_hand:
         by_hand.apply(args.by_hand, register)
+    by_hand.find_shared(register.students)
     imports.check(register)
 
     marking.mark_all(new, args.jobs or min(os.cpu_count() or 1, 8))

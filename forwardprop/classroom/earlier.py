@@ -28,6 +28,8 @@ def read(folder: Path, register: Register) -> None:
             book.people += book.people_for(absent.owner)
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise InputError(say("grade.not-marks", folder=folder)) from None
+    if not book.table and any(s.cells_before for s in register.students):
+        raise InputError(say("grade.gradebook-again", folder=folder))
     register.deadline = stored.get("deadline")
 
 
@@ -49,7 +51,7 @@ def restored(record: dict[str, Any], register: Register, usual: str) -> Student:
     if marks := record.get("by_hand"):
         student.by_hand = {hand["exercise"]: HandMark(**hand) for hand in marks}
         student.doubts = record["settled"]
-        student.has_changed = bool(record["review"])
+        student.has_changed = len(record["review"]) > len(student.doubts)
     return student
 
 
@@ -79,6 +81,8 @@ def compare(register: Register, replaced: Replacements) -> None:
         was_seen = is_same and {*new.doubts} <= {*old.doubts}
         if new.by_hand == old.by_hand:
             new.has_changed = old.has_changed or not was_seen
+        if is_same and old.score == new.score:
+            new.cells_before = old.cells_before
         if not is_same or old.shown != new.shown:
             changes.append(f"{new.title}: {old.shown} -> {new.shown}")
     register.note("changed", changes)

@@ -157,8 +157,11 @@ class Gradebook:
         return any(self.people_for(owner)[0].cells for owner in owners)
 
 
-def read(path: Path | None, wanted: str | None, title: str) -> Gradebook:
-    """The rubric's `title` chooses the column if none is `wanted`."""
+def read(
+    path: Path | None, wanted: str | None, title: str, assignment: str | None
+) -> Gradebook:
+    """The `title` chooses the column if none is `wanted`. So does a lone
+    column, unless the instructor has named another `assignment`."""
     if not path:
         return Gradebook(CANVAS, [], Column(0, as_text(title), title, ""))
     readers = {CANVAS: canvas, BLACKBOARD: blackboard, MOODLE: moodle}
@@ -172,7 +175,8 @@ def read(path: Path | None, wanted: str | None, title: str) -> Gradebook:
     platform, table, people, columns = fullest
     name = letters(wanted or title)
     found = [c for c in columns if name in map(letters, (c.header, c.title))]
-    if wanted is None and len(columns) == 1:
+    is_named = wanted or assignment and platform != MOODLE  # it has no names
+    if not is_named and len(columns) == 1:
         found = columns
     if len(found) != 1:
         flags = "\n".join(f'  --column "{each.header}"' for each in columns)

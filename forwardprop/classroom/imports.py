@@ -76,7 +76,7 @@ def rows_for(register: Register, comments: bool) -> list[list[str]]:
     book, found = register.gradebook, register.by_person()
     people = [person for person in found if person.cells]
     rows = [[*people[0].cells, book.column.header, *COMMENTS * comments]]
-    kept, replaced = [], []
+    kept, replaced, edited = [], [], []
     for person in people:
         (name, id, _), own = person.owner, found[person]
         if is_canvas_group(own[0].owner, person):
@@ -88,7 +88,12 @@ def rows_for(register: Register, comments: bool) -> list[list[str]]:
             kept += [f"{name}: {old or '-'}"] if old or given else []
             continue
         new, student = given.popitem()
+        before = student.cells_before if book.table else {}
+        is_edited = before.setdefault(f"{id}, {book.column.header}", old) != old
         if NUMBER.fullmatch(old) and number(old) != number(new.strip("%")):
+            if is_edited:  # in the gradebook, since an earlier run
+                edited.append(f"{name}: {old} ({new})")
+                continue
             replaced.append(f"{name}: {old} -> {new}")
         cells = person.cells.values()
         rows.append([c if c in (id, "-") else as_text(c) for c in cells])
@@ -98,6 +103,7 @@ def rows_for(register: Register, comments: bool) -> list[list[str]]:
     register.note("strangers", strangers)
     register.note("replaced", replaced)
     register.note("kept", kept)
+    register.note("edited", edited)
     return rows
 
 

@@ -13,7 +13,7 @@ from .tables import one_line
 from .work import Entry
 
 # These fields of a Student go into results.json as they are.
-STORED = "notes", "files", "unread", "attachment", "exercises"
+STORED = "notes", "files", "unread", "attachment", "exercises", "cells_before"
 MAX_LISTED = 20  # files in one sentence
 
 
@@ -36,6 +36,9 @@ class Student:
     unread: list[str] = field(default_factory=list)  # engines
     attachment: int = 0  # the upload to which Canvas ties the feedback
     exercises: dict[str, Any] = field(default_factory=dict)
+    # What the gradebook held when this mark was first written to be imported.
+    cells_before: dict[str, str] = field(default_factory=dict)
+    is_shared: bool = False  # other students have all of its marks by hand too
 
     def __post_init__(self) -> None:
         """Fill in what is not marked yet, or what older releases left out."""
@@ -63,9 +66,9 @@ class Student:
     @property
     def review(self) -> list[str]:
         """If it is not empty, no mark is given. A mark by hand ends it."""
-        if not self.by_hand:
-            return self.doubts
-        return [say("review.changed"), *self.doubts] if self.has_changed else []
+        if self.by_hand and self.has_changed:
+            return [say("review.changed"), *self.doubts]
+        return [] if self.by_hand and not self.is_shared else self.doubts
 
     def status(self, exercise: str) -> str:
         is_unread = engine_in(exercise) in self.unread
@@ -88,10 +91,13 @@ class Student:
 
     @property
     def score(self) -> float:
-        if None in self.by_hand:
-            return self.by_hand[None].mark
+        return self.score_with(self.by_hand)
+
+    def score_with(self, by_hand: dict[str | None, HandMark]) -> float:
+        if None in by_hand:
+            return by_hand[None].mark
         points = self.rubric.points | dict.fromkeys(self.lost, 0)
-        points |= {name: h.mark for name, h in self.by_hand.items() if name}
+        points |= {name: hand.mark for name, hand in by_hand.items() if name}
         total = sum(points.values())
         return round(total) if self.rubric.percent else tidy(total)
 

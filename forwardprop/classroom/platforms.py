@@ -70,7 +70,9 @@ def tags_of(folder: dict[str, set[str]], ids: Names) -> dict[str, Tag]:
     # its own. It is in a name such as ann_hw_3_1_my_scalar.py.
     if any(tag.upload >= 10 * SMALL for tag in tags.values()):
         tags = {n: tag for n, tag in tags.items() if not 0 < tag.upload < SMALL}
-    files = {name: tag for name, tag in tags.items() if "." in name}
+    files = {
+        n: tag for n, tag in tags.items() if "." in n or tag.owner.id in ids
+    }
     return tags if files and is_canvas(files, folder, ids) else {}
 
 

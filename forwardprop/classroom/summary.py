@@ -57,8 +57,11 @@ def reasons(student: Student) -> Iterator[str]:
 
 def hand_marks(student: Student) -> str:
     lines = set_by_hand(student)
+    lines.append(say("summary.automatic", score=student.score_with({})))
     if student.doubts and not student.review:
         lines.append(say("summary.ended", why=" ".join(student.doubts)))
+    elif student.doubts and student.is_shared:
+        lines.append(say("summary.shared"))
     return f"{student.title}: {' '.join(lines)}"
 
 
@@ -88,6 +91,8 @@ def steps(register: Register, files: list[str]) -> list[str]:
     else:
         keys.append(f"export-{platform}" if platform else "plain")
     keys += [name[:-4] for name in files if ".zip" in name] or ["feedback"]
-    to_import = files[0] if files else ""
-    texts = [say(f"summary.next.{key}", file=to_import) for key in keys]
+    to_import, most = files[0] if files else "", register.rubric.max_score
+    texts = [
+        say(f"summary.next.{key}", file=to_import, most=most) for key in keys
+    ]
     return [f"{number}. {text}" for number, text in enumerate(texts, start=1)]
