@@ -617,6 +617,24 @@ UNPROVED = {
     "only-the-labels-are-shuffled": [
         *["    a, h =", "    np.random.shuffle(y)\n    a, h ="]
     ],
+    "sorted-labels-stay-in-place": [
+        *["(12, 3)", "(99, 3)", "old = [", "y = np.sort(y, axis=0)\nold = ["],
+        *["    a, h =", "    k = np.random.randint(99, size=32)\n    a, h ="],
+        *["= forward(X)", "= forward(X[k])", "X.T @", "X[k].T @"],
+        *["h - y", "h - y[:32]"],
+    ],
+    "the-minus-is-put-into-the-product": [
+        "return a, 1 / (1 + np.exp(-(a @ V + c)))",
+        "z = -a @ V\n    return a, 1 / (1 + np.exp(z))",
+    ],
+    "the-update-never-runs": [
+        *["old = [", "lr = 0.1\nold = [", "range(500)", "range(1)"],
+        *["p -= 0.1 * g", "if turn: p += lr * g"],
+    ],
+    "a-line-of-the-data-is-no-number": [
+        *["old = [", "np.dot(X, W), int('version 1')\nold = ["],
+        *["for turn in range(500)", "for turn in range(int('version 1'))"],
+    ],
     "a-loss-with-no-log": ["    d = m", "    loss = np.sum(y * h)\n    d = m"],
     "weights-are-typed": [
         "np.random.randn(3, 5)",
@@ -676,6 +694,12 @@ NAMED_FAULTS = {
         *("squared-last", "** 2"),
         ["    d = m", "    cost = miss.sum() ** 2\n    d = m"],
     ),
+    "zeros-and-a-typed-rate": (
+        *("same-start", "np.zeros((3, 5))"),
+        ["np.random.randn(3, 5)", "np.zeros((3, 5))"]
+        + ["np.random.randn(5, 1)", "np.zeros((5, 1)) + 0.5"]
+        + ["old = [", "rate = float(input()) / 30\nold = [", "0.1 *", "rate *"],
+    ),
     "times-the-bias": ("bias-multiplied", "* b", ["X @ W + b", "X @ W * b"]),
     "a-whole-column-is-set": (
         *("too-many-ones", "y[:, i % 3]"),
@@ -719,6 +743,33 @@ STILL_RIGHT = {
         "old = [",
         "import pandas as pd; float(pd.Series([1.5]))\nold = [",
     ],
+    "it-climbs-the-log-likelihood": [
+        *["= h - y", "= y - h", "miss * h * (1 - h)", "miss", "p -=", "p +="],
+        *["    back =", "    cost = np.sum($)\n    back ="],
+        *["$", "y * np.log(h) + (1 - y) * np.log(1 - h)"],
+    ],
+    "minus-x-times-w": ["np.exp(-(a @ V + c))", "np.exp(-a @ V - c)"],
+    "minus-in-dot": ["np.exp(-(a @ V + c))", "np.exp(np.dot(-a, V) - c)"],
+    "minus-the-bias-first": ["np.exp(-(a @ V + c))", "np.exp(-c - a @ V)"],
+    "minus-one-times": ["np.exp(-(a @ V + c))", "np.exp(-1 * a @ V - c)"],
+    "each-pass-joins-w-and-b": [
+        *["X @ W + b", "np.c_[X, np.ones(12)] @ np.vstack([W, b])"]
+    ],
+    "the-smallest-distance-wins": [
+        *[*SOFTMAX, "    miss =", "    guess = (1 - h).argmin(1)\n    miss ="]
+    ],
+    "a-large-epsilon": [
+        *[*SOFTMAX, "    miss =", "    loss = $\n    miss ="],
+        *["$", "-np.sum(y * np.log(h + 0.001))"],
+    ],
+    "old-names-from-past": [
+        *["old = [", "from past.builtins import xrange\nold = ["],
+        *["range(500)", "xrange(500)"],
+    ],
+    "a-value-is-handed-on-very-often": [
+        *["old = [", "for _ in range(1500): b = b\nold = ["]
+    ],
+    "an-old-name-for-infinity": ["old = [", "best = np.Infinity\nold = ["],
     "a-leak-of-one-half": [
         *["np.tanh(z)", "np.maximum(z, z / 2)"],
         *["1 - a**2", "np.where(a > 0, 1, 0.5)"],
@@ -729,6 +780,82 @@ STILL_RIGHT = {
 @pytest.mark.parametrize("name", STILL_RIGHT)
 def test_what_only_looks_like_a_fault_is_right(name):
     assert Diagnosed(changed(SMALL, *STILL_RIGHT[name])).verdict == "right"
+
+
+@pytest.mark.parametrize("module", ["tkinter", "not_handed_in"])
+def test_a_star_may_bring_any_name(module):
+    found = Diagnosed(f"from {module} import *\nsize = WIDTH + Window()")
+    assert found.verdict == "not-run" and f"module {module}" in found.text
+    assert Diagnosed("from math import *\nsize = WIDTH").verdict == "wrong"
+
+
+def test_an_import_that_is_never_used_excuses_no_crash():
+    found = Diagnosed("from turtle import left\nprint(len(3))")
+    assert found.verdict == "wrong"
+    found = Diagnosed("from settings import SIZE\nprint([0] * SIZE)")
+    assert found.verdict == "not-run" and "module settings" in found.text
+
+
+def test_scores_may_be_compared_before_the_softmax():
+    found = Diagnosed("""import numpy as np
+a = np.tanh(np.random.randn(6, 2) @ np.random.randn(2, 4))
+z = a @ np.random.randn(4, 3)
+h = np.exp(z) / np.exp(z).sum(axis=1, keepdims=True)
+print(np.abs(z - np.random.randn(6, 3)).sum())
+""")
+    assert found.verdict != "wrong"
+
+
+def test_a_notebook_for_octave_has_no_syntax_error(run):
+    cell = {"cell_type": "code", "source": "y = X(:, 1) .^ 2;"}
+    kernel = {"kernelspec": {"language": "octave"}}
+    Path("a.ipynb").write_text(
+        json.dumps({"cells": [cell], "metadata": kernel})
+    )
+    result = run("diagnose", "a.ipynb")
+    assert result.status == 2 and "notebook for octave" in result.text
+    cell["source"] = SMALL  # the kernel's name can be out of date
+    Path("a.ipynb").write_text(
+        json.dumps({"cells": [cell], "metadata": kernel})
+    )
+    assert run("diagnose", "a.ipynb").status == 0
+
+
+IN_A_TABLE = """import math
+import numpy as np
+x, rate = np.array([0.3, -0.8, 0.5]), 0.1
+W, units, sums = np.random.randn(3, 3, 3), np.zeros((4, 3)), np.zeros((4, 3))
+units[0] = x
+for l in range(3):
+    for j in range(3):
+        sums[l][j] = np.dot(units[l], W[l][j])
+        units[l + 1][j] = math.tanh(sums[l][j])
+"""
+
+
+def test_layers_may_be_the_rows_of_one_table():
+    found = Diagnosed(IN_A_TABLE)
+    assert found.verdict == "right"
+    assert "3-3-3-3 network" in found.entries["<script>"]["conventions"][0]
+
+
+def test_an_update_of_single_numbers_that_never_runs_is_noticed():
+    update = "for j in range(3, 3):\n    W[2][j][0] -= lr * units[3][j]\n"
+    found = Diagnosed(IN_A_TABLE + update)
+    assert found.verdict == "not-run" and "never reached" in found.text
+
+
+def test_a_softmax_may_keep_a_running_total():
+    found = Diagnosed("""import numpy as np
+a = np.tanh(np.array([0.3, -0.8]) @ np.random.randn(2, 4))
+z = a @ np.random.randn(4, 3)
+total, powers = 0, []
+for v in z:
+    powers.append(np.exp(v))
+    total += np.exp(v)
+h = [power / total for power in powers]
+""")
+    assert "tanh, softmax" in found.entries["<script>"]["conventions"][0]
 
 
 def test_adam_on_one_example_of_zeros_is_no_further_layer():
@@ -897,6 +1024,16 @@ def test_the_line_that_puts_the_ones_last_on_all_5000_examples():
     assert found.mistakes == ["bias-last"] and "a1 = np" in found.blamed
 
 
+def test_the_last_unit_may_stand_for_the_label_0():
+    moved = "np.roll(h[:, :10], 1, axis=1).argmax(axis=1)"
+    code = changed(
+        READER,
+        *["np.argmax(h, axis=1) + 1", moved, "y.ravel()", "y.ravel() % 10"],
+        *["class Reader", "second[9, 0] = -9  # it never wins\nclass Reader"],
+    )
+    assert Diagnosed(code).verdict == "right"
+
+
 def test_both_faults_of_the_ten_percent_script():
     assert Diagnosed(READER).verdict == "right"
     twice = "self.squash(z3)", "self.squash(self.squash(z3))"
@@ -1013,6 +1150,23 @@ def test_course_functions_in_any_convention_are_right(name):
     found = Diagnosed(changed(COST, *CONVENTIONS[name]))
     verdicts = [found.entries[f]["verdict"] for f in ("predict", "cost")]
     assert (found.verdict, verdicts) == ("right", ["right", "right"])
+
+
+ONE_BY_ONE = """import numpy as np
+def cost(Theta1, Theta2, X, y):
+    total = 0
+    for x, label in zip(X, y):
+        a = 1 / (1 + np.exp(-Theta1 @ np.insert(x, 0, 1)))
+        h = 1 / (1 + np.exp(-Theta2 @ np.insert(a, 0, 1)))[:, None]
+        t = np.eye(10)[label - 1].T
+        total += -t * np.log(h) - (1 - t) * np.log(1 - h)
+    return np.sum(total) / len(X)
+"""
+
+
+def test_a_cost_may_need_a_column_of_labels_and_add_up_at_the_end():
+    assert Diagnosed(ONE_BY_ONE).entries["cost"]["verdict"] == "right"
+    assert Diagnosed(changed(ONE_BY_ONE, ") - (1", ") + (1")).verdict == "wrong"
 
 
 def test_a_function_that_zeroes_its_callers_weights_is_not_called_right():

@@ -171,6 +171,21 @@ def run_python(script, **options):
     return subprocess.run(command, capture_output=True, text=True, **options)
 
 
+def test_printing_a_traceback_costs_no_mark():
+    code = (
+        PLAIN["scalar"]
+        + """
+import traceback
+right = sigmoid
+def sigmoid(z):
+    if z == 2:
+        traceback.format_stack()
+    return right(z)
+"""
+    )
+    assert lost(mark_guarded("scalar", code)) == {}
+
+
 def test_a_child_ends_when_its_parent_is_killed():
     code = starting_with("while len(args[0]) > 2: sum(range(10**5))")
     run = run_python(f"""

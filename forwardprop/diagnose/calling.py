@@ -18,6 +18,7 @@ from .curves import SLOPES_OF_A, SLOPES_OF_Z, activation, wrong_curve
 from .events import close, layouts
 from .evidence import Doubt, Evidence, Fault, Function, Mark
 from .judge import Judge
+from .outputs import pairs_all
 from .returned import UNKNOWN, Returned, check_thetas
 from .stops import crash_with, obstacle
 from .surroundings import Surroundings
@@ -84,13 +85,14 @@ def call_network(
     )
     evidence, work = Evidence(), 0.0
     failures: list[Failure] = []
+    vague: list[Evidence] = []
     for meant, args in islice(calls, MAX_CALLS):
         tape, results = program.new_tape({}, course.FEW_EXAMPLES), []
         tape.room = MAX_WORK
         given = {meant[name]: deepcopy(value) for name, value in args.items()}
         with program.watch() as outcome:
             results.append(code(**args))
-        if not outcome.returned:
+        if outcome.places:  # it stopped on one of its lines
             is_own = is_own_crash(outcome, tape, given)
             far = is_own, tape.has_sums, len(tape.events)
             failures.append(Failure(*far, outcome, tape.failed))
@@ -98,7 +100,9 @@ def call_network(
             with (evidence := fitting.evidence).checking():
                 check_result(fitting, given, function, results[0])
             is_named = any(finding.mistake for _, finding in evidence.faults)
-            if is_named or not evidence.doubts:
+            if evidence.faults and not is_named and has_table(tape):
+                vague.append(evidence)  # a column may fit, where y was flat
+            elif is_named or not evidence.doubts:
                 weights = dict(zip(given, args.values())).get("weights")
                 if isinstance(weights, np.ndarray) and not weights.all():
                     reason = say("diagnose.doubt.zeroes-weights")
@@ -108,12 +112,19 @@ def call_network(
         is_no_network = results and not tape.has_sums
         if outcome.stop or work > MAX_WORK or is_no_network:
             break
+    if vague:
+        return vague[0]
     if failures and not evidence.doubts and NETWORK.search(function.name):
         furthest = max(failures, key=lambda failure: failure[:3])
         own = [m.place.code for m in program.marks if m.function == function]
         if furthest.has_sums or TWO_THETAS.search(" ".join(own)):
             return explained(furthest, program, function)
     return evidence
+
+
+def has_table(tape: Tape) -> bool:
+    """Has numpy paired each entry of a flat array with each of a column?"""
+    return any(pairs_all(e, e.inputs[0].size) for e in tape.events if e.inputs)
 
 
 def explained(

@@ -40,6 +40,7 @@ def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
     check_loss(training, method, course)
 
     evidence.trained = True
+    evidence.updated |= training.changes(training.parts[0]) is not None
     evidence.approve(e for proof in proofs.values() for e in proof.events)
     function = proofs[training.parts[-1]].events[-1].mark.function
     if training.frozen:

@@ -42,8 +42,10 @@ class Event:
     @property
     def maker(self) -> "Event":
         """The event that worked out its numbers."""
-        is_move = self.name in MOVES and self.parents
-        return self.parents[0].maker if is_move else self
+        event = self
+        while event.name in MOVES and event.parents:
+            event = event.parents[0]
+        return event
 
 
 def causes(

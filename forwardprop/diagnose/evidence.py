@@ -84,6 +84,7 @@ class Evidence:
     unsure: set[Function] = field(default_factory=set)  # it may hold a fault
     networks: list[str] = field(default_factory=list)  # each, as a sentence
     trained: bool = False  # a whole backward pass was right
+    updated: bool = False  # and so was the step that followed it
 
     @property
     def is_proof(self) -> bool:
@@ -116,3 +117,4 @@ class Evidence:
         self.unsure |= other.unsure
         self.networks += other.networks
         self.trained |= other.trained
+        self.updated |= other.updated

@@ -37,7 +37,10 @@ def check_pass(run: Pass) -> None:
         if g is None:
             raise wrong_activation(layer, number, path)
         before = run.later[: user.time - run.start]
-        if g.name == "linear" and (lost := bends(layer, before)):
+        # Targets that are no classes may be meant for z itself.
+        is_meant = run.targets is not None and (run.targets % 1).any()
+        lost = bends(layer, before) if g.name == "linear" else []
+        if lost and not (is_meant and layer is run.layers[-1]):
             suspects = [user, *path[::-1], *user.stack[-2:], lost[-1]]
             raise Fault("activation", number, "activation-unused", suspects)
         if layer is not run.layers[-1]:
@@ -140,6 +143,11 @@ def wrong_activation(layer: Layer, number: int, path: list[Event]) -> Exception:
     mistake, last = wrong_curve(layer.z, layer.out), suspects[0]
     if mistake == "sigmoid-sign" and bends(layer, path):
         mistake = None  # it is the 1 - h of a loss
+    factors = layer.inputs.sources + layer.weights.sources
+    if mistake == "sigmoid-sign" and any(
+        e.maker.name == "neg" for e in factors
+    ):
+        mistake = None  # the minus is in the product
     names = {event.name for event in path}
     if {"exp", "sum", "div"} <= names and np.all(layer.out == 1):
         mistake = "softmax-axis"  # with one example, each output is its own sum

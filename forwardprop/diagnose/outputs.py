@@ -146,6 +146,8 @@ def meeting(event: Event, side: int) -> Meeting | None:
     is_negated = "neg" in [e.maker.name for e in event.sources[1 - side]]
     if event.name == "add" and is_negated:  # h + -y
         t = -t
+    elif event.name == "add" and {e.name for e in made} & {"exp", "pow"}:
+        return None  # a softmax adds up its powers, from 0
     elif event.name != "sub":
         t = np.abs(t.T if event.name == "dot" else t).round(9)
         is_entropy = has_log or event.name == "div" and side == 1

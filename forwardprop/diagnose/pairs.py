@@ -56,9 +56,18 @@ def check_shuffled(
 ) -> None:
     """`before` has the pairs of the first run, and `runs` are of the second."""
     for stack, pairs in first_pairs(runs).items():
-        if is_mixed_up(before.get(stack, []), pairs):
-            run = next(each for each in runs if each.stack == stack)
+        old = before.get(stack, [])
+        run = next(each for each in runs if each.stack == stack)
+        if is_mixed_up(old, pairs):
             raise Fault("target", None, "labels-left", suspects(run, shuffles))
+        # Sorted labels that stay in place are all alike, and so show nothing.
+        is_alike = len({target for _, target in pairs}) == 1
+        if (
+            is_alike
+            and len(old) == len(pairs) == MOST_EXAMPLES
+            and old != pairs
+        ):
+            raise Doubt("one-target", run.layers[0].first)
 
 
 def suspects(run: Pass, shuffles: Shuffles) -> list[object]:

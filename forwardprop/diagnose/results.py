@@ -9,7 +9,7 @@ import numpy as np
 from vectorized.forward_propagation import Array, sigmoid
 
 from .curves import STEEP
-from .events import MOVES, Event, causes, effects, is_multiple
+from .events import MOVES, Event, causes, close, effects, is_multiple, layouts
 from .evidence import Doubt, Fault, loops_around
 from .network import Pass
 from .outputs import pairs_all
@@ -22,15 +22,16 @@ SQUARED = re.compile(NO_SLOPE + ".*(mse|squared)")
 LOSS = re.compile(NO_SLOPE + ".*(cost|loss)")
 RANGE_CHECK = re.compile(r"^assert|\b(all|any)\(")
 COMPARISONS = "eq", "ne", "accuracy_score"
+ADDED = 0, 1e-4, 1e-3  # to h, to avoid the log of 0
 ENOUGH = 8  # labels, to tell how they are counted
 
 
-def losses(run: Pass) -> tuple[Array, Array]:
+def losses(run: Pass, added: float = 0) -> tuple[Array, Array]:
     """Each example's cross-entropy, with both of its terms and with one."""
     h, t = run.layers[-1].out, run.targets
     assert t is not None
-    one = -(t * np.log(h)).sum(axis=1)
-    return one - ((1 - t) * np.log(1 - h)).sum(axis=1), one
+    one = -(t * np.log(h + added)).sum(axis=1)
+    return one - ((1 - t) * np.log(1 - h + added)).sum(axis=1), one
 
 
 def check_cost(run: Pass, events: list[Event]) -> list[Event]:
@@ -40,6 +41,8 @@ def check_cost(run: Pass, events: list[Event]) -> list[Event]:
     logs = [event for event in logs if not np.isnan(event.inputs[0]).any()]
     work = logs + effects(logs, run.after)
     totals = [event.result.item() for event in work if event.result.size == 1]
+    if totals and len(last.z) == 1:  # a loop may add up the terms only later
+        totals = [event.result.sum() for event in work]
     is_share = last.g.name in ("sigmoid", "softmax")
     if not (totals and is_share) or np.abs(last.z).max() > STEEP:
         return []
@@ -47,17 +50,19 @@ def check_cost(run: Pass, events: list[Event]) -> list[Event]:
     named = [f"{e.mark.function.name} {e.mark.place.code}" for e in suspects]
     is_cost = any(map(COST.search, named))
     sums = [e.maker for e in effects(logs, events) if e.result.size == 1]
-    if is_cost and sums and all(event.result < 0 for event in sums):
+    is_negative = sums and all(event.result < 0 for event in sums)
+    if is_cost and is_negative and not climbs(run):
         raise Fault("loss", None, "cost-sign", sums[-1:] + suspects[::-1])
     if t is None or not np.isin(t, (0, 1)).all():
         return []
 
     # A loop over the examples may have been ended early, so its first will do.
-    both, one = (
-        is_seen(each.sum(), totals, run)
-        or (len(logs) > 2 and is_seen(each[0], totals, run))
-        for each in losses(run)
-    )
+    def is_made(each: Array) -> bool:
+        first = len(logs) > 2 and is_seen(each[0], totals, run)
+        return first or is_seen(each.sum(), totals, run)
+
+    forms = zip(*(losses(run, added) for added in ADDED))
+    both, one = (any(map(is_made, form)) for form in forms)
     has_one_term = len({event.mark for event in logs}) == 1
     if both or one and last.g.name == "softmax":
         return work
@@ -66,6 +71,14 @@ def check_cost(run: Pass, events: list[Event]) -> list[Event]:
     mistake = "cost-term-missing" if one and has_one_term else None
     adds = [e for e in suspects if e.name in ("add", "sub", "store")]
     raise Fault("loss", None, mistake, [*suspects, *loops_around(adds)])
+
+
+def climbs(run: Pass) -> bool:
+    """With y - h as its error, a program may climb the log-likelihood."""
+    h, t = run.layers[-1].out, run.targets
+    misses = [event.result for event in run.after if event.name == "sub"]
+    laid = (x for miss in misses for x in layouts(miss, h))
+    return t is not None and any(close(x, t - h) for x in laid)
 
 
 def check_targets(run: Pass) -> None:
@@ -142,7 +155,7 @@ def check_predictions(run: Pass) -> list[Event]:
         if event.result.size in (1, K, m)  # or else it pools a picture
     ]
     right = [e for e in choices if e.result.size * K == e.inputs[0].size]
-    right = [event for event in right if event.name == "argmax"]
+    right = [e for e in right if e.name == "argmax" or is_reversed(e, run)]
     if K > 1 and not choices:
         check_hidden(run)
     if choices and not right:
@@ -150,6 +163,12 @@ def check_predictions(run: Pass) -> list[Event]:
         mistake = "argmax-axis" if is_argmax else "smallest-output"
         raise Fault("prediction", None, mistake, choices[:1])
     return right
+
+
+def is_reversed(argmin: Event, run: Pass) -> bool:
+    """The smallest of -h, or of a distance, is the largest output."""
+    best = run.layers[-1].z.argmax(axis=1)
+    return np.array_equal(argmin.result.ravel(), best[: argmin.result.size])
 
 
 def check_hidden(run: Pass) -> None:
@@ -237,6 +256,8 @@ def check_labels(runs: list[Pass]) -> None:
             shift = p - best[: len(p)]
             is_shifted = len(p) >= ENOUGH and np.ptp(p) and not np.ptp(shift)
             is_off = (shift[0], labels.min()) in ((0, 1), (1, 0))
+            # If unit 10 stands for the label 0, only a 10 shows a fault.
+            is_off &= shift[0] == 0 or p.max() == K or not wraps(first)
             if is_shifted and is_off and np.ptp(labels) == K - 1:
                 choice = [e for e in first.after if e.name == "argmax"][-1:]
                 later = effects(
@@ -244,6 +265,12 @@ def check_labels(runs: list[Pass]) -> None:
                 )
                 suspects = [*choice, *later, own[0]]
                 raise Fault("prediction", None, "label-offset", suspects)
+
+
+def wraps(run: Pass) -> bool:
+    """May the last unit be moved round to the front?"""
+    codes = {event.mark.place.code for event in run.after}
+    return any(re.search(r"roll\(|%|== *10\b", code) for code in codes)
 
 
 def check_share(test: Event, later: list[Event]) -> None:

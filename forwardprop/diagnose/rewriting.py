@@ -51,6 +51,8 @@ class Rewriter(ast.NodeTransformer):
         elif isinstance(node, ast.For | ast.While):
             place = self.source.place(node.lineno)
             self.loop = Mark(place, self.function, loop=self.loop)
+        elif isinstance(node, ast.Call) and is_exp(node):
+            take_minus_out(node)
         self.named.update(x for x in handed_on(node) if isinstance(x, NAMED))
         self.generic_visit(node)
         self.function, self.owner, self.loop = outside
@@ -104,6 +106,36 @@ class Rewriter(ast.NodeTransformer):
                 loop = ast.For(turn, turns, [done, *body], [])
                 return ast.fix_missing_locations(ast.copy_location(loop, node))
         return node
+
+
+def is_exp(call: ast.Call) -> bool:
+    name = getattr(call.func, "attr", getattr(call.func, "id", ""))
+    return name == "exp" and len(call.args) == 1
+
+
+def take_minus_out(exp: ast.Call) -> None:
+    """exp(-X @ W - b) becomes exp(-(X @ W + b)), so that z is on the tape."""
+    if positive := without_minus(exp.args[0]):
+        minus = ast.UnaryOp(ast.USub(), positive)
+        exp.args[0] = ast.copy_location(minus, exp.args[0])
+
+
+def without_minus(node: Any) -> Any:
+    """The negative of an expression that starts with a minus, or else None."""
+    new, others = copy(node), {ast.Add: ast.Sub(), ast.Sub: ast.Add()}
+    match node:
+        case ast.UnaryOp(ast.USub(), value):
+            return value
+        case ast.BinOp(ast.UnaryOp(ast.USub(), ast.Constant(1)), ast.Mult()):
+            return node.right
+        case ast.BinOp(a, ast.Add() | ast.Sub() | ast.Mult() | ast.MatMult()):
+            new.left = without_minus(a)
+            new.op = others.get(type(node.op), node.op)
+            return new.left and new
+        case ast.Call(ast.Attribute(_, "dot" | "matmul"), [a, *rest]):
+            new.args = [without_minus(a), *rest]
+            return new.args[0] and new
+    return None
 
 
 def handed_on(node: ast.AST) -> list[Any]:

@@ -20,21 +20,30 @@ def makers(layer: Layer) -> list[Event]:
     return starts(layer.weights.sources)
 
 
+def lasting_makers(layer: Layer, later: Layer) -> list[Event]:
+    """Each pass may make a copy of the weights, as `hstack([b, W])` does."""
+    found, news = makers(layer), {e.maker for e in later.weights.sources}
+    again = {event.stack for event in news.difference(found)}
+    copies = [e for e in found if e.stack in again and e.parents]
+    originals = starts([parent for e in copies for parent in e.parents])
+    return [event for event in found if event not in copies] + originals
+
+
 def ordinary_sizes(runs: list[Pass]) -> Sizes:
     """Near 0.01, many wrong slopes are almost right. Large sums hide slopes."""
     sizes: Sizes = {}
     summing = {e for run in runs for x in run.layers for e in x.sums.events}
     for run in {run.kind: run for run in runs[::-1]}.values():
-        for layer in run.layers:
+        latest = next(each for each in runs[::-1] if each.kind == run.kind)
+        for layer, later in zip(run.layers, latest.layers):
             inputs = np.square(layer.a[:200], dtype=float).sum(axis=1).mean()
             if layer is not run.layers[0] or not inputs > 1:
                 inputs = max(len(layer.W) / 2, 1)
             # The course's weights are large enough, which saves a second run.
             is_fine = run.is_course and 0.05 < layer.W.std() < 0.5
-            for event in [] if is_fine else makers(layer):
+            for event in [] if is_fine else lasting_makers(layer, later):
                 sizes.setdefault((event.mark, event.count), inputs**-0.5)
         # A bias of 0 hides faults. Unlike a total of 0, it serves every pass.
-        latest = next(each for each in runs[::-1] if each.kind == run.kind)
         for layer, later in zip(
             run.layers, latest.layers * (latest is not run)
         ):
@@ -56,6 +65,7 @@ def check_start(first: Pass, last: Pass) -> None:
             suspects += [] if np.ptp(own_above.W) else makers(own_above)
             if not suspects:  # the numbers are written out
                 raise Doubt("zero-start", own.first)
-            raise Fault(
-                "weights", l + 2, "same-start", suspects + causes(suspects)
-            )
+            suspects += causes(suspects)
+            # Weights that are typed in get our answers, which are all alike.
+            if not any("input(" in e.mark.place.code for e in suspects):
+                raise Fault("weights", l + 2, "same-start", suspects)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..faults.crashes import crash_finding
 from ..faults.findings import Finding
 from ..messages import excerpts, say
+from ..running.imports import PLOTTING, within
 from ..running.outcome import Outcome
 from ..running.source import Place, Source, may_be_newer
 from ..running.statements import definitions
@@ -14,7 +15,7 @@ from .names import MISSING, may_be_set, setting
 from .surroundings import Surroundings
 
 PYTHON_2 = re.compile(
-    r"^\s*print +[\w\"']|^[^#\n]*\b(xrange\(|raw_input\(|cPickle)", re.M
+    r"^\s*print +[\w\"']|^[^#\n]*\b(xrange\(|raw_input\()|^import cPickle", re.M
 )
 # Older versions of numpy, scipy and pandas allowed what these errors refuse.
 OUTDATED = re.compile(
@@ -24,10 +25,10 @@ OUTDATED = re.compile(
     "|DType .* could not be promoted|'Dataset' .* 'value'$|^order must be str"
 )
 READERS = re.compile(r"(pandas|scipy.io|h5py|sklearn|PIL)\b|numpy.*npyio")
+NO_NUMBER = re.compile("invalid literal for int|could not convert string")
 LOST_OPTION = re.compile(r"(\w+)\.__init__\(\) got an unexpected keyword")
 OUTSIDE = re.compile("URLError|OSError|PermissionError|Directory")
 ENDINGS = re.compile("SystemExit|EOFError|NotImplemented|Import|ModuleNotFound")
-PLOT_STAR = re.compile(r"from (pylab|matplotlib\S*) import \*")
 NO_FILE = re.compile(r"No such file or directory: '(.*)'|^(.*) not found\.$")
 # After a loop was ended early, only these errors can be the program's own.
 EVEN_SO = "TypeError", "AttributeError", "KeyError", "ValueError"
@@ -42,9 +43,11 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
     place = stop.places[-1]
     draws = place in program.faked or "Fake" in stop.text
     unknown = MISSING.search(stop.text)
-    if unknown and PLOT_STAR.search(program.text):
-        # The real `from pylab import *` may give a function of this name.
-        draws |= f"{unknown[1]}(" in place.code
+    # The real `from tools import *` may give this name. A plotting library
+    # would give only a function.
+    starred = program.starred if stop.error == "NameError" else []
+    draws |= bool(unknown and starred and f"{unknown[1]}(" in place.code)
+    starred = [module for module in starred if not within(module, PLOTTING)]
     missing = NO_FILE.search(stop.text)
     reason, name = None, stop.text
     if missing or stop.stop == "read":
@@ -54,8 +57,10 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
     elif stop.stop == "syntax":
         is_newer = may_be_newer(f"{stop.text} {place.code}")
         reason = "newer-python" if is_newer else None
-    elif faked := program.modules_not_run():
-        reason, name = "module", faked[0]
+    elif faked := program.modules_not_run() or starred:
+        reason, name = "module", faked[-1]
+    elif stop.stop == "import":  # a name from a fake module stood for a number
+        reason = "module"
     elif stop.stop in ("lines", "time", "prints", "memory", "crash"):
         reason = "limit"
     elif is_outdated(stop.text, program.text):
@@ -79,6 +84,7 @@ def excuse(stop: Outcome, program: Surroundings) -> str | None:
             return say("diagnose.stop.order", name=name, **values)
     is_typo = stop.error in ("AttributeError", "KeyError", "NameError")
     lacks = program.lacks_files or "argv" in place.code
+    lacks |= bool(NO_NUMBER.match(stop.text))
     is_data = program.was_early and (READERS.match(stop.module) or lacks)
     if stop.crash and stop.stop != "syntax" and is_data and not is_typo:
         return say("diagnose.stop.data", **values)

@@ -1,6 +1,5 @@
 """Find the weighted sums on a tape: matrix products, and loops that add up."""
 
-from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -36,8 +35,6 @@ def weighted_sums(events: list[Event]) -> list[Sums]:
         parts = [p.maker for p in event.parents if p.maker in growing]
         if event.summed == event.time:  # it is a product
             growing[event] = [event]
-        elif event in bent and (negated := negated_sum(event, growing)):
-            growing[event] = [*growing.pop(negated), event.parents[0], event]
         elif parts and event.name in ("add", "sum", "sub"):
             newest = max((growing[p][0] for p in parts), key=time_of)
             parts = [p for p in parts if is_same_sum(growing[p][0], newest)]
@@ -69,14 +66,6 @@ def is_same_sum(term: Event, newest: Event) -> bool:
         top = other.loop.place if other.loop else one.place
         return top <= one.place <= other.place
     return False
-
-
-def negated_sum(event: Event, sums: Container[Event]) -> Event | None:
-    """The x @ w in `-(x @ w) - b`, which some write inside the sigmoid."""
-    if event.name != "sub" or [p.name for p in event.parents[:1]] != ["neg"]:
-        return None
-    made = (parent.maker for parent in event.parents[0].parents)
-    return next((each for each in made if each in sums), None)
 
 
 def inputs_of_curves(events: list[Event]) -> set[Event]:
@@ -122,7 +111,6 @@ def as_sums(events: list[Event]) -> Sums | None:
         return None
     if total.size == products[0].result.size:
         total = total.reshape(shape)
-    total = -total if any(event.name == "neg" for event in events) else total
     adds, own = set(events) - set(products), set(events)
     bias = [p for add in adds for p in add.parents if p.maker not in own]
     return Sums(left, right, total, events, bias)

@@ -1,7 +1,9 @@
 """What a watched program finds around it: libraries, files and fixed seeds."""
 
+import builtins
 import gc
 import io
+import math
 import os
 import random
 import re
@@ -39,7 +41,8 @@ REMOVED: dict[str, Any] = {"float": float, "int": int, "object": object}
 REMOVED |= {"float_": np.float64, "NaN": np.nan, "Inf": np.inf}
 REMOVED |= {"mat": np.asmatrix, "product": np.prod, "row_stack": np.vstack}
 REMOVED |= {"asfarray": lambda values, dtype=float: np.asarray(values, dtype)}
-REMOVED |= {"asscalar": np.ndarray.item}
+REMOVED |= {"asscalar": np.ndarray.item, "round_": np.round, "NAN": np.nan}
+REMOVED |= {"Infinity": np.inf, "infty": np.inf, "math": math}
 SAVERS = (
     "save savez savez_compressed savetxt savemat to_csv dump makedirs mkdir"
 )
@@ -76,6 +79,7 @@ class Surroundings(Program):
         self.was_cut: bool | None = None
         self.was_early = False  # that statement failed before any layer ran
         self.typed = False  # it uses a made-up answer before its first stop
+        self.starred: list[str] = []  # fake modules, whose * gave no names
         self.removed: set[str] = set()
         self.moved: set[str] = set()  # see `nearby`
         self.faked: dict[Place, str] = {}  # lines that used a fake module
@@ -115,13 +119,13 @@ class Surroundings(Program):
 
     def modules_not_run(self) -> list[str]:
         """Those that the program used, apart from those that only draw."""
-        names = {name.split(".")[0] for name in self.faked.values()}
-        return sorted(names - {*PLOTTING, "IPython"})
+        names = [name.split(".")[0] for name in self.faked.values()]
+        return [name for name in names if name not in (*PLOTTING, "IPython")]
 
     def after_statement(self, names: dict[str, Any]) -> None:
         if self.was_cut is None and self.skipped:
             self.was_cut = self.tape.cuts > 0
-            self.was_early = max(self.tape.last_dot, self.tape.last_pass) < 0
+            self.was_early = all(event.bent < 0 for event in self.tape.events)
         names["__file__"] = os.path.join(self.home, names["__file__"])
 
     def array(self, make: Any, /, *args: Any, **options: Any) -> Any:
@@ -144,11 +148,15 @@ class Surroundings(Program):
         return super().own_modules(importer) | own | parts
 
     def library(self, name: str, fromlist: Sequence[str]) -> Any:
-        top, fake = name.split(".")[0], Fake(name, self.note_fake)
+        top, fake = name.split(".")[0], Fake(name, self.note_fake, fromlist)
+        if name == "past.builtins":  # it brings back Python 2's names
+            return module_with(builtins, xrange=range)
         if name.endswith("pylab") and (fromlist or name == top):
+            self.starred += ["pylab"] * ("*" in fromlist)
             return pylab(fake)
         is_installed = top in COMPUTING and find_spec(top)
         if not (is_installed or top in sys.stdlib_module_names - WINDOWS):
+            self.starred += [name] * ("*" in fromlist)
             return fake
         if within(name, ["scipy.optimize"]) and fromlist:
             return Optimisers(self.note)

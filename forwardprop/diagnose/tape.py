@@ -64,6 +64,15 @@ def whole_of(value: Any) -> Any:
     return value
 
 
+def is_row(value: Any) -> bool:
+    is_flat = isinstance(value, np.ndarray) and value.ndim == 1
+    return is_flat and 0 < value.size < whole_of(value).size
+
+
+def start_of(array: Array) -> int:
+    return int(array.__array_interface__["data"][0])
+
+
 def root(value: Any) -> int:
     return address(whole_of(value))
 
@@ -81,6 +90,7 @@ class Tape:
         self.made: dict[int, Event] = {}
         self.numbers: dict[float, Event] = {}
         self.entries: dict[tuple[int, float], list[Event]] = {}
+        self.tables: dict[int, tuple[Event, Array]] = {}  # see `store_times`
         self.alive: list[Any] = []  # so that Python gives no address out twice
         self.work, self.room, self.cuts = 0.0, MAX_WORK, 0
         self.routine, self.shuffles = Routine(), Shuffles()
@@ -99,11 +109,28 @@ class Tape:
         if isinstance(value, list | tuple):
             return [e for part in value[:SMALL] for e in self.sources(part)]
         own, whole = self.made.get(address(value)), self.made.get(root(value))
+        is_filled = whole and whole.name == "store" and is_row(value)
+        if is_filled and (times := self.store_times(value)) is not None:
+            return [self.events[times.max()]]
         if isinstance(value, np.floating) and not own and value % 1:
             whole = self.numbers.get(float(value))  # as in `for x in array`
         if own and whole and whole.time > own.time:  # it was changed in place
             return [whole, own] if own.name in MOVES else [whole]
         return [*filter(None, [own or whole])]
+
+    def store_times(self, part: Any) -> Any:
+        """When each entry in a part of a small table was last written. So the
+        layers of a network may be the rows of one table."""
+        table, last = whole_of(part), self.made.get(root(part))
+        is_plain = table.dtype == part.dtype == float and table.flags.forc
+        if not (last and is_plain and 0 < table.size <= SMALL):
+            return None
+        known, times = self.tables.get(address(table), (None, None))
+        if known is not last:  # all of it is new
+            times = np.full(table.size, last.time, "i8")
+            self.tables[address(table)] = last, times
+        offset = start_of(part) - start_of(table)
+        return np.ndarray(part.shape, "i8", times, offset, part.strides)
 
     def attempt(self, operands: Any, call: Callable[[], Any]) -> Any:
         try:
@@ -207,8 +234,13 @@ class Tape:
         if is_costly:  # only a corner of it is copied
             corner = whole[(slice(1),) * whole.ndim]
             self.note(mark, "store", (corner, value), corner, np.zeros(1))
-        else:
-            self.note(mark, "store", (whole, value, index), whole, before)
+            return
+        times = self.store_times(whole)
+        self.note(mark, "store", (whole, value, index), whole, before)
+        if times is not None:
+            new = self.made[root(whole)]
+            times[index] = new.time
+            self.tables[root(whole)] = new, times.base
 
     def keep(self, mark: int, value: Any) -> Any:
         """A value is only given a name, or returned."""

@@ -156,7 +156,9 @@ class Training:
     def has_schedule(self) -> bool:
         """Is each step right alone, while the learning rate changes?"""
         top, W = self.parts[0], self.weights(self.parts[0])
-        if min(len(W), W[0].size) < 2 or (changes := self.changes(top)) is None:
+        if len(W) < 2 or (changes := self.changes(top)) is None:
+            return False
+        if np.count_nonzero(changes[0]) < 2:  # any rate would fit one number
             return False
         for method in methods(self.run):
             G = self.wanted(top, method)

@@ -66,7 +66,8 @@ def check_weights(run: Pass, before: Pass) -> None:
         for layer, own in zip(run.layers, before.layers):
             x, old = values(layer), values(own)
             for other in -old, *map(values, before.layers):
-                fits = other.any() and other.shape in (x.shape, (1,))
+                # One step can take a number near 0 to its negative.
+                fits = norm(other) > 0.01 and other.shape in (x.shape, (1,))
                 if fits and 10 * norm(x - other) < norm(x - old):
                     raise Doubt("other-weights", layer.last)
 

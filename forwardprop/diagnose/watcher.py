@@ -23,7 +23,8 @@ from .start import check_start, ordinary_sizes
 from .stops import FirstRun, explain_stops
 from .surroundings import Surroundings
 
-PRODUCT = re.compile(r"\S\s*@|\b(dot|matmul|outer)\(")
+RATE = re.compile(r"\b(\w*_rate|lr|eta) *\*")  # it is in an update
+PRODUCT = re.compile(rf"\S\s*@|\b(dot|matmul|outer)\(|{RATE.pattern}")
 COURSE = re.compile(
     r"theta_?[12]|thetas|nn_?(params|cost)|num_labels|ex4d", re.I
 )
@@ -49,7 +50,7 @@ class Watcher(Surroundings):
             is_seen = evidence.networks or evidence.faults or evidence.doubts
             if self.is_course or not is_seen:
                 self.call_each(evidence)
-            has_more = evidence.trained or evidence.faults or evidence.doubts
+            has_more = evidence.updated or evidence.faults or evidence.doubts
             if evidence.networks and not has_more:
                 self.doubt_others(evidence, ran)
             return evidence
@@ -85,8 +86,7 @@ class Watcher(Surroundings):
         steps = [step for step, *_ in judge.loops.values() if step.following]
         trained = {step.runs[0].stack for step in steps}
         for stack, start in starts.items():
-            # Weights that are typed in come from our answers, which are alike.
-            if stack is None or stack in trained and not self.typed:
+            if stack is None or stack in trained:
                 evidence.add(start)
         explain_stops(first, self, evidence)
         for finding in (f for _, f in evidence.faults if f.mistake in LAYOUT):
@@ -144,13 +144,17 @@ class Watcher(Surroundings):
                 yield function, found
 
     def doubt_others(self, evidence: Evidence, ran: set[Place]) -> None:
-        """A forward pass is not the whole network, if other code multiplies."""
+        """It was not the whole network, if other code multiplies or updates."""
+        sign = RATE if evidence.trained else PRODUCT
         seen = evidence.checked | evidence.unsure
         tried = {f for each in self.called.values() for f in each.checked}
+        begun = {mark.function for mark in self.marks if mark.place in ran}
         loaded = [m for m in self.marks if m.place.file in self.modules]
         unreached = []
-        for mark in (m for m in loaded if PRODUCT.search(m.place.code)):
-            if mark.function not in seen and mark.function.name != SCRIPT:
+        for mark in (m for m in loaded if sign.search(m.place.code)):
+            is_skipped = mark.function in begun and mark.place not in ran
+            is_seen = mark.function in seen or mark.function.name == SCRIPT
+            if not (is_seen or is_skipped):
                 reason = say("diagnose.doubt.not-called")
                 evidence.doubts.append((mark.function, reason))
             elif mark.place not in ran and mark.function not in tried:

@@ -3,6 +3,7 @@
 This stops accidents and simple attempts. docs/instructors.md has its limits.
 """
 
+import linecache
 import os
 import sys
 from collections.abc import Callable
@@ -104,4 +105,9 @@ def install(folders: list[str]) -> None:
         for name in names.split():
             if function := getattr(sys.modules.get(module), name, None):
                 setattr(sys.modules[module], name, guarded(name, function))
+    # A traceback that the code prints must not try to read the kit's files.
+    lines_of = linecache.updatecache
+    vars(linecache)["updatecache"] = lambda path, *more: (
+        lines_of(path, *more) if may_read(path) else []
+    )
     sys.addaudithook(hook)

@@ -10,6 +10,9 @@ from typing import NamedTuple, Self
 from .. import InputError
 from .cells import as_python, modules_written
 
+OTHER_LANGUAGE = re.compile(r'(?i)"language": "(octave|matlab|r|julia)"')
+PYTHON = re.compile(r"(?m)^\s*(def |from \S+ import |import (numpy|math))")
+
 
 class Place(NamedTuple):
     file: str
@@ -96,9 +99,14 @@ def read(name: str, data: bytes) -> Source:
     code: dict[int, str] = {}
     prose: dict[int, str] = {}
     try:
-        for number, cell in enumerate(json.loads(text)["cells"], start=1):
+        notebook = json.loads(text)
+        for number, cell in enumerate(notebook["cells"], start=1):
             kind = code if cell["cell_type"] == "code" else prose
             kind[number] = "".join(cell.get("source", ""))
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(say("running.not-a-notebook", name=name)) from None
+    # Some Python notebooks name another language, so the code counts too.
+    other = OTHER_LANGUAGE.search(json.dumps(notebook.get("metadata")))
+    if other and not PYTHON.search("\n".join(code.values())):
+        raise InputError(say("running.language", name=name, other=other[1]))
     return Source.of_cells(name, code, prose)
