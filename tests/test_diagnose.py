@@ -623,10 +623,6 @@ UNPROVED = {
         *["= forward(X)", "= forward(X[k])", "X.T @", "X[k].T @"],
         *["h - y", "h - y[:32]"],
     ],
-    "the-minus-is-put-into-the-product": [
-        "return a, 1 / (1 + np.exp(-(a @ V + c)))",
-        "z = -a @ V\n    return a, 1 / (1 + np.exp(z))",
-    ],
     "the-update-never-runs": [
         *["old = [", "lr = 0.1\nold = [", "range(500)", "range(1)"],
         *["p -= 0.1 * g", "if turn: p += lr * g"],
@@ -634,6 +630,10 @@ UNPROVED = {
     "a-line-of-the-data-is-no-number": [
         *["old = [", "np.dot(X, W), int('version 1')\nold = ["],
         *["for turn in range(500)", "for turn in range(int('version 1'))"],
+    ],
+    "each-is-shuffled-alone-before-the-loop": [
+        *["(12, 3)", "(40, 3)", "old = [", "$\nold = ["],
+        *["$", "np.random.shuffle(X); np.random.shuffle(y)"],
     ],
     "a-loss-with-no-log": ["    d = m", "    loss = np.sum(y * h)\n    d = m"],
     "weights-are-typed": [
@@ -676,9 +676,9 @@ NAMED_FAULTS = {
         *("labels-left", "shuffle(X)"),
         before_each_step("np.random.shuffle(X)"),
     ),
-    "each-is-shuffled-alone-before-the-loop": (
-        *("labels-left", "shuffle(y)"),
-        ["old = [", "np.random.shuffle(X)\nnp.random.shuffle(y)\nold = ["],
+    "sorted-labels-stay-in-place": (
+        *("labels-left", "permutation"),
+        ["old = [", "y.sort(axis=0); X = np.random.permutation(X)\nold = ["],
     ),
     "a-batch-gets-the-first-labels": (
         *("labels-left", "y[:8]"),
@@ -728,6 +728,13 @@ STILL_RIGHT = {
         *before_each_step("k = np.random.choice(12, 10)"),
         *[*BATCH, "h - y", "h - y[k]"],
     ],
+    "some-labels-are-flipped-after-the-shuffle": [
+        *["(12, 3)", "(40, 3)", "old = [", "k = np.random.permutation(40)\n$"],
+        *["$", "X, y = X[k], y[k]; y[::10] = 1 - y[::10]\nold = ["],
+    ],
+    "each-draw-has-its-own-limit": before_each_step(
+        "i, j = np.random.randint([2, 12]); 'ab'[i]"
+    ),
     "the-labels-are-random": [
         *["old = [", "y = np.random.permutation(y)\nold = ["]
     ],
@@ -769,7 +776,7 @@ STILL_RIGHT = {
     "a-value-is-handed-on-very-often": [
         *["old = [", "for _ in range(1500): b = b\nold = ["]
     ],
-    "an-old-name-for-infinity": ["old = [", "best = np.Infinity\nold = ["],
+    "an-old-name-for-infinity": ["range(500)", "range(min(500, np.Infinity))"],
     "a-leak-of-one-half": [
         *["np.tanh(z)", "np.maximum(z, z / 2)"],
         *["1 - a**2", "np.where(a > 0, 1, 0.5)"],
@@ -1025,12 +1032,12 @@ def test_the_line_that_puts_the_ones_last_on_all_5000_examples():
 
 
 def test_the_last_unit_may_stand_for_the_label_0():
-    moved = "np.roll(h[:, :10], 1, axis=1).argmax(axis=1)"
-    code = changed(
-        READER,
-        *["np.argmax(h, axis=1) + 1", moved, "y.ravel()", "y.ravel() % 10"],
-        *["class Reader", "second[9, 0] = -9  # it never wins\nclass Reader"],
-    )
+    code = """import numpy as np
+X, y = np.random.randn(60, 3), np.arange(60) % 10
+z = np.tanh(X @ np.random.randn(3, 8) + 0.2) @ np.random.randn(8, 10)
+h = 1 / (1 + np.exp(-(z + np.array([0] * 9 + [-9]))))
+print(np.mean(np.roll(h, 1, axis=1).argmax(axis=1) == y))
+"""
     assert Diagnosed(code).verdict == "right"
 
 

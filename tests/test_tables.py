@@ -206,6 +206,13 @@ def test_a_counter_with_gaps_and_restarts_is_asked_about(run, names):
     assert first[-2:] == ["--ignore", "n"]
 
 
+def test_the_hours_of_some_days_are_an_input():
+    write(
+        "a hour k", "a hour label", columns(240) | {"hour": np.arange(240) % 24}
+    )
+    assert meaning().record.input_names == ["a", "hour"]
+
+
 def test_an_age_beside_an_amount_is_not_taken_for_the_labels(run):
     data = columns(200) | {"age": 20 + np.arange(200) * 7 % 31}
     result = run("train", "--data", write("age a b", data=data), "--out", "w")

@@ -110,6 +110,10 @@ def test_points_for_the_whole_class_end_no_review(week):
         assert marks.rows == "leeann#11=4 ngbo#12? wucy#13=10"
         assert "changed since" not in marks.text
     assert "ngbo#12=4" in week(*by_hand("12,scalar.accuracy,4,Seen")).rows
+    week(saved("ngbo_12_990_new.7z", ""))
+    assert (
+        "ngbo#12?" in week(*by_hand(rows.replace("accuracy", "sigmoid"))).rows
+    )
 
 
 def test_a_mark_that_was_changed_in_the_gradebook_stays(grade):
@@ -126,6 +130,9 @@ def test_a_mark_that_was_changed_in_the_gradebook_stays(grade):
         marks, cells = imported("9.5", *earlier, *more)
         assert cells == {"13": "6"} and "Ann: 9.5 (4)" in marks.text
     assert imported("9.5", *earlier, *by_hand("11,,7,Appeal"))[1]["11"] == "7"
+    # A mark of our own is no change, although a newer one was not imported.
+    second, _ = imported("1", *earlier, *by_hand("11,,7,Appeal"))
+    assert imported("4", "--earlier", second.folder)[1]["11"] == "7"
     assert "Give --gradebook this time" in grade(*earlier, rubric=TWO)
 
 

@@ -6,6 +6,7 @@ student,exercise,mark,reason
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from .. import InputError
@@ -42,12 +43,14 @@ def apply(path: Path, register: Register) -> None:
             raise InputError(say(key, choices=choices, **row))
         if seen.setdefault((found[0], hand.exercise), hand) != hand:
             raise InputError(say("grade.hand.twice", **row))
+    shared = shared_among(seen.values())
     for (student, exercise), hand in seen.items():
-        # A row that is still in the file from last time says nothing new.
-        if student.by_hand.pop(exercise, HandMark(exercise, 0, "")) != hand:
-            student.has_changed, student.cells_before = False, {}
+        before = student.by_hand.pop(exercise, HandMark(exercise, 0, ""))
         if hand.reason:
             student.by_hand[exercise] = hand
+        if hand != before:  # a row that is left from last time says nothing new
+            student.has_new_mark = True
+            student.has_changed &= hand in shared
     for student in everyone:
         if None in student.by_hand and len(student.by_hand) > 1:
             raise InputError(say("grade.hand.both", student=student.title))
@@ -57,14 +60,17 @@ def apply(path: Path, register: Register) -> None:
     ]
 
 
-def find_shared(students: list[Student]) -> None:
+def shared_among(marks: Iterable[HandMark]) -> set[HandMark]:
     """Equal points for one exercise, with one reason, are about the exercise.
     They do not show that anyone has looked at each student's work."""
-    counts = Counter(h for s in students for h in s.by_hand.values())
+    counts = Counter(hand for hand in marks if hand.exercise and hand.reason)
+    return {hand for hand in counts if counts[hand] > 1}
+
+
+def find_shared(students: list[Student]) -> None:
+    shared = shared_among(h for s in students for h in s.by_hand.values())
     for student in students:
-        marks = student.by_hand.values()
-        shared = [hand for hand in marks if hand.exercise and counts[hand] > 1]
-        student.is_shared = 0 < len(shared) == len(marks)
+        student.is_shared = shared.issuperset(student.by_hand.values())
 
 
 def rows_in(path: Path) -> list[dict[str, str]]:

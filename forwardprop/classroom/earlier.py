@@ -28,7 +28,7 @@ def read(folder: Path, register: Register) -> None:
             book.people += book.people_for(absent.owner)
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise InputError(say("grade.not-marks", folder=folder)) from None
-    if not book.table and any(s.cells_before for s in register.students):
+    if not book.table and any(s.cells for s in register.students):
         raise InputError(say("grade.gradebook-again", folder=folder))
     register.deadline = stored.get("deadline")
 
@@ -46,7 +46,7 @@ def restored(record: dict[str, Any], register: Register, usual: str) -> Student:
     platform = record.get("platform", usual if record["id"] else None)
     owner = Owner(record["name"], record["id"], platform)
     kept = {key: record[key] for key in STORED if key in record}
-    student = Student(owner, register.rubric, **kept)
+    student = Student(owner, register.rubric, has_new_mark=False, **kept)
     student.doubts = record.get("review", [])
     if marks := record.get("by_hand"):
         student.by_hand = {hand["exercise"]: HandMark(**hand) for hand in marks}
@@ -81,8 +81,8 @@ def compare(register: Register, replaced: Replacements) -> None:
         was_seen = is_same and {*new.doubts} <= {*old.doubts}
         if new.by_hand == old.by_hand:
             new.has_changed = old.has_changed or not was_seen
-        if is_same and old.score == new.score:
-            new.cells_before = old.cells_before
-        if not is_same or old.shown != new.shown:
+        new.cells |= old.cells
+        new.has_new_mark = not is_same or old.shown != new.shown
+        if new.has_new_mark:
             changes.append(f"{new.title}: {old.shown} -> {new.shown}")
     register.note("changed", changes)

@@ -88,12 +88,10 @@ def rows_for(register: Register, comments: bool) -> list[list[str]]:
             kept += [f"{name}: {old or '-'}"] if old or given else []
             continue
         new, student = given.popitem()
-        before = student.cells_before if book.table else {}
-        is_edited = before.setdefault(f"{id}, {book.column.header}", old) != old
+        if book.table and is_edited(student, person, book, new):
+            edited.append(f"{name}: {old} ({new})")
+            continue
         if NUMBER.fullmatch(old) and number(old) != number(new.strip("%")):
-            if is_edited:  # in the gradebook, since an earlier run
-                edited.append(f"{name}: {old} ({new})")
-                continue
             replaced.append(f"{name}: {old} -> {new}")
         cells = person.cells.values()
         rows.append([c if c in (id, "-") else as_text(c) for c in cells])
@@ -105,6 +103,22 @@ def rows_for(register: Register, comments: bool) -> list[list[str]]:
     register.note("kept", kept)
     register.note("edited", edited)
     return rows
+
+
+def is_edited(
+    student: Student, person: Person, book: Gradebook, new: str
+) -> bool:
+    """Has someone typed in another mark since we gave this one?
+
+    It also notes the marks that need not surprise a later run.
+    """
+    cell = f"{person.owner.id}, {book.column.header}"
+    old = person.row[book.column.number]
+    held = [number(old)] if NUMBER.fullmatch(old) else []
+    known = {*student.cells.get(cell, held), number(new.strip("%"))}
+    known.update(held if student.has_new_mark else [])
+    student.cells[cell] = sorted(known)
+    return not known.issuperset(held)
 
 
 def is_canvas_group(owner: Owner, person: Person) -> bool:

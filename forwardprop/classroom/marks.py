@@ -13,7 +13,7 @@ from .tables import one_line
 from .work import Entry
 
 # These fields of a Student go into results.json as they are.
-STORED = "notes", "files", "unread", "attachment", "exercises", "cells_before"
+STORED = "notes", "files", "unread", "attachment", "exercises", "cells"
 MAX_LISTED = 20  # files in one sentence
 
 
@@ -36,8 +36,9 @@ class Student:
     unread: list[str] = field(default_factory=list)  # engines
     attachment: int = 0  # the upload to which Canvas ties the feedback
     exercises: dict[str, Any] = field(default_factory=dict)
-    # What the gradebook held when this mark was first written to be imported.
-    cells_before: dict[str, str] = field(default_factory=dict)
+    # For each cell of the gradebook, the marks that we have seen or written.
+    cells: dict[str, list[float]] = field(default_factory=dict)
+    has_new_mark: bool = True  # since the earlier run
     is_shared: bool = False  # other students have all of its marks by hand too
 
     def __post_init__(self) -> None:

@@ -43,6 +43,10 @@ def find_outputs(run: Pass) -> tuple[Event, list[Event]]:
             if event.name not in MOVES and is_better(last.z, h, last.out):
                 last.out, sources = h, [event]
     g, mistake = activation(last.z, last.out), wrong_curve(last.z, last.out)
+    if last.z.size == 1 and g and g.name in ("sigmoid", "tanh"):
+        # One later number, such as a 0, could look like a ReLU of any z.
+        curves = ((each, activation(last.z, each[1])) for each in met)
+        met = [each for each, f in curves if not (f and "ReLU" in f.name)]
     # A cross-entropy has both h and 1 - h, so only h - y shows which is which.
     misses = [each for each in met if each[0][0].event.name == "sub"]
     known = (

@@ -1,79 +1,95 @@
 """Check that each example keeps its target when the examples are shuffled."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 
 from .events import causes
 from .evidence import Doubt, Fault
 from .network import Pass
 from .outputs import find_outputs
-from .shuffles import Shuffles
+from .shuffles import MOVED, Mixing, Shuffles, is_in_loop
 from .steps import Step
 
-MOST_PASSES, MOST_EXAMPLES = 16, 64  # of one loop are compared
+ENOUGH = 16  # passes to compare, and examples that seldom all have one class
+LEAST_BATCH = 4  # examples that come one at a time are mixed in such groups
 
 Pair = tuple[bytes, bytes]  # an example's inputs, and its target
+Pairs = list[Pair]
 
 
-def pairs_in(run: Pass, most: int) -> list[Pair]:
+def mixing_for(runs: list[Pass], shuffles: Shuffles) -> Mixing:
+    """The last shuffles before the first step. Mixing an earlier one too would
+    give a batch other examples."""
+    second = next((r for r in runs if not r.has_weights_of(runs[0])), None)
+    if not second:
+        return {}
+    early = [s for s, time in shuffles.seen.items() if time < second.start]
+    size = max(len(second.layers[0].a), LEAST_BATCH)
+    return dict.fromkeys([*filter(is_in_loop, early)] or early, size)
+
+
+def pairs_in(run: Pass) -> Pairs:
     """Another order of the examples changes the last digits of their mean."""
-    assert run.targets is not None
-    both = (x[:most].astype("f4") for x in (run.layers[0].a, run.targets))
+    if run.targets is None:
+        return []
+    both = (x[:MOVED].astype("f4") for x in (run.layers[0].a, run.targets))
     return [(a.tobytes(), t.tobytes()) for a, t in zip(*both)]
 
 
-def first_pairs(runs: list[Pass]) -> dict[object, list[Pair]]:
+def first_pairs(runs: list[Pass]) -> dict[object, Pairs]:
     """The first examples that go through each place in the code."""
-    found: dict[object, list[Pair]] = defaultdict(list)
-    passes: Counter[object] = Counter()
+    found: dict[object, list[Pairs]] = defaultdict(list)
     for run in runs:
-        passes[run.stack] += 1
-        room = MOST_EXAMPLES - len(found[run.stack])
-        if room and passes[run.stack] <= MOST_PASSES:
+        own = found[run.stack]
+        if len(own) < ENOUGH and sum(map(len, own)) < MOVED:
             with suppress(Fault):  # the judge reports that
                 if run.targets is None:
                     find_outputs(run)
-            if run.targets is not None:
-                found[run.stack] += pairs_in(run, room)
+            own.append(pairs_in(run))
+    return {stack: sum(own, []) for stack, own in found.items()}
+
+
+def targets_of(pairs: Iterable[Pair]) -> dict[bytes, set[bytes]]:
+    """Equal inputs may come with different targets."""
+    found = defaultdict(set)
+    for inputs, target in pairs:
+        found[inputs].add(target)
     return found
 
 
-def is_mixed_up(old: list[Pair], new: list[Pair]) -> bool:
-    """Are the same inputs, in another order, paired differently with the same
-    targets? Equal inputs with different targets cannot make this true."""
-    for n in range(2, min(len(old), len(new)) + 1):
-        (old_a, old_t), (new_a, new_t) = zip(*old[:n]), zip(*new[:n])
-        is_same = [*map(sorted, (old_a, old_t))] == [
-            *map(sorted, (new_a, new_t))
-        ]
-        if is_same and old_a != new_a and sorted(old[:n]) != sorted(new[:n]):
-            return True
-    return False
-
-
 def check_shuffled(
-    before: dict[object, list[Pair]], runs: list[Pass], shuffles: Shuffles
+    before: Pairs, runs: list[Pass], run: Pass, shuffles: Shuffles
 ) -> None:
-    """`before` has the pairs of the first run, and `runs` are of the second."""
-    for stack, pairs in first_pairs(runs).items():
-        old = before.get(stack, [])
-        run = next(each for each in runs if each.stack == stack)
-        if is_mixed_up(old, pairs):
-            raise Fault("target", None, "labels-left", suspects(run, shuffles))
-        # Sorted labels that stay in place are all alike, and so show nothing.
-        is_alike = len({target for _, target in pairs}) == 1
-        if (
-            is_alike
-            and len(old) == len(pairs) == MOST_EXAMPLES
-            and old != pairs
-        ):
-            raise Doubt("one-target", run.layers[0].first)
+    """`run` is the first trained pass of the second run. `before` has the
+    pairs that went through the same place in the first run."""
+    now = first_pairs([each for each in runs if each.stack == run.stack])
+    both = list(zip(before, now[run.stack]))
+    if all(first[0] == second[0] for first, second in both):
+        return  # the inputs have not moved
+    size, changed = max(len(run.layers[0].a), LEAST_BATCH), []
+    for start in range(0, len(both), size):  # a later batch has a new shuffle
+        old, new = map(targets_of, zip(*both[start : start + size]))
+        changed += [old[a].isdisjoint(new[a]) for a in old.keys() & new.keys()]
+    targets = {target for pairs in both for _, target in pairs}
+    targets_stay = all(first[1] == second[1] for first, second in both)
+    if sum(changed) > 1 and targets_stay:
+        raise Fault("target", None, "labels-left", suspects(run, shuffles))
+    # Noise may be put on the labels later, but it does not change so many.
+    if sum(changed) > max(2, len(changed) / 3) and has_classes(run):
+        raise Doubt("pairs", run.layers[0].first)
+    if len(targets) == 1 and len(both) >= ENOUGH:  # as sorted labels would be
+        raise Doubt("one-target", run.layers[0].first)
+
+
+def has_classes(run: Pass) -> bool:
+    return run.targets is not None and not (run.targets % 1).any()
 
 
 def suspects(run: Pass, shuffles: Shuffles) -> list[object]:
     """The shuffles, and what has picked the targets and the inputs since."""
     mixed = {s: t for s, t in shuffles.seen.items() if s in shuffles.to_mix}
-    since, end = min(mixed.values()), run.layers[-1].last.time
+    since, end = min(mixed.values(), default=0), run.layers[-1].last.time
     given = [p for e in run.after[:100] for p in e.parents if p.summed < 0]
     size = len(run.layers[0].a)
     labels = [e for e in given if size in e.result.shape or e.time > end]
@@ -83,7 +99,7 @@ def suspects(run: Pass, shuffles: Shuffles) -> list[object]:
         for event in causes(side, since)
         if event.name in ("pick", "keep")
     ]
-    return [*picks, *(stack[-1] for stack in mixed)]
+    return [*picks, *(stack[-1] for stack in shuffles.to_mix)]
 
 
 def check_classes(steps: list[Step]) -> None:
@@ -91,11 +107,9 @@ def check_classes(steps: list[Step]) -> None:
     classes: dict[bytes, bytes] = {}
     agreements = []
     for run in (run for step in steps for run in step.runs):
-        if run.targets is None or (run.targets % 1).any():
-            return
-        pairs = pairs_in(run, 2000)
+        pairs = pairs_in(run)
         # Data with equal rows may give them different classes.
-        if len(dict(pairs)) < max(len(pairs), 4):
+        if not has_classes(run) or len(dict(pairs)) < max(len(pairs), 4):
             return
         agreements += [classes[a] == t for a, t in pairs if a in classes]
         classes.update(pairs)

@@ -1,6 +1,7 @@
 """Rewrite a learner's code, so that each calculation goes through the tape."""
 
 import ast
+import re
 from copy import copy
 from typing import Any
 
@@ -12,6 +13,9 @@ OPERATORS: dict[type, str] = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}
 OPERATORS |= {ast.Div: "truediv", ast.MatMult: "matmul", ast.Pow: "pow"}
 OPERATORS |= {ast.Eq: "eq", ast.Gt: "gt", ast.GtE: "ge"}
 OPERATORS |= {ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le"}
+# What each operator becomes when a minus is put in front of the whole.
+BEHIND_MINUS: dict[type, Any] = {ast.Add: ast.Sub, ast.Sub: ast.Add}
+BEHIND_MINUS |= {ast.Mult: ast.Mult, ast.MatMult: ast.MatMult}
 NAMED = ast.Name, ast.Attribute, ast.Subscript, ast.IfExp  # no new value
 # These look at the code that calls them, so they must be called directly.
 DIRECT = "super", "locals", "globals", "vars", "dir", "eval", "exec"
@@ -115,26 +119,26 @@ def is_exp(call: ast.Call) -> bool:
 
 def take_minus_out(exp: ast.Call) -> None:
     """exp(-X @ W - b) becomes exp(-(X @ W + b)), so that z is on the tape."""
-    if positive := without_minus(exp.args[0]):
+    is_sum = re.search(r"@|dot|matmul| [-+] ", ast.unparse(exp.args[0]))
+    if is_sum and (positive := without_minus(exp.args[0])):
         minus = ast.UnaryOp(ast.USub(), positive)
         exp.args[0] = ast.copy_location(minus, exp.args[0])
 
 
 def without_minus(node: Any) -> Any:
     """The negative of an expression that starts with a minus, or else None."""
-    new, others = copy(node), {ast.Add: ast.Sub(), ast.Sub: ast.Add()}
     match node:
         case ast.UnaryOp(ast.USub(), value):
             return value
-        case ast.BinOp(ast.UnaryOp(ast.USub(), ast.Constant(1)), ast.Mult()):
-            return node.right
-        case ast.BinOp(a, ast.Add() | ast.Sub() | ast.Mult() | ast.MatMult()):
-            new.left = without_minus(a)
-            new.op = others.get(type(node.op), node.op)
-            return new.left and new
-        case ast.Call(ast.Attribute(_, "dot" | "matmul"), [a, *rest]):
-            new.args = [without_minus(a), *rest]
-            return new.args[0] and new
+        case ast.BinOp(ast.UnaryOp(ast.USub(), ast.Constant(1)), ast.Mult(), b):
+            return b
+        case ast.BinOp(a, op, b) if type(op) in BEHIND_MINUS:
+            if first := without_minus(a):
+                new = ast.BinOp(first, BEHIND_MINUS[type(op)](), b)
+                return ast.copy_location(new, node)
+        case ast.Call(ast.Attribute(_, "dot" | "matmul") as f, [a, b], []):
+            if first := without_minus(a):
+                return ast.copy_location(ast.Call(f, [first, b], []), node)
     return None
 
 

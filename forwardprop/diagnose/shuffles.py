@@ -14,36 +14,30 @@ from .evidence import Mark
 
 GENERATORS = Random, np.random.RandomState, np.random.Generator
 DRAWS = "choice", "randint", "integers", "random_integers"
-GROUP = 4  # an item moves only within its group, so a batch keeps its examples
 MOVED = 2000  # items, from the start
 
 Stack = tuple[Mark, ...]
+# The shuffles to mix, each with the size of a batch. An item moves only within
+# its batch, so that the second run meets the same examples.
+Mixing = dict[Stack, int]
 
 
 class Shuffles:
     def __init__(self) -> None:
-        self.to_mix: list[Stack] = []
+        self.to_mix: Mixing = {}
         self.seen: dict[Stack, int] = {}  # each shuffle, with its first time
 
-    def last_ones(self) -> list[Stack]:
-        """Mixing an earlier shuffle too would give a batch other examples."""
-        return [*filter(is_in_loop, self.seen)] or [*self.seen]
-
-    def add(
-        self, f: Any, args: Any, result: Any, stack: Stack, time: int
-    ) -> None:
-        """A random generator's method f has just been called."""
-        items = shuffled(f.__name__, args, result, is_in_loop(stack))
-        if not isinstance(items, list | np.ndarray):
+    def add(self, f: Any, items: Any, stack: Stack, time: int) -> None:
+        """A generator's method f has just put these items in a random order."""
+        is_data = f.__name__ in DRAWS and not is_in_loop(stack)  # no batch
+        if is_data or not isinstance(items, list | np.ndarray):
             return
         self.seen.setdefault(stack, time)
-        if stack in self.to_mix:
+        if size := self.to_mix.get(stack):
             # Two shuffles with one seed must still give the same order.
-            random, n = (
-                Random(deepcopy(f.__self__).random()),
-                len(items[:MOVED]),
-            )
-            order = sorted(range(n), key=lambda i: i // GROUP + random.random())
+            random = Random(deepcopy(f.__self__).random()).random
+            n = min(len(items), MOVED)
+            order = sorted(range(n), key=lambda i: i // size + random())
             if isinstance(items, list):
                 items[:n] = [items[i] for i in order]
             else:
@@ -54,15 +48,19 @@ def is_in_loop(stack: Stack) -> bool:
     return any(mark.loop for mark in stack)
 
 
-def shuffled(name: str, args: Any, result: Any, in_loop: bool) -> Any:
-    """What a call has put in a random order. A draw in a loop picks a batch."""
-    match name, args, result:
-        case "shuffle", [items], _:
-            return items
-        case ("permutation", [_], _) | ("sample", _, list()):
-            return result
-        case _, [among, *_], np.ndarray(ndim=1) if name in DRAWS:
-            # From a table or a list, `choice` may give one example.
-            is_flat = not isinstance(among, list | tuple) and np.ndim(among) < 2
-            return result if in_loop and is_flat else None
-    return None
+def shuffled(name: str, args: Any, named: dict[str, Any], result: Any) -> Any:
+    """What a generator's call has put in a random order, if anything."""
+    if named.get("axis"):
+        return None
+    if name == "shuffle" and len(args) == 1:
+        return args[0]
+    if name == "permutation" or name == "sample" and type(result) is list:
+        return result
+    # Otherwise the entries may be one example's, or each have its own limits.
+    limits = [*args[:2], named.get("low"), named.get("high")]
+    is_alike = not any(isinstance(x, list | np.ndarray) for x in limits)
+    if name == "choice" and args:
+        is_flat = getattr(args[0], "ndim", 0) == 1
+        is_alike = is_flat or isinstance(args[0], int | np.integer | range)
+    is_row = isinstance(result, np.ndarray) and result.ndim == 1
+    return result if name in DRAWS and is_alike and is_row else None

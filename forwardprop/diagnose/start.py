@@ -24,8 +24,10 @@ def lasting_makers(layer: Layer, later: Layer) -> list[Event]:
     """Each pass may make a copy of the weights, as `hstack([b, W])` does."""
     found, news = makers(layer), {e.maker for e in later.weights.sources}
     again = {event.stack for event in news.difference(found)}
-    copies = [e for e in found if e.stack in again and e.parents]
+    copies = [event for event in found if event.stack in again]
     originals = starts([parent for e in copies for parent in e.parents])
+    if not originals or set(originals).isdisjoint(causes(news)):
+        return found  # each pass has weights of its own
     return [event for event in found if event not in copies] + originals
 
 

@@ -27,7 +27,7 @@ from .evidence import Mark
 from .optimisers import Optimisers
 from .project import COMPUTING
 from .rewriting import Rewriter
-from .shuffles import Stack
+from .shuffles import Mixing
 from .tape import Sizes, Tape, is_array
 
 LONG_FILE = 2_000_000  # bytes. Only the first lines of a longer table are read.
@@ -67,9 +67,7 @@ class Surroundings(Program):
         # A plotting library writes a cache as it loads, even for pandas.
         sys.modules.update(dict.fromkeys(PLOTTING))  # type: ignore[arg-type]
 
-    def play(
-        self, file: str, turns: int, sizes: Sizes, to_mix: list[Stack]
-    ) -> Tape:
+    def play(self, file: str, turns: int, sizes: Sizes, to_mix: Mixing) -> Tape:
         """Run a file as the main program, from its own folder."""
         self.reset()
         gc.collect()  # the last run may hold gigabytes

@@ -21,7 +21,7 @@ from ..running.limits import Stop
 from .events import BENDS, MOVES, TESTS, Event, sized
 from .evidence import Mark
 from .routine import Routine
-from .shuffles import GENERATORS, Shuffles
+from .shuffles import GENERATORS, Shuffles, shuffled
 
 PER_EVENT = 500  # so many numbers in an array are as much work as one event
 TURN_WORK = 750  # events
@@ -171,8 +171,9 @@ class Tape:
         outside, self.stack = self.stack, (*self.stack, self.marks[mark])
         try:
             result = self.attempt(given, call)
-            if type(owner) in GENERATORS and "axis" not in named:
-                self.shuffles.add(f, args, result, self.stack, start)
+            if type(owner) in GENERATORS:
+                items = shuffled(name, args, named, result)
+                self.shuffles.add(f, items, self.stack, start)
             # np.vectorize hides which line of their function gave the numbers.
             if name == "each" and len(self.events) > start:
                 inside = self.marks.index(self.events[-1].mark)

@@ -17,13 +17,13 @@ from .evidence import SCRIPT, Evidence, Function, script_of
 from .judge import Judge
 from .names import last_set
 from .network import Pass, PassFinder
-from .pairs import check_shuffled, first_pairs
+from .pairs import check_shuffled, first_pairs, mixing_for
 from .returned import check_thetas
 from .start import check_start, ordinary_sizes
 from .stops import FirstRun, explain_stops
 from .surroundings import Surroundings
 
-RATE = re.compile(r"\b(\w*_rate|lr|eta) *\*")  # it is in an update
+RATE = re.compile(r"=.*\b(learn\w*|l_?rate|lr|eta) *\*")  # it is in an update
 PRODUCT = re.compile(rf"\S\s*@|\b(dot|matmul|outer)\(|{RATE.pattern}")
 COURSE = re.compile(
     r"theta_?[12]|thetas|nn_?(params|cost)|num_labels|ex4d", re.I
@@ -67,11 +67,11 @@ class Watcher(Surroundings):
 
     def watch_script(self, file: str) -> Evidence:
         """One run finds the weights and the shuffles. A second changes them."""
-        tape = self.play(file, 2, {}, [])
+        tape = self.play(file, 2, {}, {})
         first = FirstRun(self.skipped, bool(self.was_cut), tape.failed)
         runs = PassFinder(tape.events).passes()
         sizes, starts = ordinary_sizes(runs), look_at_start(runs)
-        to_mix = tape.shuffles.last_ones()
+        to_mix = mixing_for(runs, tape.shuffles)
         pairs = first_pairs(runs if to_mix else [])
         if sizes or first.stops and first.was_cut:
             # Adam's root shows a slip only in its second step.
@@ -81,10 +81,12 @@ class Watcher(Surroundings):
             tape = self.play(file, turns, sizes, to_mix)
         judge = Judge(tape)
         evidence = judge.judge()
-        with evidence.checking():
-            check_shuffled(pairs, judge.runs if pairs else [], tape.shuffles)
         steps = [step for step, *_ in judge.loops.values() if step.following]
         trained = {step.runs[0].stack for step in steps}
+        for run in (step.runs[0] for step in steps[:1] if pairs):
+            with evidence.checking():
+                before = pairs.get(run.stack, [])
+                check_shuffled(before, judge.runs, run, tape.shuffles)
         for stack, start in starts.items():
             if stack is None or stack in trained:
                 evidence.add(start)

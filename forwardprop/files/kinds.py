@@ -52,7 +52,8 @@ def doubt(table: Table, j: int) -> str | None:
     if m < 3 or (different % 1).any():
         return None
     # It may skip some numbers, or start again: 1, 2, 4, ... 50, 1, 2, ...
-    is_early = j < 2 and len(different) > FEW
+    is_long = j == 1 and len(different) > m / 4  # unlike the hours of a day
+    is_early = (j == 0 or is_long) and len(different) > FEW
     if is_early and np.mean(np.diff(table.values[:, j]) == 1) > 0.5:
         return "counter"
     if len(different) >= NEARLY_ALL * m:
