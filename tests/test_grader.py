@@ -49,6 +49,31 @@ def test_a_print_before_not_implemented_is_shown():
     assert "z is 2.0" in render.message(mark("scalar.sigmoid", code))
 
 
+def test_the_loop_is_shown_and_not_a_function_that_it_calls():
+    looped = (
+        "sigmoid(X)\n    for row in X:\n        sigmoid(row)\n    a = X.T\n"
+    )
+    code = edited(PLAIN["vectorized"], "a = X.T\n", looped)
+    (finding,) = mark("vectorized.hypothesis", code).findings
+    assert finding.places[0].code == "for row in X:"
+
+
+def test_a_stand_in_is_named_and_is_not_the_cause_of_a_crash():
+    code = """import math
+def sigmoid(z, steepness):
+    return 1 / (1 + math.exp(-z * steepness))
+def weighted_input(theta, a):
+    return [sum(w * x for w, x in zip(row, [1] + a)) for row in theta]
+def hypothesis(thetas, X):
+    for theta in thetas:
+        X = [[sigmoid(z, 2) for z in weighted_input(theta, x)] for x in X]
+    return X
+"""
+    assert "TypeError" not in render.message(mark("scalar.hypothesis", code))
+    text = render.message(mark("scalar.hypothesis", code.replace("z, 2", "-z")))
+    assert "took their place in this test: `sigmoid`" in " ".join(text.split())
+
+
 def test_printing_an_array_is_no_loop():
     code = edited(
         PLAIN["vectorized"],

@@ -55,6 +55,8 @@ class Result:
     reason: str = ""  # why it is not started, as an id
     why: str = ""  # and as a sentence
     printed: str = ""  # by the first call
+    # Their failed functions, for which the findings used right ones.
+    replaced: list[str] = field(default_factory=list)
     # These cost nothing.
     skipped: list[Outcome] = field(default_factory=list)
     overflows: bool = False

@@ -88,7 +88,10 @@ def unused_in(tree: Any) -> list[str]:
     if not isinstance(tree, ast.FunctionDef):
         return []
     own, read = names_in(tree)
-    return sorted(own - read - {"_", "self"})
+    # In [0 for i in range(n)], i only counts.
+    loops = (n for n in ast.walk(tree) if isinstance(n, ast.comprehension))
+    counters = {ast.unparse(loop.target) for loop in loops}
+    return sorted(own - read - counters - {"_", "self"})
 
 
 def ranked(likely: list[Place], lines: list[Line]) -> list[Line]:

@@ -1,5 +1,6 @@
 """Try one function on its cases, and say which results are right."""
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -115,8 +116,9 @@ def judged(asked: Case, outcome: Outcome) -> CaseRun:
 
 
 def loop_in(small: Outcome, large: Outcome) -> Place | None:
-    """The first line that takes more turns when the sizes grow."""
-    for place, turns in large.turns.items() if small.returned else []:
-        if turns - small.turns.get(place, 0) >= LOOP:
-            return place
-    return None
+    """A line that takes more turns when the sizes grow. So does a function that
+    is called in a loop, so a line that is written as a loop comes first."""
+    turns = large.turns if small.returned else {}
+    grown = [p for p in turns if turns[p] - small.turns.get(p, 0) >= LOOP]
+    written = [p for p in grown if re.search(r"\b(for|while)\b", p.code)]
+    return next(iter(written + grown), None)

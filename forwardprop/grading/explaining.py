@@ -128,6 +128,7 @@ class Explainer:
             new, lines = self.of_fault(fault, is_first=not found)
             is_typical = fault.case in (self.typical, self.typical.but(lam=0.0))
             is_alike = wrong.outcome.returned and not new.crash
+            is_alike &= new.mistake != "label-broadcast"  # it needs a column
             if is_typical and is_alike and new.remark != "rearranged":
                 new.example = wrong  # the first wrong call is the smallest
             if not found and self.narrow(new, lines, wrong.case, fault.case):

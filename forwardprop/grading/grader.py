@@ -119,15 +119,20 @@ class Grader(ExitStack):
         # A function may lean on a quirk of the learner's earlier ones. So retry
         # with their steps, then with all their functions, then only with ours.
         their_steps = tuple(f for f in failed if f not in STEPS)
+        shown = first
         for stand_ins in dict.fromkeys([failed, their_steps, (), (*earlier,)]):
             tried = first if stand_ins == failed else attempt(stand_ins)
             if tried.passed:
                 result.status, result.overflows = "passed", tried.overflows
                 return result
+            if outcome.error == "TypeError" and tried.runs[0].outcome.returned:
+                shown = tried  # their function takes other arguments than ours
             if first.stopped in ("timeout", "memory"):
                 break  # each retry would be as slow
         result.status = "failed"
-        result.findings = self.findings(first, list(earlier))
+        result.findings = self.findings(shown, list(earlier))
+        begun = [name for name in earlier if earlier[name].status == "failed"]
+        result.replaced = [name for name in begun if name in shown.stand_ins]
         return result
 
     def earlier(self, engine: str, function: str) -> dict[str, Result]:

@@ -27,7 +27,10 @@ def message(result: Result) -> str:
     if result.status == "not-started":
         return "\n".join([result.why, *excerpts.prints(result.printed)])
     with own_faults():
-        return explanation(result.findings, engine, function)
+        text = explanation(result.findings, engine, function)
+        names = ", ".join(f"`{name}`" for name in result.replaced)
+        note = wrap(say("finding.replaced", names=names))
+        return f"{text}\n{note}" if names else text
     return say("finding.wrong.None")
 
 
