@@ -13,6 +13,7 @@ from downloads import notebook
 
 from forwardprop import ROOT
 from forwardprop.diagnose import report
+from forwardprop.diagnose.command import diagnose
 from forwardprop.diagnose.project import collect
 from forwardprop.diagnose.watcher import Watcher
 from forwardprop.running.imports import PLOTTING
@@ -769,6 +770,14 @@ STILL_RIGHT = {
         *[*SOFTMAX, "    miss =", "    loss = $\n    miss ="],
         *["$", "-np.sum(y * np.log(h + 0.001))"],
     ],
+    "y-plus-h-times-minus-one": [
+        *["old = [", "minus = -1\nold = [", "= h - y", "= y + h * minus"],
+        *["p -=", "p +="],
+    ],
+    "plots-are-optional-inside-an-if": [
+        *["old = [", "if True:\n    try: import matplotlib as m\n$"],
+        *["$", "    except ImportError: pass\nm.use('Agg')\nold = ["],
+    ],
     "old-names-from-past": [
         *["old = [", "from past.builtins import xrange\nold = ["],
         *["range(500)", "xrange(500)"],
@@ -801,6 +810,30 @@ def test_an_import_that_is_never_used_excuses_no_crash():
     assert found.verdict == "wrong"
     found = Diagnosed("from settings import SIZE\nprint([0] * SIZE)")
     assert found.verdict == "not-run" and "module settings" in found.text
+
+
+def test_kaggles_first_cell_hides_no_crash():
+    start = "import os\nfor _ in os.walk('/kaggle/input'): pass\n"
+    Path("a.py").write_text(start + "print(weights)")
+    assert diagnose(collect(Path("a.py")))["verdict"] == "wrong"
+
+
+def test_a_backslash_in_an_f_string_is_no_fault():
+    code = "a = 'x'\nprint(f'a{'\\n'.join(a)}')"
+    assert Diagnosed(code).verdict == "not-run"
+
+
+def test_a_new_pass_for_each_weight_is_not_judged_half_done():
+    found = Diagnosed("""import numpy as np
+X, w = np.random.randn(50, 900), np.random.randn(900) / 30
+y = 1.0 * (X[:, 0] > 0)
+for turn in range(9):
+    slopes = np.zeros(900)
+    for j in range(900):
+        slopes[j] = (1 / (1 + np.exp(-(X @ w))) - y) @ X[:, j]
+    w = w - slopes / 500
+""")
+    assert found.verdict != "wrong"
 
 
 def test_scores_may_be_compared_before_the_softmax():

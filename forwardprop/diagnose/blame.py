@@ -118,6 +118,9 @@ def wrong_gradient(
     work = suspects_for(training, part, list(right.values()))
     if not work:
         return untouched(training, part, method)
+    first, *others = (run.layers[0].a for run in step.runs[:2])
+    if len(first) > 1 and any(np.array_equal(first, a) for a in others):
+        return Doubt("unproved", layer.first)  # we cut a loop over the weights
     totals = [e for e in work if e.name in ("sum", "mean") and part.is_bias]
     for total in totals[:1] if min(delta.shape) > 1 else []:
         if total.result.size == 1 and total.inputs[0].size == delta.size:

@@ -143,13 +143,17 @@ def meeting(event: Event, side: int) -> Meeting | None:
         return None
     if event.mark.literal or h.size != t.size or t.size > 4 and t.min() == 1:
         return None
+    if is_negation(event):
+        return None
     made = [each.maker for each in event.sources[side][:1]]
-    sign = -1 if made and made[0].name == "neg" else 1
+    sign = -1 if made and is_negation(made[0]) else 1
     made = [each.maker for each in made[0].parents] if sign < 0 else made
     has_log = any(each.name == "log" for each in made)
-    is_negated = "neg" in [e.maker.name for e in event.sources[1 - side]]
+    is_negated = any(is_negation(e.maker) for e in event.sources[1 - side])
     if event.name == "add" and is_negated:  # h + -y
         t = -t
+    elif event.name == "add" and sign < 0 and not has_log:  # y + -h
+        h = -h
     elif event.name == "add" and {e.name for e in made} & {"exp", "pow"}:
         return None  # a softmax adds up its powers, from 0
     elif event.name != "sub":
@@ -159,6 +163,12 @@ def meeting(event: Event, side: int) -> Meeting | None:
             return None
     h = np.exp(sign * h) if has_log else h
     return Meeting(event, h, t)
+
+
+def is_negation(event: Event) -> bool:
+    """A class of numbers may take away by adding `other * -1`."""
+    has_minus = any(x.size == 1 and x == -1 for x in event.inputs)
+    return event.name == "neg" or event.name == "mul" and has_minus
 
 
 def gathered(

@@ -36,8 +36,9 @@ def ordinary_sizes(runs: list[Pass]) -> Sizes:
     sizes: Sizes = {}
     summing = {e for run in runs for x in run.layers for e in x.sums.events}
     for run in {run.kind: run for run in runs[::-1]}.values():
-        latest = next(each for each in runs[::-1] if each.kind == run.kind)
-        for layer, later in zip(run.layers, latest.layers):
+        alike = [each for each in runs if each.kind == run.kind]
+        second, latest = alike[:2][-1], alike[-1]
+        for layer, later in zip(run.layers, second.layers):
             inputs = np.square(layer.a[:200], dtype=float).sum(axis=1).mean()
             if layer is not run.layers[0] or not inputs > 1:
                 inputs = max(len(layer.W) / 2, 1)

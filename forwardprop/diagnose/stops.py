@@ -52,7 +52,7 @@ def obstacle(stop: Outcome, program: Surroundings) -> str | None:
     reason, name = None, stop.text
     if missing or stop.stop == "read":
         reason, name = "file", missing[1] or missing[2] if missing else name
-    elif PYTHON_2.search(program.files[place.file].text):
+    elif stop.text and PYTHON_2.search(program.files[place.file].text):
         reason = "python-2"
     elif stop.stop == "syntax":
         is_newer = may_be_newer(f"{stop.text} {place.code}")

@@ -57,6 +57,8 @@ ANSWERS = 20  # to input(), which is then at the end of its text
 class Surroundings(Program):
     """Runs a program on a tape. `imports` has each file's own modules."""
 
+    installed = PLOTTING
+
     def __init__(
         self, sources: dict[str, Source], imports: dict[str, dict[str, str]]
     ) -> None:
@@ -101,6 +103,7 @@ class Surroundings(Program):
         tape.stand_ins |= dict.fromkeys(["float", "int"], one_number)
         tape.stand_ins |= dict.fromkeys(RAGGED.split(), self.array)
         tape.stand_ins |= {"loadmat": self.load_mat, "glob": self.glob}
+        tape.stand_ins["walk"] = self.walk
         tape.stand_ins |= {"OneHotEncoder": encoder, "meshgrid": self.grid}
         return tape
 
@@ -215,6 +218,12 @@ class Surroundings(Program):
         """A search for files gives no error if their folder is missing."""
         self.lacks_files |= not any(search(*args, **options))
         return search(*args, **options)
+
+    def walk(self, walk: Any, /, *args: Any, **options: Any) -> Any:
+        """Kaggle starts each notebook with a walk through its own folder."""
+        is_kaggle = walk is os.walk and args == ("/kaggle/input",)
+        self.lacks_files |= is_kaggle
+        return iter([]) if is_kaggle else walk(*args, **options)
 
     def nearby(self, path: Any) -> Any:
         """A file that Kaggle or Colab had elsewhere may lie beside the code."""

@@ -18,7 +18,7 @@ from typing import Any, NoReturn
 
 from . import limits
 from .failures import describe
-from .imports import Fake, module_with
+from .imports import Fake, module_with, within
 from .limits import MAX_SECONDS, MAX_TURNS, Prints, Stop, turn_counter
 from .outcome import Call, Outcome, own_faults
 from .source import Source
@@ -40,6 +40,7 @@ class Program:
     """A subclass can change the code, and say what an import gives."""
 
     turns: int | None = MAX_TURNS  # with None, nothing is counted
+    installed: Sequence[str] = ()  # fake modules whose import never fails
     brief = False  # outcomes need not hold what could be seen of a crash
 
     def __init__(self, sources: dict[str, Source]) -> None:
@@ -113,7 +114,7 @@ class Program:
             top = name.split(".")[0]
             return module if fromlist else self.own(top, importer)
         library = self.library(name, fromlist)
-        if isinstance(library, Fake):
+        if isinstance(library, Fake) and not within(name, self.installed):
             statements = self.parsed.get((importer, self.traced), [])
             if any(caller.f_lineno in s.with_fallback for s in statements):
                 raise ModuleNotFoundError(f"No module named {name!r}")

@@ -74,7 +74,9 @@ def may_be_newer(error: str) -> bool:
     """Of a syntax error with its line. From Python 3.12, the braces of an
     f-string may hold its own quotes, a backslash, or the end of a line."""
     is_open = re.search(r"(?ms)unterminated.*\bf['\"][^\n]*\{[^}\n]*$", error)
-    return sys.version_info < (3, 12) and bool("f-string" in error or is_open)
+    has_backslash = re.search(r"continuation.*\bf['\"].*\{[^}]*\\", error, re.S)
+    is_f_string = "f-string" in error or is_open or has_backslash
+    return sys.version_info < (3, 12) and bool(is_f_string)
 
 
 def unix_lines(text: str) -> str:
