@@ -118,8 +118,10 @@ def wrong_gradient(
     work = suspects_for(training, part, list(right.values()))
     if not work:
         return untouched(training, part, method)
-    first, *others = (run.layers[0].a for run in step.runs[:2])
-    if len(first) > 1 and any(np.array_equal(first, a) for a in others):
+    first, *others = step.runs
+    again = (run.layers[0].a for run in others if run.stack == first.stack)
+    inputs = first.layers[0].a
+    if len(inputs) > 1 and np.array_equal(inputs, next(again, [])):
         return Doubt("unproved", layer.first)  # we cut a loop over the weights
     totals = [e for e in work if e.name in ("sum", "mean") and part.is_bias]
     for total in totals[:1] if min(delta.shape) > 1 else []:

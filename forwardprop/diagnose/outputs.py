@@ -167,8 +167,10 @@ def meeting(event: Event, side: int) -> Meeting | None:
 
 def is_negation(event: Event) -> bool:
     """A class of numbers may take away by adding `other * -1`."""
+    is_alone = all(p.maker.name not in ("log", "neg") for p in event.parents)
     has_minus = any(x.size == 1 and x == -1 for x in event.inputs)
-    return event.name == "neg" or event.name == "mul" and has_minus
+    # In -y * log(h), the -1 is a target.
+    return event.name == "neg" or event.name == "mul" and has_minus and is_alone
 
 
 def gathered(
