@@ -836,6 +836,30 @@ for turn in range(9):
     assert found.verdict != "wrong"
 
 
+def test_one_over_h_is_no_sigmoid_without_brackets():
+    chain = "d = ((1 - y) * (1 / (1 - h)) - y * (1 / h))"
+    code = changed(SMALL, "    miss = h - y\n", "", "d = miss", chain)
+    assert Diagnosed(code).verdict != "wrong"
+
+
+def test_one_unit_may_add_the_negative_of_its_target():
+    found = Diagnosed("""import numpy as np
+X, w = np.random.randn(4, 2), np.random.randn(2)
+for turn in range(99):
+    for x, y in zip(X, np.sign(X[:, 0])):
+        h = np.tanh(np.dot(w, x))
+        w = w - 0.1 * ((-y + h) * (1 - h * h)) * x
+""")
+    assert found.verdict != "wrong"
+
+
+def test_an_array_may_be_given_by_its_parameters_name():
+    code = changed(SMALL, "np.tanh(z)", "np.copy(a=np.tanh(z))")
+    assert Diagnosed(code).verdict == "right"
+    missing = Diagnosed(changed(code, "back * slope(a)", "back"))
+    assert missing.mistakes == ["derivative-missing"]
+
+
 def test_scores_may_be_compared_before_the_softmax():
     found = Diagnosed("""import numpy as np
 a = np.tanh(np.random.randn(6, 2) @ np.random.randn(2, 4))
@@ -1072,6 +1096,13 @@ h = 1 / (1 + np.exp(-(z + np.array([0] * 9 + [-9]))))
 print(np.mean(np.roll(h, 1, axis=1).argmax(axis=1) == y))
 """
     assert Diagnosed(code).verdict == "right"
+
+
+def test_the_courses_targets_have_a_single_1():
+    more = "t = np.zeros((len(y), 10))\nfor i, k in enumerate(y.ravel()):\n"
+    more += "    t[i:, k - 1] = 1\nprint(h - t)\n"
+    assert Diagnosed(READER + more).mistakes == ["too-many-ones"]
+    assert Diagnosed(READER + more.replace("i:,", "i,")).verdict == "right"
 
 
 def test_both_faults_of_the_ten_percent_script():

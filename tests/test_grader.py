@@ -69,7 +69,9 @@ def hypothesis(thetas, X):
         X = [[sigmoid(z, 2) for z in weighted_input(theta, x)] for x in X]
     return X
 """
+    code += "def accuracy(p, y):\n    return 1\n"
     assert "TypeError" not in render.message(mark("scalar.hypothesis", code))
+    assert "their place" not in render.message(mark("scalar.accuracy", code))
     text = render.message(mark("scalar.hypothesis", code.replace("z, 2", "-z")))
     assert "took their place in this test: `sigmoid`" in " ".join(text.split())
 

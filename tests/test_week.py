@@ -116,6 +116,14 @@ def test_points_for_the_whole_class_end_no_review(week):
     )
 
 
+def test_class_wide_points_hide_no_new_work_in_the_same_run(week):
+    week(as_zip(FILES), *by_hand("11,scalar.sigmoid,5,Style"))
+    rows = "".join(f"{id},scalar.accuracy,4,Unclear\n" for id in (11, 13))
+    files = {"leeann_11_990_new.rar": "", f"wucy_13_991_{S}": RIGHT + "# new"}
+    marks = week(as_zip(files, "new.zip"), *by_hand(rows))
+    assert marks.rows == "leeann#11? ngbo#12? wucy#13=10"
+
+
 def test_a_mark_that_was_changed_in_the_gradebook_stays(grade):
     def imported(ann, *argv):
         export = saved("a.csv", EXPORT.replace("alee,,", f"alee,,{ann}"))

@@ -79,7 +79,7 @@ def compare(register: Register, replaced: Replacements) -> None:
         if is_still_open or {*new.lost} - {*old.lost}:
             new.doubt("worse")
         was_seen = is_same and {*new.doubts} <= {*old.doubts}
-        if new.by_hand == old.by_hand:
+        if old.by_hand and not new.has_own_row:
             new.has_changed = old.has_changed or not was_seen
         new.cells |= old.cells
         new.has_new_mark = not is_same or old.shown != new.shown

@@ -39,6 +39,7 @@ class Student:
     # For each cell of the gradebook, the marks that we have seen or written.
     cells: dict[str, list[float]] = field(default_factory=dict)
     has_new_mark: bool = True  # since the earlier run
+    has_own_row: bool = False  # a new one by hand, that is not shared
     is_shared: bool = False  # other students have all of its marks by hand too
 
     def __post_init__(self) -> None:

@@ -71,6 +71,14 @@ def effects(sources: Iterable[Event], among: list[Event]) -> list[Event]:
     return found
 
 
+def is_negation(event: Event) -> bool:
+    """A class of numbers may take away by adding `other * -1`."""
+    is_alone = all(p.maker.name not in ("log", "neg") for p in event.parents)
+    has_minus = any(x.size == 1 and x == -1 for x in event.inputs)
+    # In -y * log(h), the -1 is a target.
+    return event.name == "neg" or event.name == "mul" and has_minus and is_alone
+
+
 def first_with(event: Event, fits: Callable[[Any], object]) -> Event:
     """Go back from an event, for as long as a parent has a shape that fits."""
     while having := [p for p in event.parents if fits(p.result.shape)]:

@@ -11,7 +11,7 @@ import numpy as np
 from vectorized.forward_propagation import Array
 
 from .curves import Activation, activation
-from .events import BENDS, Event, causes, effects, layouts
+from .events import BENDS, Event, causes, effects, is_negation, layouts
 from .sums import Side, Sums, weighted_sums
 
 # Where the units are among a layer's inputs, if there is a column of ones.
@@ -208,7 +208,9 @@ def is_near(new: Array, old: Array) -> bool:
 
 def is_miss(event: Event) -> bool:
     """Is it h - y? A single number could also be a sum less its threshold."""
-    if event.name != "sub" or event.mark.literal or len(event.inputs) != 2:
+    has_minus = any(is_negation(parent.maker) for parent in event.parents)
+    is_minus = event.name == "sub" or event.name == "add" and has_minus
+    if not is_minus or event.mark.literal or len(event.inputs) != 2:
         return False
     size, is_output = event.result.size, event.bent == event.summed
     return (size > 1 or is_output) and any(

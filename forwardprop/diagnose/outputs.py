@@ -10,7 +10,7 @@ import numpy as np
 from vectorized.forward_propagation import Array
 
 from .curves import activation, wrong_curve
-from .events import MOVES, Event, causes, close, layouts, values
+from .events import MOVES, Event, causes, close, is_negation, layouts, values
 from .evidence import Fault
 from .network import Pass
 
@@ -43,6 +43,10 @@ def find_outputs(run: Pass) -> tuple[Event, list[Event]]:
             if event.name not in MOVES and is_better(last.z, h, last.out):
                 last.out, sources = h, [event]
     g, mistake = activation(last.z, last.out), wrong_curve(last.z, last.out)
+    if g and g.name == "sigmoid":  # then 1 + exp(-z) is the 1 / h of a loss
+        met = [
+            x for x in met if wrong_curve(last.z, x[1]) != "sigmoid-brackets"
+        ]
     if last.z.size == 1 and g and g.name in ("sigmoid", "tanh"):
         # One later number, such as a 0, could look like a ReLU of any z.
         curves = ((each, activation(last.z, each[1])) for each in met)
@@ -163,14 +167,6 @@ def meeting(event: Event, side: int) -> Meeting | None:
             return None
     h = np.exp(sign * h) if has_log else h
     return Meeting(event, h, t)
-
-
-def is_negation(event: Event) -> bool:
-    """A class of numbers may take away by adding `other * -1`."""
-    is_alone = all(p.maker.name not in ("log", "neg") for p in event.parents)
-    has_minus = any(x.size == 1 and x == -1 for x in event.inputs)
-    # In -y * log(h), the -1 is a target.
-    return event.name == "neg" or event.name == "mul" and has_minus and is_alone
 
 
 def gathered(

@@ -67,13 +67,19 @@ def check_shuffled(
     both = list(zip(before, now[run.stack]))
     if all(first[0] == second[0] for first, second in both):
         return  # the inputs have not moved
-    size, changed = max(len(run.layers[0].a), LEAST_BATCH), []
+    size = max(len(run.layers[0].a), LEAST_BATCH)
+    changed, proved = [], 0
     for start in range(0, len(both), size):  # a later batch has a new shuffle
-        old, new = map(targets_of, zip(*both[start : start + size]))
-        changed += [old[a].isdisjoint(new[a]) for a in old.keys() & new.keys()]
+        batches = [*zip(*both[start : start + size])]
+        old, new = map(targets_of, batches)
+        found = [old[a].isdisjoint(new[a]) for a in old.keys() & new.keys()]
+        changed += found
+        # In another batch, equal inputs could be another example's.
+        old_inputs, new_inputs = (sorted(a for a, _ in x) for x in batches)
+        proved += sum(found) if old_inputs == new_inputs else 0
     targets = {target for pairs in both for _, target in pairs}
     targets_stay = all(first[1] == second[1] for first, second in both)
-    if sum(changed) > 1 and targets_stay:
+    if proved > 2 and targets_stay:
         raise Fault("target", None, "labels-left", suspects(run, shuffles))
     # Noise may be put on the labels later, but it does not change so many.
     if sum(changed) > max(2, len(changed) / 3) and has_classes(run):

@@ -22,7 +22,7 @@ SQUARED = re.compile(NO_SLOPE + ".*(mse|squared)")
 LOSS = re.compile(NO_SLOPE + ".*(cost|loss)")
 RANGE_CHECK = re.compile(r"^assert|\b(all|any)\(")
 COMPARISONS = "eq", "ne", "accuracy_score"
-ADDED = 0, 1e-4, 1e-3  # to h, to avoid the log of 0
+ADDED = 0, 1e-4, 1e-3, 1e-2  # to h, to avoid the log of 0
 ENOUGH = 8  # labels, to tell how they are counted
 
 
@@ -88,7 +88,8 @@ def check_targets(run: Pass) -> None:
         return
     ones, empty = t.sum(axis=1), np.flatnonzero(~t.any(axis=0)).tolist()
     is_shifted = empty == [0] or run.is_course and empty == [9]
-    if ones.min() > 1 and run.layers[-1].g.name == "softmax":
+    is_softmax = run.layers[-1].g.name == "softmax"
+    if is_softmax and ones.min() > 1 or run.is_course and ones.max() > 1:
         mistake = "too-many-ones"
     elif is_shifted and {*ones} == {0, 1} and len(t) >= ENOUGH:
         mistake = "label-offset"

@@ -61,6 +61,7 @@ def shuffled(name: str, args: Any, named: dict[str, Any], result: Any) -> Any:
     is_alike = not any(isinstance(x, list | np.ndarray) for x in limits)
     if name == "choice" and args:
         is_flat = getattr(args[0], "ndim", 0) == 1
+        is_flat |= type(args[0]) is list and np.isscalar(args[0][0])
         is_alike = is_flat or isinstance(args[0], int | np.integer | range)
     is_row = isinstance(result, np.ndarray) and result.ndim == 1
     return result if name in DRAWS and is_alike and is_row else None

@@ -161,6 +161,7 @@ class Tape:
             args = list(args[0]), *args[1:]
         owner = getattr(f, "__self__", None)
         given = (owner, *args) if is_array(owner) else args
+        given = given or (*filter(is_array, named.values()),)
         given = () if name.endswith("_like") else given  # only its shape counts
         is_own = "__turn__" in getattr(f, "__builtins__", ())
         call = partial(f, *args, **named)

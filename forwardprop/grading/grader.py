@@ -4,6 +4,7 @@ The code runs in a child process, which gets inputs and returns outputs. The
 marks are decided out here.
 """
 
+import ast
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -16,7 +17,7 @@ from ..running.limits import MAX_SECONDS
 from ..running.outcome import Lost, Outcome, own_faults
 from ..running.runner import Request, Runner, until_stopped
 from ..running.source import Source
-from ..running.statements import definitions, imported
+from ..running.statements import definitions, imported, split
 from .exercises import IN_ORDER, STEPS
 
 if TYPE_CHECKING:
@@ -130,9 +131,12 @@ class Grader(ExitStack):
             if first.stopped in ("timeout", "memory"):
                 break  # each retry would be as slow
         result.status = "failed"
-        result.findings = self.findings(shown, list(earlier))
-        begun = [name for name in earlier if earlier[name].status == "failed"]
-        result.replaced = [name for name in begun if name in shown.stand_ins]
+        trusted = [
+            f for f in earlier if f not in failed or f in shown.stand_ins
+        ]
+        result.findings = self.findings(shown, trusted)
+        begun = {f for f in shown.stand_ins if earlier[f].status == "failed"}
+        result.replaced = sorted(begun & used_by(function, source))
         return result
 
     def earlier(self, engine: str, function: str) -> dict[str, Result]:
@@ -164,6 +168,14 @@ class Grader(ExitStack):
             return Explainer(attempt, trusted, sources).findings()
         # Only a fault of ours leads here. The first wrong call is still shown.
         return [Finding(mistake=attempt.stopped or None, example=example)]
+
+
+def used_by(function: str, source: Source) -> set[str]:
+    """The names in a function, and in all code that is no other exercise."""
+    others = set(IN_ORDER) - {function}
+    trees = [top.tree for top in split(source) if not top.binds & others]
+    nodes = (node for tree in trees for node in ast.walk(tree))
+    return {node.id for node in nodes if isinstance(node, ast.Name)}
 
 
 def worth_a_note(skipped: list[Outcome]) -> list[Outcome]:
