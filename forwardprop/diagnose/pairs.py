@@ -79,7 +79,9 @@ def check_shuffled(
         proved += sum(found) if old_inputs == new_inputs else 0
     targets = {target for pairs in both for _, target in pairs}
     targets_stay = all(first[1] == second[1] for first, second in both)
-    if proved > 2 and targets_stay:
+    # Among a few examples that repeat, equal inputs can meet by chance.
+    may_be_luck = size == LEAST_BATCH and len(dict(before)) < len(before)
+    if proved > 2 and targets_stay and not may_be_luck:
         raise Fault("target", None, "labels-left", suspects(run, shuffles))
     # Noise may be put on the labels later, but it does not change so many.
     if sum(changed) > max(2, len(changed) / 3) and has_classes(run):
