@@ -175,7 +175,8 @@ def read(
     platform, table, people, columns = fullest
     name = letters(wanted or title)
     found = [c for c in columns if name in map(letters, (c.header, c.title))]
-    is_named = wanted or assignment and platform != MOODLE  # it has no names
+    # Moodle's column is called Grade, whatever the assignment's name is.
+    is_named = wanted or assignment and platform != MOODLE
     if not is_named and len(columns) == 1:
         found = columns
     if len(found) != 1:

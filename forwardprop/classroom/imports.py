@@ -110,7 +110,7 @@ def is_edited(
 ) -> bool:
     """Has someone typed in another mark since we gave this one?
 
-    It also notes the marks that need not surprise a later run.
+    It also adds our mark to `student.cells`, so that a later run knows it.
     """
     cell = f"{person.owner.id}, {book.column.header}"
     old = person.row[book.column.number]

@@ -76,7 +76,7 @@ def activation(z: Array, a: Array, dropout: bool = False) -> Activation | None:
     top = np.abs(a).argmax()  # dropout makes the units that it keeps larger
     growth = a.flat[top] / z.flat[top] if dropout and a.flat[top] > 0 else 1
     leak = a.flat[lowest] / z.flat[lowest] / growth
-    if z.flat[lowest] < 0 < leak < 0.51:
+    if z.flat[lowest] < 0 < leak < 0.51:  # some people use exactly 0.5
         curves["leaky ReLU"] = lambda z: np.maximum(z, leak * z)
     found = [Activation(name, curve) for name, curve in curves.items()]
     for g in found[1:] if dropout and a.any() else []:

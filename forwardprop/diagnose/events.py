@@ -72,11 +72,12 @@ def effects(sources: Iterable[Event], among: list[Event]) -> list[Event]:
 
 
 def is_negation(event: Event) -> bool:
-    """A class of numbers may take away by adding `other * -1`."""
-    is_alone = all(p.maker.name not in ("log", "neg") for p in event.parents)
-    has_minus = any(x.size == 1 and x == -1 for x in event.inputs)
-    # In -y * log(h), the -1 is a target.
-    return event.name == "neg" or event.name == "mul" and has_minus and is_alone
+    """Is it -x, or x * -1? Some programs write y - h as y + h * -1."""
+    if event.name != "mul":
+        return event.name == "neg"
+    if any(parent.maker.name in ("log", "neg") for parent in event.parents):
+        return False  # in -y * log(h), the -1 is a target
+    return any(x.size == 1 and x == -1 for x in event.inputs)
 
 
 def first_with(event: Event, fits: Callable[[Any], object]) -> Event:

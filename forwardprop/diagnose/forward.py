@@ -37,8 +37,8 @@ def check_pass(run: Pass) -> None:
         if g is None:
             raise wrong_activation(layer, number, path)
         before = run.later[: user.time - run.start]
-        # Targets that are no classes may be meant for z itself.
-        is_meant = run.targets is not None and (run.targets % 1).any()
+        # Targets that are not classes may be meant for z itself.
+        is_meant = run.targets is not None and not run.has_classes
         lost = bends(layer, before) if g.name == "linear" else []
         if lost and not (is_meant and layer is run.layers[-1]):
             suspects = [user, *path[::-1], *user.stack[-2:], lost[-1]]
@@ -144,9 +144,8 @@ def wrong_activation(layer: Layer, number: int, path: list[Event]) -> Exception:
     if mistake == "sigmoid-sign" and bends(layer, path):
         mistake = None  # it is the 1 - h of a loss
     factors = layer.inputs.sources + layer.weights.sources
-    if mistake == "sigmoid-sign" and any(
-        e.maker.name == "neg" for e in factors
-    ):
+    has_minus = any(event.maker.name == "neg" for event in factors)
+    if mistake == "sigmoid-sign" and has_minus:
         mistake = None  # the minus is in the product
     names = {event.name for event in path}
     if {"exp", "sum", "div"} <= names and np.all(layer.out == 1):
@@ -161,7 +160,7 @@ def wrong_activation(layer: Layer, number: int, path: list[Event]) -> Exception:
 
 
 def is_times_bias(event: Event, layer: Layer) -> bool:
-    """A factor for each unit can be meant, unless it is named as a bias."""
+    """Some layers scale each unit on purpose, so the name must say bias."""
     is_named = TIMES_BIAS.search(event.mark.place.code)
     is_product = event.name == "mul" and not event.mark.literal
     return bool(is_named) and is_product and event.result.size == layer.z.size

@@ -72,6 +72,11 @@ class Pass:
         return self.shapes in (((401, 25), (26, 10)), ((400, 25), (25, 10)))
 
     @property
+    def has_classes(self) -> bool:
+        """Are its targets known, and all whole numbers?"""
+        return self.targets is not None and not (self.targets % 1).any()
+
+    @property
     def start(self) -> int:
         return self.layers[0].first.time
 
@@ -208,8 +213,9 @@ def is_near(new: Array, old: Array) -> bool:
 
 def is_miss(event: Event) -> bool:
     """Is it h - y? A single number could also be a sum less its threshold."""
-    has_minus = any(is_negation(parent.maker) for parent in event.parents)
-    is_minus = event.name == "sub" or event.name == "add" and has_minus
+    is_minus = event.name == "sub"
+    if event.name == "add":  # as in h + -y
+        is_minus = any(is_negation(parent.maker) for parent in event.parents)
     if not is_minus or event.mark.literal or len(event.inputs) != 2:
         return False
     size, is_output = event.result.size, event.bent == event.summed

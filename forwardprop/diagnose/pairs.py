@@ -30,7 +30,8 @@ def mixing_for(runs: list[Pass], shuffles: Shuffles) -> Mixing:
 
 
 def pairs_in(run: Pass) -> Pairs:
-    """Another order of the examples changes the last digits of their mean."""
+    """The numbers are rounded, because scaling the examples in another order
+    changes their last digits."""
     if run.targets is None:
         return []
     both = (x[:MOVED].astype("f4") for x in (run.layers[0].a, run.targets))
@@ -84,14 +85,10 @@ def check_shuffled(
     if proved > 2 and targets_stay and not may_be_luck:
         raise Fault("target", None, "labels-left", suspects(run, shuffles))
     # Noise may be put on the labels later, but it does not change so many.
-    if sum(changed) > max(2, len(changed) / 3) and has_classes(run):
+    if sum(changed) > max(2, len(changed) / 3) and run.has_classes:
         raise Doubt("pairs", run.layers[0].first)
     if len(targets) == 1 and len(both) >= ENOUGH:  # as sorted labels would be
         raise Doubt("one-target", run.layers[0].first)
-
-
-def has_classes(run: Pass) -> bool:
-    return run.targets is not None and not (run.targets % 1).any()
 
 
 def suspects(run: Pass, shuffles: Shuffles) -> list[object]:
@@ -117,7 +114,7 @@ def check_classes(steps: list[Step]) -> None:
     for run in (run for step in steps for run in step.runs):
         pairs = pairs_in(run)
         # Data with equal rows may give them different classes.
-        if not has_classes(run) or len(dict(pairs)) < max(len(pairs), 4):
+        if not run.has_classes or len(dict(pairs)) < max(len(pairs), 4):
             return
         agreements += [classes[a] == t for a, t in pairs if a in classes]
         classes.update(pairs)

@@ -22,7 +22,7 @@ SQUARED = re.compile(NO_SLOPE + ".*(mse|squared)")
 LOSS = re.compile(NO_SLOPE + ".*(cost|loss)")
 RANGE_CHECK = re.compile(r"^assert|\b(all|any)\(")
 COMPARISONS = "eq", "ne", "accuracy_score"
-MOST_ADDED = 0.01  # to h, to avoid the log of 0
+MAX_EPSILON = 0.01  # the most that is added to h, to avoid the log of 0
 ENOUGH = 8  # labels, to tell how they are counted
 
 
@@ -63,7 +63,7 @@ def check_cost(run: Pass, events: list[Event]) -> list[Event]:
 
     given = [p.maker for log in logs for p in log.parents]
     terms = [x for e in given if e.name == "add" for x in e.inputs]
-    added = {0, *(x.item() for x in terms if x.size == 1 and x <= MOST_ADDED)}
+    added = {0, *(x.item() for x in terms if x.size == 1 and x <= MAX_EPSILON)}
     forms = zip(*(losses(run, each) for each in added))
     both, one = (any(map(is_made, form)) for form in forms)
     has_one_term = len({event.mark for event in logs}) == 1

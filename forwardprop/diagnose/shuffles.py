@@ -29,7 +29,8 @@ class Shuffles:
 
     def add(self, f: Any, items: Any, stack: Stack, time: int) -> None:
         """A generator's method f has just put these items in a random order."""
-        is_data = f.__name__ in DRAWS and not is_in_loop(stack)  # no batch
+        # In a loop, a draw picks a batch. Outside one, it makes the data.
+        is_data = f.__name__ in DRAWS and not is_in_loop(stack)
         if is_data or not isinstance(items, list | np.ndarray):
             return
         self.seen.setdefault(stack, time)

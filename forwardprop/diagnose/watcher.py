@@ -17,7 +17,7 @@ from .evidence import SCRIPT, Evidence, Function, script_of
 from .judge import Judge
 from .names import last_set
 from .network import Pass, PassFinder
-from .pairs import check_shuffled, first_pairs, mixing_for
+from .pairs import Pairs, check_shuffled, first_pairs, mixing_for
 from .returned import check_thetas
 from .start import check_start, ordinary_sizes
 from .stops import FirstRun, explain_stops
@@ -71,9 +71,10 @@ class Watcher(Surroundings):
         first = FirstRun(self.skipped, bool(self.was_cut), tape.failed)
         runs = PassFinder(tape.events).passes()
         sizes, starts = ordinary_sizes(runs), look_at_start(runs)
-        to_mix = mixing_for(runs, tape.shuffles)
-        pairs = first_pairs(runs if to_mix else [])
+        pairs: dict[object, Pairs] = {}
         if sizes or first.stops and first.was_cut:
+            to_mix = mixing_for(runs, tape.shuffles)
+            pairs = first_pairs(runs if to_mix else [])
             # Adam's root shows a slip only in its second step.
             has_root = "sqrt" in (e.name for e in tape.events if e.bent >= 0)
             del runs, tape, self.tape
@@ -83,7 +84,8 @@ class Watcher(Surroundings):
         evidence = judge.judge()
         steps = [step for step, *_ in judge.loops.values() if step.following]
         trained = {step.runs[0].stack for step in steps}
-        for run in (step.runs[0] for step in steps[:1] if pairs):
+        if steps and pairs:
+            run = steps[0].runs[0]
             with evidence.checking():
                 before = pairs.get(run.stack, [])
                 check_shuffled(before, judge.runs, run, tape.shuffles)
@@ -92,9 +94,8 @@ class Watcher(Surroundings):
                 evidence.add(start)
         explain_stops(first, self, evidence)
         for finding in (f for _, f in evidence.faults if f.mistake in LAYOUT):
-            if (
-                len(places := finding.places) == 1
-            ):  # X is too large for the tape
+            places = finding.places
+            if len(places) == 1:  # X is too large for the tape
                 places += last_set(places[0], self.files[places[0].file])
         script = script_of(self.sources[file])
         is_silent = not (evidence.networks or evidence.doubts or first.stops)
@@ -146,7 +147,7 @@ class Watcher(Surroundings):
                 yield function, found
 
     def doubt_others(self, evidence: Evidence, ran: set[Place]) -> None:
-        """It was not the whole network, if other code multiplies or updates."""
+        """Code that never ran may hold more of the network, or its update."""
         sign = RATE if evidence.trained else PRODUCT
         seen = evidence.checked | evidence.unsure
         tried = {f for each in self.called.values() for f in each.checked}

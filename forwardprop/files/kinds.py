@@ -11,7 +11,7 @@ from .checks import Label, key
 from .table import Columns, Table
 
 NEARLY_ALL = 0.9  # so that one bad line does not change what a column is
-FEW = 20  # different values; a column with more seldom holds classes
+FEW = 20  # a column with more different values than this is seldom labels
 ID = re.compile(r"(?i:(.*[\W_])?id\W*)|.*[a-z]I[dD]")  # car_id, ID#, CarId
 
 
@@ -121,7 +121,7 @@ def copies(table: Table, inputs: Columns, y: Sequence[Label]) -> Columns:
 
 
 def separating(X: Array, y: Sequence[Label]) -> Array:
-    """For each column: does one limit part two classes, in all of many rows?"""
+    """For each column: is every value of one class below the other class?"""
     classes, counts = np.unique(y, return_counts=True)
     if len(classes) != 2 or counts.min() < FEW:
         return np.zeros(X.shape[1], bool)

@@ -28,9 +28,9 @@ def message(result: Result) -> str:
         return "\n".join([result.why, *excerpts.prints(result.printed)])
     with own_faults():
         text = explanation(result.findings, engine, function)
-        names = ", ".join(f"`{name}`" for name in result.replaced)
-        note = wrap(say("finding.replaced", names=names))
-        return f"{text}\n{note}" if names else text
+        if names := ", ".join(f"`{name}`" for name in result.replaced):
+            text += "\n" + wrap(say("finding.replaced", names=names))
+        return text
     return say("finding.wrong.None")
 
 
