@@ -321,8 +321,8 @@ HIDDEN_FAULTS = {
         *["$", "[h[i] > 0 for i in range(12)]"],
     ],
     "behind-an-idle-clip": [
-        *["= h - y", "= (1 - y) / (1 - c) - y / c", "    miss =", "    $"],
-        *["$", "c = np.clip(h, 1e-9, 1 - 1e-9)\n    miss ="],
+        *["= h - y", "= (1 - y) / (1 - q) - y / q", "    miss =", "    $"],
+        *["$", "q = np.clip(h, 1e-9, 1 - 1e-9)\n    miss ="],
         *["h * (1 - h)", "h * (2 - h)"],
     ],
     "a-flat-gradient-meets-a-column": [
@@ -2266,3 +2266,135 @@ def test_an_import_may_have_a_space_after_its_dot(run):
     saved("mine/net/__init__.py", "from . layers import forward")
     saved("mine/net/layers.py", SMALL)
     assert run("diagnose", saved("mine/own.py", "import net")).status == 0
+
+
+GRADIENTS = "[X.T @ e, e.sum(axis=0), a.T @ d, d.sum(axis=0)]"
+BY_NAME = "for n, p in enumerate([W, b, V, c]):\n        g = found[n]\n"
+BY_NAME += "        p -= 0.1 * g"
+NEW_ARRAYS = "W, b, V, c = (p - g / 9 for p, g in zip([W, b, V, c], found))"
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        ("return 1 - a**2", "s = 1 - a**2"),
+        (
+            "return 1 - a**2",
+            "if a.any():\n        1 - a**2\n    else: return 1",
+        ),
+        ("a = np.tanh(z)", "def g(z): out = np.tanh(z)\n    a = g(z)"),
+    ],
+    ids=["a-slope", "one-branch", "an-activation"],
+)
+def test_a_function_with_no_return_is_a_suspect_for_a_crash_on_none(old, new):
+    logs = "def log(turn):\n    print(turn)\nlog(0)\nold = ["
+    found = Diagnosed(changed(SMALL, old, new, "old = [", logs))
+    assert found.mistakes == ["exception"]
+    assert "1 - a**2" in found.blamed or "np.tanh(z)" in found.blamed
+    assert found.text.count("without `return`, so it gives None") == 1
+    assert "print(turn)" not in found.blamed
+
+
+def test_a_crash_shows_the_work_behind_it_but_not_a_right_forward_pass():
+    back = "def back(a, d, e):\n    dW = X.T @ e\n    dV = a.T @ d\n"
+    back += "    return dV, e.sum(0), dW, d.sum(0)\nold = ["
+    code = changed(SMALL, "old = [", back, GRADIENTS, "back_up(a, d, e)")
+    found = Diagnosed(changed(code, "def back(", "def back_up("))
+    assert found.mistakes == ["exception"] and "return dV, e" in found.blamed
+    assert "X @ W + b" not in found.blamed
+
+
+@pytest.mark.parametrize("slip", ["d.sum(axis=1, keepdims=True)", "d * 1"])
+def test_a_step_must_not_give_each_example_its_own_bias(slip):
+    code = changed(SMALL, BY_NAME, NEW_ARRAYS)
+    assert Diagnosed(code).verdict == "right"
+    found = Diagnosed(changed(code, "d.sum(axis=0)", slip))
+    assert found.mistakes == ["bias-grown"] and slip in found.blamed
+
+
+# The loss is printed after the first step, from a pass of its own.
+REPORTS = """    if turn % 100 == 0:
+        print(np.mean(1 / (1 + np.exp(-(np.tanh(X @ W + b) @ V + c)))))
+"""
+
+
+def test_a_pass_that_only_reports_hides_no_fault_in_the_training():
+    code = changed(SMALL, BY_NAME, NEW_ARRAYS) + REPORTS
+    assert Diagnosed(code).verdict == "right"
+    found = Diagnosed(changed(code, "z = X @ W + b", "z = X @ W"))
+    assert found.mistakes == ["bias-missing"] and "z = X @ W" in found.blamed
+    dropped = NEW_ARRAYS + "\n    b = -found[1] / 9"
+    assert "b = -found" in Diagnosed(changed(code, NEW_ARRAYS, dropped)).blamed
+
+
+def test_a_bias_that_becomes_nan_is_reported():
+    step = "0.1 * g / np.sqrt(-(g**2) if n == 3 else g**2)"
+    found = Diagnosed(changed(SMALL, "0.1 * g", step))
+    assert found.mistakes == ["negative-root"]
+
+
+def test_a_total_that_gets_no_gradient_is_a_suspect():
+    step = "old[n] = 0.9 * old[n] + (g if n != 2 else 0 * p)\n"
+    step += "        p -= old[n] / 9"
+    found = Diagnosed(changed(SMALL, "p -= 0.1 * g", step))
+    assert found.verdict == "wrong" and "old[n] = 0.9" in found.blamed
+
+
+def test_a_line_that_only_appends_an_error_is_a_suspect():
+    kept = "errors = []\n    errors.append(back)\n    e, = errors"
+    found = Diagnosed(changed(SMALL, "e = back * slope(a)", kept))
+    assert found.mistakes == ["derivative-missing"]
+    assert "errors.append(back)" in found.blamed
+
+
+def test_a_softmax_that_takes_z_away_from_its_largest():
+    found = Diagnosed(changed(program("softmax.py"), "exp(Z2)", "exp(-Z2)"))
+    assert found.mistakes == ["softmax-sign"] and "exp(-Z2)" in found.blamed
+
+
+def test_a_wrong_denominator_may_be_zero():
+    edits = "np.tanh(z)", "1 / (1 - np.exp(-z))", "X @ W + b", "X @ W"
+    code = changed(SMALL, *edits, "y = 1.0", "X[0] = 0\ny = 1.0")
+    assert Diagnosed(code).mistakes == ["sigmoid-denominator"]
+
+
+def test_an_order_that_older_numpy_took_as_a_number():
+    same = "assert (W.flatten(1) == W.T.ravel()).all()\n"
+    same += "assert (np.reshape(W.flatten(1), W.shape, 1) == W).all()\n"
+    found = Diagnosed(changed(SMALL, "old = [", same + "old = ["))
+    assert found.verdict == "right" and "flatten(..., 1)" in found.text
+
+
+def test_a_loop_that_waits_for_a_key_leaves_a_forward_pass_whole():
+    shows = "for i in range(999):\n    a, h = forward(X)\n    key = input()\n"
+    code = SMALL[: SMALL.index("old =")] + "print(forward(X))\n"
+    code += shows.replace("a, h = forward(X)", "shown = X[i % 12]")
+    assert Diagnosed(code).verdict == "right"
+
+
+def test_a_predict_with_no_return_meets_the_labels():
+    shares = "np.mean(best == y)"
+    code = COST + TRAINS[: TRAINS.index("print(")] + shares
+    assert Diagnosed(code + "\nprint(y == None)").verdict == "right"
+    found = Diagnosed(changed(code, "return h.argmax", "p = h.argmax"))
+    assert found.mistakes == ["returns-none"] and "p = h.argm" in found.blamed
+
+
+@pytest.mark.parametrize(
+    "old, new, verdict",
+    [
+        ("J += lam", "J = lam", "not-run"),
+        (" + (1 - Y) * np.log(1 - h)", "", "wrong"),
+        ("np.log(1 - h)", "np.log(1 - a2[:, 1:11] / 2)", "wrong"),
+    ],
+    ids=["only-the-penalty", "one-term", "a-log-of-another-layer"],
+)
+def test_right_gradients_do_not_clear_the_cost(old, new, verdict):
+    found = Diagnosed(changed(COST, old, new) + TRAINS)
+    assert found.verdict == found.entries["cost"]["verdict"] == verdict
+    assert all(finding["step"] == "loss" for finding in found.findings)
+
+
+def test_a_sigmoid_gradient_that_is_the_sigmoid_is_not_called_right():
+    slope = "def sigmoidGradient(z): return sigmoid(z)"
+    assert Diagnosed(COST + slope).verdict == "not-run"

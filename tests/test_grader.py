@@ -304,12 +304,12 @@ def test_a_clip_inside_a_later_function_fails(engine, function):
         own = edited(PLAIN[engine], "exp(-z)", f"exp(-{clip[engine]})")
         inside = textwrap.indent(f"{own}\nreturn {function}", "    ")
         code = f"{PLAIN[engine]}\ndef own():\n{inside}\n{function} = own()"
-        return mark(f"{engine}.{function}", code)
+        return f"{engine}.{function}", code
 
-    assert clipped(-999, 999).status == "passed"
+    assert status_of(*clipped(-999, 999)) == "passed"
     for ends in (-10, 999), (-999, 10), (-15, 999), (-999, 15):
-        result = clipped(*ends)
-        assert result.status == "failed" and result.mistake != "exception", ends
+        assert status_of(*clipped(*ends)) == "failed", ends
+    assert mark(*clipped(-15, 15)).mistake != "exception"
 
 
 # Each is right on ordinary numbers: (exercise, old, new).

@@ -186,7 +186,8 @@ def untouched(training: Training, part: Part, method: Method) -> Exception:
     loops = [e for e in run.later if e.name == "turns" and e.time > end]
     loops = [e for e in loops if e.result < len(run.layers)]
     if made and held and G.size > 1:  # the gradient is right, but is not used
-        suspects = [*(held + used)[::-1][:3], made[0].maker, *loops]
+        update = [*causes(made, end)[::-1], made[0].maker]
+        suspects = [*(held + used)[::-1][:3], *update, *loops]
         return Fault("update", part.layer + 1, "gradient-lost", suspects)
     # Some programs make a new pass before they update each layer.
     moves = [np.any(each.change(part)) for each in training.steps]

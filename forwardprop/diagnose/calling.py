@@ -19,7 +19,7 @@ from .events import close, layouts
 from .evidence import Doubt, Evidence, Fault, Function, Mark
 from .judge import Judge
 from .outputs import pairs_all
-from .returned import UNKNOWN, Returned, check_thetas
+from .returned import Returned, check_thetas
 from .stops import crash_with, obstacle
 from .surroundings import Surroundings
 from .tape import Tape
@@ -43,7 +43,7 @@ class Failure(NamedTuple):
     has_sums: bool
     events: int
     stop: Outcome
-    behind: dict[str, list[Mark]]  # the lines that made each error's arrays
+    causes: list[Mark]  # the lines that made the error's arrays
 
 
 def call_alone(
@@ -95,7 +95,8 @@ def call_network(
         if outcome.places:  # it stopped on one of its lines
             is_own = is_own_crash(outcome, tape, given)
             far = is_own, tape.has_sums, len(tape.events)
-            failures.append(Failure(*far, outcome, tape.failed))
+            causes = tape.failed.get(outcome.text, [])
+            failures.append(Failure(*far, outcome, causes))
         if results and not tape.cuts and (fitting := judged(tape)):
             with (evidence := fitting.evidence).checking():
                 check_result(fitting, given, function, results[0])
@@ -133,7 +134,7 @@ def explained(
     stop, why = failure.stop, obstacle(failure.stop, program)
     if failure.is_own and not why:
         source = program.files[stop.places[-1].file]
-        finding = crash_with(stop, failure.behind, source)
+        finding = crash_with(stop, failure.causes, source)
         return Evidence(faults=[(function, finding)])
     place = excerpts.where(stop.places[-1])
     reason = why or say("diagnose.stop.call", place=place, text=stop.text)
@@ -180,15 +181,16 @@ def check_result(
     if np.all(judge.runs[0].layers[0].a[:, -1] != 1):  # the 1 may come last
         check_thetas(judge.runs[0], course.IN_CALLS)
     returned = Returned(judge, given)
-    jobs = returned.jobs(result)
-    if returned.is_followed and (not jobs or UNKNOWN in jobs):
+    try:
+        jobs = returned.jobs(result)
+    except Doubt:
+        evidence.checked.discard(function)
+        evidence.is_firm = returned.is_followed
+        raise
+    if returned.is_followed and not jobs:
         evidence.checked.discard(function)
         evidence.doubts.append((function, say("diagnose.doubt.result")))
-    elif (
-        returned.is_followed
-        or jobs & {"cost", "gradients"}
-        and UNKNOWN not in jobs
-    ):
+    elif returned.is_followed or jobs & {"cost", "gradients"}:
         evidence.faults, evidence.doubts, evidence.unsure = [], [], set()
         evidence.checked.add(function)
         for job in sorted(jobs):
@@ -206,12 +208,14 @@ def call_sigmoid(
     if a.shape != z.shape:
         return evidence
     slopes = SLOPES_OF_Z["sigmoid"](z), SLOPES_OF_A["sigmoid"](z)
+    is_curve = not SLOPE.search(function.name)
+    is_slope = any(close(a, slope) for slope in slopes)
     with evidence.checking():
         if parameter.lower() == "z" and close(a, slopes[1]):
             evidence.doubts.append((function, say("diagnose.doubt.slope")))
-        elif activation(z, a) or any(close(a, slope) for slope in slopes):
+        elif is_slope or is_curve and activation(z, a):
             evidence.checked.add(function)
-        elif (mistake := wrong_curve(z, a)) and not SLOPE.search(function.name):
+        elif is_curve and (mistake := wrong_curve(z, a)):
             raise Fault("activation", None, mistake, tape.events[::-1])
         elif "sigmoid" in function.name.lower() and tape.events:
             raise Doubt("curve", tape.events[-1].maker)

@@ -14,6 +14,7 @@ from .events import close
 
 Curve = Callable[[Array], Array]
 STEEP = 12  # beyond this z, an ε or a clip changes an output too much
+HUGE = 100
 ROWS = 50  # enough to rule a function out quickly
 
 
@@ -94,7 +95,11 @@ def wrong_curve(z: Array, a: Array) -> str | None:
     totals = a.sum(axis=0), a.sum()
     if len(z) > 1 and a.min() > 0 and any(np.allclose(x, 1) for x in totals):
         return "softmax-axis"
-    fits = (name for name, curve in WRONG_CURVES if close(a, curve(z)))
+    if z.shape[1] > 1 and close(a, softmax(-z)):
+        return "softmax-sign"
+    # A wrong denominator can be 0, so huge numbers are all taken as alike.
+    wrong = ((name, curve(z).clip(-HUGE, HUGE)) for name, curve in WRONG_CURVES)
+    fits = (name for name, x in wrong if close(a.clip(-HUGE, HUGE), x))
     return next(fits, None) if a.any() else None
 
 

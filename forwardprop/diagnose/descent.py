@@ -11,6 +11,7 @@ from .blame import (
     is_update,
     mistake_in,
     moves_weights,
+    ranked,
     without,
     wrong_gradient,
     wrong_update,
@@ -25,6 +26,7 @@ from .training import Proof, Training
 
 def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
     check_numbers(steps[0])
+    check_biases(steps[0])
     training = Training(steps)
     if training.has_schedule():
         training = Training(steps[:1])
@@ -83,6 +85,22 @@ def check_numbers(step: Step) -> None:
         made = [event for event in first.parents if event.summed < 0]
         suspects = [*work[::-1], *made] or [first]
         raise Fault("update", None, mistake, [*suspects, *first.stack[-2:-1]])
+
+
+def check_biases(step: Step) -> None:
+    """numpy lets a step make a bias larger, with a number for each example."""
+    after = step.following.layers if step.following else []
+    for l, layer in enumerate(after):
+        sizes = [event.result.size for event in layer.sums.bias]
+        is_finite = np.isfinite(layer.z).all()
+        if is_finite and not layer.is_plain and max([0, *sizes]) > layer.b.size:
+            work = step.work(layer.sums.bias)[::-1]
+            totals = [e for e in work if e.name in ("sum", "mean")][:1]
+            since = totals[0].time if totals else 0
+            suspects = totals + ranked([e for e in work if e.time > since])
+            raise Fault(
+                "gradient", l + 1, "bias-grown", suspects or [layer.last]
+            )
 
 
 def checked_gradients(
@@ -195,7 +213,9 @@ def check_unused(
         )
         db = np.vstack([errors(x, method).deltas[l] for x in step.runs]).sum(0)
         is_added = any(is_multiple(e.inputs[1], db) for e in updates)
-        if Part(l, True) not in step.parts and (is_summed or is_added):
+        is_missing = Part(l, True) not in step.parts and (is_summed or is_added)
+        # A later pass may have the trained bias, though this one adds nothing.
+        if is_missing or Part(l, True) in proofs and not layer.sums.events[1:]:
             raise Fault("weighted-input", l + 2, "bias-missing", [layer.first])
         if training.frozen and is_summed:  # so they were meant to be trained
             raise Doubt("unchanged", layer.last)

@@ -1,10 +1,8 @@
 """The calculations of a program, and how to follow one back to its causes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
-from operator import methodcaller
-from typing import Any
 
 import numpy as np
 
@@ -80,40 +78,22 @@ def is_negation(event: Event) -> bool:
     return any(x.size == 1 and x == -1 for x in event.inputs)
 
 
-def first_with(event: Event, fits: Callable[[Any], object]) -> Event:
-    """Go back from an event, for as long as a parent has a shape that fits."""
-    while having := [p for p in event.parents if fits(p.result.shape)]:
+def shapers(operands: list[Event], start: int) -> list[Event]:
+    """What can have given arrays the wrong shape: all work on them since the
+    time `start`, and the first array with each size that only one has."""
+    found = causes(operands, start)[::-1]
+    sizes = [size for each in operands for size in set(each.result.shape)]
+    for event in operands:
+        found += [event, event.maker]
+        for size in (n for n in event.result.shape if sizes.count(n) == 1):
+            found.append(first_with(size, event))
+    return found
+
+
+def first_with(size: int, event: Event) -> Event:
+    while having := [p for p in event.parents if size in p.result.shape]:
         event = having[-1]
     return event
-
-
-def sized(operands: list[Event]) -> list[Event]:
-    """What made some arrays, gave each its shape, and a size of its own."""
-    sizes = [size for each in operands for size in set(each.result.shape)]
-    makers = [event.maker for event in operands]
-    handed_on = [e for e in causes(operands, 0, makers) if e.name == "keep"]
-    found = makers + handed_on
-    for event in operands:
-        shape = event.result.shape
-        found.append(first_with(event, shape.__eq__))
-        for size in (size for size in shape if sizes.count(size) == 1):
-            found.append(first_with(event, methodcaller("count", size)))
-    return found + [e for x in causes(operands)[-200:] for e in stretched(x)]
-
-
-def stretched(event: Event) -> list[Event]:
-    """What shaped the arrays of a + or a -, if numpy had to stretch one."""
-    sizes, size = [x.size for x in event.inputs], event.result.size
-    is_table = size > max(sizes, default=np.inf)  # a flat array met a column
-    has_few_targets = event.name == "sub" and 1 < min(sizes, default=0) < size
-    if event.name not in ("add", "sub") or not (is_table or has_few_targets):
-        return []
-    before = causes([event], event.time - 30)
-    if is_table:
-        flat = event.result.shape[-1:]
-        return [event, *(e for e in before if e.result.shape == flat)]
-    # The last product decided how many outputs there are.
-    return [event, *[e for e in before if e.name == "dot"][-1:]]
 
 
 def values(events: list[Event], size: int) -> Iterator[tuple[Event, Array]]:
@@ -132,6 +112,8 @@ def layouts(value: Array, like: Array) -> list[Array]:
     """The value in the shape of another, as it is and transposed."""
     if value.size != like.size:
         return []
+    if like.size in like.shape:  # one row or one column has only one order
+        return [value.reshape(like.shape)]
     return [value.reshape(like.shape), value.reshape(like.shape[::-1]).T]
 
 

@@ -35,6 +35,7 @@ class Mark:
     function: Function
     literal: bool = False  # one of its operands is a number that is written out
     loop: "Mark | None" = None  # the innermost loop around it
+    is_statement: bool = False  # it is a call whose result is not used
 
 
 class Fault(Exception):
@@ -82,9 +83,11 @@ class Evidence:
     remarks: list[tuple[Function, str]] = field(default_factory=list)
     checked: set[Function] = field(default_factory=set)  # it gave right values
     unsure: set[Function] = field(default_factory=set)  # it may hold a fault
+    sound: set[Mark] = field(default_factory=set)  # in a right forward pass
     networks: list[str] = field(default_factory=list)  # each, as a sentence
     trained: bool = False  # a whole backward pass was right
     updated: bool = False  # and so was the step that followed it
+    is_firm: bool = False  # its doubts stand, whatever the script has shown
 
     @property
     def is_proof(self) -> bool:

@@ -79,10 +79,10 @@ def check_logs(run: Pass) -> None:
 
 def check_sums(layer: Layer, number: int) -> None:
     given = [event.maker for event in layer.sums.bias]
-    sums, suspects = layer.a @ layer.W, [layer.last, *given]
-    if layer.z.size > sums.size:
+    if layer.z.size > len(layer.a) * layer.b.size:
+        suspects = [layer.last, *given]
         raise Fault("weighted-input", number, "bias-shape", suspects)
-    if layer.z.shape != sums.shape or not close(sums + layer.b, layer.z):
+    if not layer.is_plain:
         raise Doubt("bias", layer.last)
     own = [e.result for e in given if e.result.size == layer.b.size]
     if own and np.ptp(own[0]) > 1e-9 > np.ptp(layer.b) and layer.b.any():

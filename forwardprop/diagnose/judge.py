@@ -8,7 +8,7 @@ from ..messages import say
 from . import results, untrained
 from .descent import check_descent
 from .events import MOVES
-from .evidence import Evidence
+from .evidence import Evidence, Fault
 from .forward import check_pass, check_recurrence, is_usual
 from .network import Layer, Pass, PassFinder
 from .pairs import check_classes
@@ -45,6 +45,7 @@ class Judge:
                 check_pass(run)
                 self.closed.remove(run.kind)
                 self.sound.add(run)
+                self.evidence.sound |= {event.mark for event in run.right}
                 self.evidence.checked |= {e.mark.function for e in run.right}
         return run in self.sound
 
@@ -60,6 +61,9 @@ class Judge:
                 steps.append(step)
             if step not in steps[: MAX_STEPS - 1]:
                 self.closed.add(kind)
+        with evidence.checking():
+            if self.runs and (lines := self.tape.none_tested):
+                raise Fault("prediction", None, "returns-none", lines)
         for steps in self.loops.values():
             with evidence.checking():
                 check_descent(steps, evidence, self.course)
@@ -104,7 +108,8 @@ class Judge:
         with evidence.checking():
             results.check_targets(run)
             results.check_threshold(run, [run, *self.trained(run)][-1])
-            evidence.approve(results.check_cost(run, self.tape.events))
+            events = self.tape.events
+            evidence.approve(results.check_cost(run, events, self.course))
             results.check_squares(run)
         with evidence.checking():
             if not self.loops:

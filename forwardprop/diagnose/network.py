@@ -11,7 +11,7 @@ import numpy as np
 from vectorized.forward_propagation import Array
 
 from .curves import Activation, activation
-from .events import BENDS, Event, causes, effects, is_negation, layouts
+from .events import BENDS, Event, causes, close, effects, is_negation, layouts
 from .sums import Side, Sums, weighted_sums
 
 # Where the units are among a layer's inputs, if there is a column of ones.
@@ -44,6 +44,12 @@ class Layer:
             return np.zeros(self.W.shape[1])
         b = self.z[0] - self.a[0] @ self.W
         return b if self.sums.events[1:] and abs(b).max() > 1e-12 else 0 * b
+
+    @property
+    def is_plain(self) -> bool:
+        """Does every example get the same biases?"""
+        sums = self.a @ self.W
+        return self.z.shape == sums.shape and close(sums + self.b, self.z)
 
 
 @dataclass(eq=False)
@@ -92,6 +98,8 @@ class Pass:
         return self.stack, self.shapes, frozenset(curves)
 
     def has_weights_of(self, other: "Pass") -> bool:
+        if self is other:  # even if its weights are nan
+            return True
         return self.shapes == other.shapes and all(
             np.array_equal(x.W, y.W) and np.allclose(x.b, y.b, 0, 1e-5)
             for x, y in zip(self.layers, other.layers)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vectorized.forward_propagation import Array
+from vectorized.forward_propagation import Array, sigmoid
 
 from .curves import activation, wrong_curve
 from .events import MOVES, Event, causes, close, is_negation, layouts, values
@@ -37,16 +37,11 @@ def find_outputs(run: Pass) -> tuple[Event, list[Event]]:
     # Some move the course's last unit, which is the digit 0, to the front.
     met += [(x, np.roll(h, -1, 1), np.roll(t, -1, 1)) for x, h, t in met]
     made = [event for event in run.after if event in alone]
-    last.out, sources = last.z, [last.last]
-    for event, value in values(made, last.z.size):
-        for h in layouts(value, last.z):
-            if event.name not in MOVES and is_better(last.z, h, last.out):
-                last.out, sources = h, [event]
+    last.out, source = made_of(last.z, made) or (last.z, last.last)
+    sources = [source]
     g, mistake = activation(last.z, last.out), wrong_curve(last.z, last.out)
     if g and g.name == "sigmoid":  # then 1 + exp(-z) is the 1 / h of a loss
-        met = [
-            x for x in met if wrong_curve(last.z, x[1]) != "sigmoid-brackets"
-        ]
+        met = [x for x in met if not close(x[1], 1 / g.value(last.z))]
     if last.z.size == 1 and g and g.name in ("sigmoid", "tanh"):
         # One later number, such as a 0, could look like a ReLU of any z.
         curves = ((each, activation(last.z, each[1])) for each in met)
@@ -76,18 +71,26 @@ def find_outputs(run: Pass) -> tuple[Event, list[Event]]:
     return last.last, sources + moves
 
 
-def is_better(z: Array, new: Array, old: Array) -> bool:
-    """Is a later value more likely to be the outputs than an earlier one?"""
-    g, mistake = activation(z, old), wrong_curve(z, new)
-    is_exact = (
-        g and g.name != "linear" and np.allclose(old, g.value(z), 1e-7, 0)
-    )
-    if is_exact:  # what follows, such as 1 - h, is a use of it
-        return mistake == "sigmoid-twice"
-    is_curve = activation(z, new) and not close(new, z)
+def made_of(z: Array, made: list[Event]) -> tuple[Array, Event] | None:
+    """The last of these values that could be the outputs, and its event."""
+    found, twice = None, None
+    own = [(e, x) for e, x in values(made, z.size) if e.name not in MOVES]
+    for event, h in ((e, h) for e, x in own for h in layouts(x, z)):
+        # What follows an exact activation, such as 1 - h, is only a use of it.
+        if could_be_outputs(z, h) if twice is None else close(h, twice):
+            found, g = (h, event), activation(z, h)
+            is_curve = g and g.name != "linear"
+            is_exact = g and is_curve and np.allclose(h, g.value(z), 1e-7, 0)
+            twice = sigmoid(sigmoid(z)) if is_exact else None
+    return found
+
+
+def could_be_outputs(z: Array, h: Array) -> bool:
+    if activation(z, h) and not close(h, z) or wrong_curve(z, h):
+        return True
     # It may be on its way to a softmax: e^z, times a factor for each example.
-    is_power = np.ptp(np.log(new) - z, axis=1).max() < 1e-6 < np.ptp(z, 1).max()
-    return bool(is_curve or mistake or is_power or close(new, np.exp(z)))
+    is_power = np.ptp(np.log(h) - z, axis=1).max() < 1e-6 < np.ptp(z, 1).max()
+    return bool(is_power or close(h, np.exp(z)))
 
 
 def meetings(run: Pass, alone: set[Event]) -> Iterator[Meeting]:

@@ -17,7 +17,6 @@ from .events import (
     effects,
     is_multiple,
     layouts,
-    stretched,
 )
 from .evidence import Doubt, Fault, loops_around
 from .network import Pass
@@ -43,7 +42,7 @@ def losses(run: Pass, added: float = 0) -> tuple[Array, Array]:
     return one - ((1 - t) * np.log(1 - h + added)).sum(axis=1), one
 
 
-def check_cost(run: Pass, events: list[Event]) -> list[Event]:
+def check_cost(run: Pass, events: list[Event], course: bool) -> list[Event]:
     """It returns the events that are right."""
     last, t = run.layers[-1], run.targets
     logs = [event for event in run.after if event.name == "log"]
@@ -78,11 +77,16 @@ def check_cost(run: Pass, events: list[Event]) -> list[Event]:
     has_one_term = len({event.mark for event in logs}) == 1
     if both or one and last.g.name == "softmax":
         return work
-    if not is_cost or one and t.shape[1] > 1 and has_one_term:
+    # With several sigmoids, some people leave the second term out on purpose.
+    may_be_meant = one and has_one_term and t.shape[1] > 1 and not course
+    if not is_cost or may_be_meant:
         raise Doubt("cost", suspects[0])
     mistake = "cost-term-missing" if one and has_one_term else None
     adds = [e for e in suspects if e.name in ("add", "sub", "store")]
-    raise Fault("loss", None, mistake, [*suspects, *loops_around(adds)])
+    # A term that does not come from the outputs is among the causes too.
+    others = [e for e in causes(work, last.last.time) if e.name == "log"]
+    lines = [*suspects, *others, *loops_around(adds)]
+    raise Fault("loss", None, mistake, lines)
 
 
 def climbs(run: Pass) -> bool:
@@ -129,7 +133,7 @@ def check_squares(run: Pass) -> None:
         totals = [np.sum(misses**2)] + ([] if named else [misses.sum()])
         numbers = [e.result.sum() for e in first + effects(first, run.after)]
         if len(misses) == 1:  # the outputs of several passes may be stacked
-            rows = (e for e in work if not stretched(e.parents[0].maker))
+            rows = (e for e in work if not is_stretched(e.parents[0].maker))
             numbers += [e.result.flat[: misses.size].sum() for e in rows]
         if not any(is_seen(total, numbers, run) for total in totals):
             check_total(run, sums)
@@ -137,6 +141,11 @@ def check_squares(run: Pass) -> None:
                 raise Doubt("cost", others[0])
             made = causes(named[:1], run.start, run.right)
             raise Fault("loss", None, "not-squared", named[:1] + made[::-1][:3])
+
+
+def is_stretched(event: Event) -> bool:
+    """Has numpy paired a flat array with a column, and so made a table?"""
+    return event.result.size > max(map(np.size, event.inputs), default=np.inf)
 
 
 def check_total(run: Pass, sums: list[Event]) -> None:

@@ -11,14 +11,12 @@ from vectorized.forward_propagation import Array, sigmoid
 from .blame import is_gradient, loops_of
 from .course import EXAMPLES, LAMBDA, K, course_arrays
 from .events import MOVES, Event, causes, close, effects, is_multiple, layouts
-from .evidence import Fault, Mark
+from .evidence import Doubt, Fault, Mark
 from .gradients import Method, errors
 from .judge import Judge
 from .network import Pass
 from .results import losses
 from .tape import snapshot
-
-UNKNOWN = "?"  # the job of a number that looks like a cost, but is none
 
 
 def check_thetas(run: Pass, seed: int) -> None:
@@ -81,10 +79,15 @@ class Returned:
         whole = [part for part in parts if np.size(part) == sum(sizes)][-1:]
         apart = {np.size(p): p for p in parts if np.size(p) in sizes}
         if whole or len(apart) == len(sizes):
-            is_right = self.are_gradients(whole or list(apart.values()))
-            return found | {"gradients"} if is_right else set()
-        has_gradients = self.judge.loops and apart  # but not all of them
-        return set() if has_gradients or UNKNOWN in found else found
+            if not self.are_gradients(whole or list(apart.values())):
+                return set()
+            found.add("gradients")
+        elif self.judge.loops and apart:  # some gradients, but not all of them
+            return set()
+        logs = [event for event in self.last.after if event.name == "log"]
+        if logs and "cost" not in found and 1 in map(np.size, parts):
+            raise Doubt("cost", logs[0])
+        return found
 
     def behind(self, value: Any) -> list[Event]:
         """What led to a value. A list can hide that, so then it is all."""
@@ -109,7 +112,7 @@ class Returned:
                 suspects = work[::-1][:2]
                 raise Fault("prediction", None, "max-for-argmax", suspects)
         if part.size == 1 and any(event.name == "log" for event in work):
-            return "cost" if self.is_cost(part.item(), work) else UNKNOWN
+            return "cost" if self.is_cost(part.item(), work) else ""
         hits = np.mean(z.argmax(axis=1) == np.arange(len(z)) % K)
         is_share = part.size == 1 and np.isclose(part, [hits, 100 * hits]).any()
         return "accuracy" if is_share and hits else ""
@@ -198,7 +201,8 @@ class Returned:
         distance = np.linalg.norm(np.sort(theirs) - np.sort(thetas))
         is_update = distance < np.linalg.norm(thetas) * (1 - LAMBDA) / 2
         is_scaled = is_multiple(np.sort(np.abs(theirs)), np.sort(np.abs(data)))
-        is_proved = self.judge.evidence.trained and "lam" in self.given
+        is_proved = self.is_followed and self.judge.evidence.trained
+        is_proved &= "lam" in self.given
         if is_proved and not (is_update or is_scaled):
             raise Fault("gradient", None, None, self.finishing(work))
         return False

@@ -59,9 +59,21 @@ class Rewriter(ast.NodeTransformer):
             take_minus_out(node)
         self.named.update(x for x in handed_on(node) if isinstance(x, NAMED))
         self.generic_visit(node)
+        if isinstance(node, ast.FunctionDef) and node.name != "__init__":
+            self.mark_ends(node.body)
         self.function, self.owner, self.loop = outside
         new = self.rewritten(node)
         return self.taped("keep", node, new) if node in self.named else new
+
+    def mark_ends(self, block: list[ast.stmt]) -> None:
+        """Note each place where a function can end without a `return`."""
+        last = block[-1]
+        if isinstance(last, ast.If) and last.orelse:
+            self.mark_ends(last.body)
+            self.mark_ends(last.orelse)
+        elif not isinstance(last, ast.Return | ast.Raise):
+            end = ast.Expr(self.taped("no_return", last))
+            block.append(ast.copy_location(end, last))
 
     def rewritten(self, node: Any) -> Any:
         """The parts of the node are rewritten already."""
@@ -99,6 +111,8 @@ class Rewriter(ast.NodeTransformer):
             case ast.Assign([ast.Subscript(whole, index) as target], value):
                 call = self.taped("store", target, value, whole, index)
                 return ast.copy_location(ast.Expr(call), node)
+            case ast.Expr(ast.Call(ast.Name("__apply__"))):
+                self.marks[-1].is_statement = True
             case ast.Expr(ast.Name() | ast.Attribute() as value):
                 node.value = self.taped("mention", node, value)
             case ast.For() | ast.comprehension():
@@ -150,6 +164,8 @@ def handed_on(node: ast.AST) -> list[Any]:
         case ast.Return(ast.Tuple(parts)):
             return parts
         case ast.Return(value) | ast.Assign(_, value) | ast.ListComp(value):
+            return [value]
+        case ast.Call(ast.Attribute(_, "append" | "insert"), [*_, value]):
             return [value]
     return []
 

@@ -12,22 +12,14 @@ from ..running.source import Place, Source, may_be_newer
 from ..running.statements import definitions
 from .evidence import SCRIPT, Evidence, Function, Mark, script_of
 from .names import MISSING, may_be_set, setting
+from .older import is_outdated
 from .surroundings import Surroundings
 
 PYTHON_2 = re.compile(
     r"^\s*print +[\w\"']|^[^#\n]*\b(xrange\(|raw_input\()|^import cPickle", re.M
 )
-# Older versions of numpy, scipy and pandas allowed what these errors refuse.
-OUTDATED = re.compile(
-    "was removed|^module '(numpy|scipy|pandas)"
-    "|'(DataFrame|Series)'.*'(ix|append|iteritems|get_values?|reshape)'$"
-    "|inhomogeneous|0-dimensional|out of bounds for u?int|%d.*numpy.ndarray"
-    "|unexpected keyword argument '(squeeze|normed)'|'time' .* 'clock'"
-    "|DType .* could not be promoted|'Dataset' .* 'value'$|^order must be str"
-)
 READERS = re.compile(r"(pandas|scipy.io|h5py|sklearn|PIL)\b|numpy.*npyio")
 NO_NUMBER = re.compile("invalid literal for int|could not convert string")
-LOST_OPTION = re.compile(r"(\w+)\.__init__\(\) got an unexpected keyword")
 OUTSIDE = re.compile("URLError|OSError|PermissionError|Directory")
 ENDINGS = re.compile("SystemExit|EOFError|NotImplemented|Import|ModuleNotFound")
 NO_FILE = re.compile(r"No such file or directory: '(.*)'|^(.*) not found\.$")
@@ -94,13 +86,6 @@ def excuse(stop: Outcome, program: Surroundings) -> str | None:
     return None
 
 
-def is_outdated(error: str, code: str) -> bool:
-    """A library's class may have lost an option since the code was written."""
-    if lost := LOST_OPTION.match(error):
-        return f"class {lost[1]}" not in code
-    return bool(OUTDATED.search(error))
-
-
 def written_at(place: Place, source: Source) -> Function:
     """The function that a line is in, by the indents, as it may not compile."""
     function, indent = script_of(source), 1000
@@ -122,6 +107,7 @@ class FirstRun(NamedTuple):
     stops: list[Outcome]
     was_cut: bool  # a loop was ended early, before the first stop
     behind: dict[str, list[Mark]]  # the lines that made each error's arrays
+    gave_none: list[Mark]  # the ends of functions that gave no result
 
 
 def explain_stops(
@@ -130,7 +116,9 @@ def explain_stops(
     """Only the first stop that matters is explained. Others may follow it."""
     stops = first.stops
     unreadable = [stop for stop in stops if stop.stop == "syntax"]
-    is_calm = evidence.networks and not (evidence.doubts or program.missing)
+    # A loop that shows examples until a key is typed always runs out of keys.
+    lacks = any(why.error != "EOFError" for why in program.missing.values())
+    is_calm = evidence.networks and not (evidence.doubts or lacks)
     is_whole = (evidence.trained or is_calm) and not unreadable
     # The first stop may have kept the same code from training a second network.
     own = {mark.function.name for mark in program.marks}
@@ -153,7 +141,8 @@ def explain_stops(
             # A step that broke off proves little.
             evidence.faults = [f for f in evidence.faults if f[1].mistake]
             evidence.doubts = evidence.doubts if evidence.trained else []
-            finding = crash_with(stop, first.behind, source)
+            causes = causes_of(stop, first, evidence)
+            finding = crash_with(stop, causes, source)
             function = written_at(finding.places[0], source)
             evidence.faults.append((function, finding))
         elif stop.needed:
@@ -166,16 +155,24 @@ def explain_stops(
         return
 
 
-def crash_with(
-    stop: Outcome, behind: dict[str, list[Mark]], source: Source
-) -> Finding:
-    """The finding for a crash, with the lines that shaped its arrays."""
+def causes_of(stop: Outcome, first: FirstRun, evidence: Evidence) -> list[Mark]:
+    """What made the values of a crash. A right forward pass is no cause."""
+    ends = list(dict.fromkeys(first.gave_none))
+    for end in ends:
+        where = excerpts.where(end.place)
+        evidence.remark(end.function, "remark.no-return", place=where)
+    behind = first.behind.get(stop.text, [])
+    return ends + [mark for mark in behind if mark not in evidence.sound]
+
+
+def crash_with(stop: Outcome, causes: list[Mark], source: Source) -> Finding:
+    """The finding for a crash, with the lines that its values came from."""
     finding = crash_finding(stop.crash)
-    places = finding.places + [m.place for m in behind.get(stop.text, [])]
+    places = finding.places + [mark.place for mark in causes]
     # Another line may have set a similar name by mistake.
     places += setting(stop.crash.near, stop.places[-1], source)
     # A caller may have taken the wrong object, such as the wrong layer.
-    for caller in stop.crash.frames[:-1] if stop.text in behind else []:
+    for caller in stop.crash.frames[:-1] if stop.error == "ValueError" else []:
         call = caller.place.code[slice(*caller.span)]
         for value in caller.values:
             places += value.made if call.startswith(f"{value.code}.") else []

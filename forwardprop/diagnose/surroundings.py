@@ -3,7 +3,6 @@
 import builtins
 import gc
 import io
-import math
 import os
 import random
 import re
@@ -24,11 +23,12 @@ from ..running.program import Program
 from ..running.source import Place, Source
 from .course import EXAMPLES, SOME_EXAMPLES, course_data
 from .evidence import Mark
+from .older import REMOVED, Older
 from .optimisers import Optimisers
 from .project import COMPUTING
 from .rewriting import Rewriter
 from .shuffles import Mixing
-from .tape import Sizes, Tape, is_array
+from .tape import Sizes, Tape
 
 LONG_FILE = 2_000_000  # bytes. Only the first lines of a longer table are read.
 FIRST_LINES = {
@@ -37,19 +37,12 @@ FIRST_LINES = {
     "genfromtxt": 300,
     "open": 150,
 }
-REMOVED: dict[str, Any] = {"float": float, "int": int, "object": object}
-REMOVED |= {"float_": np.float64, "NaN": np.nan, "Inf": np.inf}
-REMOVED |= {"mat": np.asmatrix, "product": np.prod, "row_stack": np.vstack}
-REMOVED |= {"asfarray": lambda values, dtype=float: np.asarray(values, dtype)}
-REMOVED |= {"asscalar": np.ndarray.item, "round_": np.round, "NAN": np.nan}
-REMOVED |= {"Infinity": np.inf, "infty": np.inf, "math": math}
 SAVERS = (
     "save savez savez_compressed savetxt savemat to_csv dump makedirs mkdir"
 )
-RAGGED = "array asarray permutation"  # see `Surroundings.array`
 SEEDED = "seed default_rng RandomState Random"
 # The methods of the tape that rewriting.py calls.
-TAPED = "operate apply pick store keep mention one_turn turns"
+TAPED = "operate apply pick store keep mention no_return one_turn turns"
 WINDOWS = {"tkinter", "turtle"}  # they are Python's own, but are not run
 GRID_SIDE = 50  # points
 ANSWERS = 20  # to input(), which is then at the end of its text
@@ -91,7 +84,7 @@ class Surroundings(Program):
         self.was_early = False  # that statement failed before any layer ran
         self.typed = False  # it uses a made-up answer before its first stop
         self.starred: list[str] = []  # fake modules, whose * gave no names
-        self.removed: set[str] = set()
+        self.older = Older()
         self.moved: set[str] = set()  # see `nearby`
         self.faked: dict[Place, str] = {}  # lines that used a fake module
         self.builtins.update(input=self.answer, raw_input=self.answer)
@@ -111,11 +104,9 @@ class Surroundings(Program):
         tape.stand_ins |= dict.fromkeys(SAVERS.split(), lambda *a, **k: None)
         tape.stand_ins |= dict.fromkeys(SEEDED.split(), seeded)
         tape.stand_ins |= dict.fromkeys(FIRST_LINES, self.read)
-        tape.stand_ins |= dict.fromkeys(["float", "int"], self.one_number)
-        tape.stand_ins |= dict.fromkeys(RAGGED.split(), self.array)
         tape.stand_ins |= {"loadmat": self.load_mat, "glob": self.glob}
         tape.stand_ins |= {"walk": self.walk, "reload": self.reload}
-        tape.stand_ins |= {"OneHotEncoder": encoder, "meshgrid": self.grid}
+        tape.stand_ins |= {"meshgrid": self.grid} | self.older.stand_ins()
         return tape
 
     def note(self, name: str, args: list[Any], result: Any) -> Any:
@@ -139,26 +130,6 @@ class Surroundings(Program):
             self.was_cut = self.tape.cuts > 0
             self.was_early = all(event.bent < 0 for event in self.tape.events)
         names["__file__"] = os.path.join(self.home, names["__file__"])
-
-    def array(self, make: Any, /, *args: Any, **options: Any) -> Any:
-        """numpy used to make an array from lists of different lengths."""
-        try:
-            return make(*args, **options)
-        except ValueError as error:
-            if "inhomogeneous" not in str(error):
-                raise
-            self.removed.add("np.array([[1], [2, 3]])")
-            return make(np.fromiter(args[0], object), *args[1:], **options)
-
-    def one_number(self, kind: type, /, *args: Any, **options: Any) -> Any:
-        """numpy and pandas used to let an array of one entry stand for it."""
-        try:
-            return kind(*args, **options)
-        except TypeError:
-            if not (is_array(args[0]) and np.size(args[0]) == 1):
-                raise
-            self.removed.add(f"{kind.__name__}(np.array([1]))")
-            return kind(np.asarray(args[0]).item())
 
     def transform(self, tree: Any, source: Source) -> list[Any]:
         return [Rewriter(source, self.marks).visit(tree)]
@@ -186,7 +157,7 @@ class Surroundings(Program):
         if module is np and "*" in fromlist:
             return module_with(np, __all__=[*np.__all__, *REMOVED], **REMOVED)
         if module is np:
-            return module_with(np, __getattr__=self.from_numpy)
+            return module_with(np, __getattr__=self.older.from_numpy)
         if module.__name__ == "scipy":
             return module_with(module, optimize=Optimisers(self.note))
         if top == "PIL":
@@ -199,11 +170,6 @@ class Surroundings(Program):
                 kind.as_matrix = kind.to_numpy
                 kind.plot = kind.hist = kind.boxplot = Fake("matplotlib")
         return module
-
-    def from_numpy(self, name: str) -> Any:
-        if name in REMOVED:
-            self.removed.add(f"np.{name}")
-        return REMOVED.get(name) or getattr(np, name)
 
     def answer(self, *prompt: object) -> str:
         self.answers -= 1
@@ -287,10 +253,3 @@ class Surroundings(Program):
 def seeded(function: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
     given = [arg for arg in (*args, *options.values()) if arg is not None]
     return function(*args, **options) if given else function(0)
-
-
-def encoder(kind: type, /, *args: Any, **options: Any) -> Any:
-    """scikit-learn has renamed an option that the course's readers all use."""
-    if "sparse" in options:
-        options["sparse_output"] = options.pop("sparse")
-    return kind(*args, **options)

@@ -20,7 +20,7 @@ from vectorized.forward_propagation import Array
 from ..running.failures import text_of
 from ..running.limits import Stop
 from ..running.source import Place
-from .events import BENDS, MOVES, TESTS, Event, sized
+from .events import BENDS, MOVES, TESTS, Event, shapers
 from .evidence import Mark
 from .routine import Routine
 from .shuffles import GENERATORS, Shuffles, shuffled
@@ -108,6 +108,8 @@ class Tape:
         self.failed: dict[str, list[Mark]] = {}  # what is behind each error
         self.lost_turns: list[tuple[Mark, int]] = []  # a return, and its time
         self.uncalled: set[Place] = set()  # lines that only name a function
+        self.gave_none: list[Mark] = []  # see `no_return`
+        self.none_tested: list[Mark] = []  # such an end, and a test of its None
         self.answers: list[Answer] = []
         self.random = np.random.default_rng(seed)
         # Each is called in place of a library's function, which it is given.
@@ -146,13 +148,16 @@ class Tape:
     def attempt(self, operands: Any, call: Callable[[], Any]) -> Any:
         try:
             return call()
-        except ValueError as error:
+        except Exception as error:
             used = self.sources(operands)
             # The result of a call such as `add_ones(a)` may have been dropped.
             calls = [e for e in self.events[-RECENT:] if e.name == "call"]
             calls = [e for e in calls if {*used} & {*sum(e.sources[1:], [])}]
-            marks = [event.mark for event in sized(used) + calls]
-            self.failed.setdefault(text_of(error), marks)
+            if text_of(error) not in self.failed:
+                sums = (e.time for e in self.events if e.summed >= 0)
+                start = next(sums, len(self.events))  # of the network's work
+                marks = (event.mark for event in shapers(used, start) + calls)
+                self.failed[text_of(error)] = [*dict.fromkeys(marks)]
             raise
 
     def operate(self, mark: int, name: str, *args: Any) -> Any:
@@ -161,6 +166,10 @@ class Tape:
         result = self.attempt(args, partial(getattr(operator, name), *args))
         if name in TESTS and isinstance(args[0], float):
             self.tested = [event.maker for event in self.sources(args[0])]
+        if name in ("eq", "ne") and self.gave_none and is_array(result):
+            has_none = any(arg is None for arg in args)
+            if has_none and not self.marks[mark].literal:
+                self.none_tested = [self.gave_none[-1], self.marks[mark]]
         if name == "mul" and isinstance(result, np.matrix):
             name = "dot" if min(map(np.size, args)) > 1 else name
         return self.note(mark, name.removeprefix("i"), args, result, before)
@@ -211,7 +220,10 @@ class Tape:
         return self.note(mark, name, given, result, before)
 
     def pick(self, mark: int, whole: Any, index: Any) -> Any:
-        part = whole[index]
+        try:
+            part = whole[index]
+        except (IndexError, ValueError):  # `attempt` is too slow to come first
+            part = self.attempt([whole, index], lambda: whole[index])
         if self.routine.skips(mark):
             return part
         if whole is np.c_ or whole is np.r_:
@@ -267,6 +279,11 @@ class Tape:
         and functions, a notebook shows its value, so that may be meant."""
         if isroutine(value) and (self.stack or self.marks[mark].loop):
             self.uncalled.add(self.marks[mark].place)
+
+    def no_return(self, mark: int) -> None:
+        """A function runs off its end. That counts if its result is used."""
+        if self.stack and not self.stack[-1].is_statement:
+            self.gave_none.append(self.marks[mark])
 
     def one_turn(self, mark: int, items: Iterable[Any]) -> Iterable[Any]:
         """For a loop whose first turn always returns."""

@@ -78,7 +78,8 @@ class Watcher(Surroundings):
     def watch_script(self, file: str, seed: int = 1) -> Evidence:
         """One run finds the weights and the shuffles. A second changes them."""
         tape = self.play(file, 2, {}, {})
-        first = FirstRun(self.skipped, bool(self.was_cut), tape.failed)
+        was_cut = bool(self.was_cut)
+        first = FirstRun(self.skipped, was_cut, tape.failed, tape.gave_none)
         runs = PassFinder(tape.events).passes()
         sizes, starts = ordinary_sizes(runs), look_at_start(runs)
         pairs: dict[object, Pairs] = {}
@@ -120,7 +121,7 @@ class Watcher(Surroundings):
         is_silent = not (evidence.networks or evidence.doubts or first.stops)
         for name in self.modules_not_run()[:1] if is_silent else []:
             evidence.remark(script, "stop.module", name=name)
-        for name in sorted(self.removed):
+        for name in sorted(self.older.used):
             evidence.remark(script, "remark.removed", name=name)
         for name in sorted(self.moved):
             evidence.remark(script, "remark.moved", name=name)
@@ -144,9 +145,10 @@ class Watcher(Surroundings):
             functions, key=lambda f: len(self.called[f].doubts)
         ):
             alone = self.called[function]
+            is_news = alone.faults or alone.is_firm
             if function in alone.checked:
                 settle(evidence, function, alone)
-            elif function in evidence.checked and not alone.faults:
+            elif function in evidence.checked and not is_news:
                 continue
             evidence.add(alone)
         blamed = {p for _, finding in evidence.faults for p in finding.places}
