@@ -2398,3 +2398,73 @@ def test_right_gradients_do_not_clear_the_cost(old, new, verdict):
 def test_a_sigmoid_gradient_that_is_the_sigmoid_is_not_called_right():
     slope = "def sigmoidGradient(z): return sigmoid(z)"
     assert Diagnosed(COST + slope).verdict == "not-run"
+
+
+def test_one_bias_that_the_update_leaves_out():
+    code = changed(SMALL, "enumerate([W, b, V, c])", "[(0, W), (2, V), (3, c)]")
+    found = Diagnosed(code)
+    assert found.mistakes == ["gradient-lost"] and "(0, W)" in found.blamed
+
+
+def test_new_biases_that_go_to_another_name():
+    code = changed(
+        SMALL, BY_NAME, NEW_ARRAYS, "W, b, V, c = (", "W, B, V, C = ("
+    )
+    found = Diagnosed(changed(code, ".sum(axis=0)", ".T @ np.ones(12)"))
+    assert found.mistakes == ["not-stored"] and "W, B, V, C" in found.blamed
+
+
+def test_a_stop_may_keep_a_second_training_in_its_block_from_running():
+    start, loop = SMALL.split("for turn")
+    code = f"{start}def train():\n{textwrap.indent('for turn' + loop, '  ')}"
+    code += "if __name__ == '__main__':\n    train()\n    open('saved.txt')\n"
+    assert Diagnosed(code).verdict == "right"
+    assert Diagnosed(code + "    train()").verdict == "not-run"
+
+
+def test_a_line_may_give_parts_of_different_sizes():
+    parts = "[x * 2 for x in (d[:1], d[:5])]\n    back ="
+    skips = "enumerate([W, b, V, c])", "[(0, W), (1, b), (3, c)]"
+    assert Diagnosed(changed(SMALL, "back =", parts, *skips)).verdict != "right"
+
+
+def test_a_failed_assert_on_shapes_is_the_programs_own():
+    code = changed(SMALL, "p -= ", "assert g.shape == p.shape\n        p -= ")
+    assert Diagnosed(code).verdict == "right"
+    found = Diagnosed(changed(code, "e.sum(axis=0)", "e.sum()"))
+    assert found.verdict == "wrong" and "g = found[n]" in found.blamed
+    assert Diagnosed(SMALL + "assert h.max() > 2").verdict != "wrong"
+
+
+def test_a_comprehensions_name_is_not_set_outside_it():
+    late = "[k for k in range(3)]\nprint(k)"
+    assert Diagnosed(SMALL + late).mistakes == ["exception"]
+
+
+def test_a_slope_that_only_returns_the_output_is_a_suspect():
+    same = "y = 0 * y[:1]\ndef same(out):\n    return out\nold = ["
+    edits = "old = [", same, "h * (1 - h)", "same(h)"
+    edits += "a, h = forward(X)", "x = X[turn % 12, None]; a, h = forward(x)"
+    found = Diagnosed(changed(SMALL, *edits, "X.T @ e", "x.T @ e"))
+    assert found.mistakes == ["activation-for-derivative"]
+    assert "return out" in found.blamed
+
+
+def test_a_loop_that_works_out_gradients_and_never_takes_a_step():
+    edits = "500", "2", "forward(X)\n    m", "forward(X := X + 1)\n    m"
+    code = changed(SMALL, *edits, "p -= 0.1 * g", "old[n] = 0.1 * g")
+    assert Diagnosed(code).verdict == "not-run"
+
+
+def test_bias_gradients_that_are_added_up_and_never_used():
+    start = SMALL[: SMALL.index("old =")]
+    loop = """for turn in range(500):
+    G = [0, 0, 0]
+    for x, t in zip(X[:4, None], y):
+        a, h = forward(x)
+        e = (h - t) @ V.T * slope(a)
+        G = [G[0] + x.T @ e, G[1] + a.T @ (h - t), G[2] + e]
+    W, V = W - G[0] / 9, V - G[1] / 9
+"""
+    assert Diagnosed(start + loop).verdict == "not-run"
+    assert Diagnosed(start + changed(loop, "G[2] + e", "0")).verdict == "right"

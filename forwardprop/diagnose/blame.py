@@ -185,13 +185,19 @@ def untouched(training: Training, part: Part, method: Method) -> Exception:
         return Fault("update", part.layer + 1, "not-stored", updates[:1])
     loops = [e for e in run.later if e.name == "turns" and e.time > end]
     loops = [e for e in loops if e.result < len(run.layers)]
-    if made and held and G.size > 1:  # the gradient is right, but is not used
-        update = [*causes(made, end)[::-1], made[0].maker]
-        suspects = [*(held + used)[::-1][:3], *update, *loops]
-        return Fault("update", part.layer + 1, "gradient-lost", suspects)
     # Some programs make a new pass before they update each layer.
     moves = [np.any(each.change(part)) for each in training.steps]
     is_whole_turn = len(moves) > 1 or step.following.kind == run.kind
+    # A layer may be frozen on purpose, but not its bias alone.
+    weights = Part(part.layer, False)
+    is_alone = np.any(step.change(weights)) and not any(moves)
+    if (made or is_alone and is_whole_turn) and held and G.size > 1:
+        update = causes(made, end)[::-1] + [e.maker for e in made[:1]]
+        update = update or [step.results(weights)[0].maker]
+        loop = [] if made else filter(None, [update[0].mark.loop])
+        suspects = (held + used)[::-1][:3] + update
+        lines = [*suspects, *loop, *loops]
+        return Fault("update", part.layer + 1, "gradient-lost", lines)
     if loops and is_whole_turn and not (any(moves) or part.is_bias):
         return Fault("update", None, "loop-bound", loops)
     return Doubt("unchanged", run.layers[part.layer].first)
@@ -235,8 +241,10 @@ def error_suspects(
     forward = {event.mark for event in run.right}
     work = [e for e in work if e.time > run.start and e.mark not in forward]
     products = [event for event in work if is_gradient(event, layer)]
-    backs = holding(work, errors(run, method).backs[l])
-    slopes = holding(work, layer.g.slope(layer.z))
+    # If the target is 0, the output itself would pass for the miss.
+    new = [event for event in work if event.maker not in run.right]
+    backs = holding(new, errors(run, method).backs[l])
+    slopes = holding(new, layer.g.slope(layer.z))
     right, done = backs + slopes, causes(backs[:1] + slopes[:1], run.start)
     wrong = ranked(without(work, right + done + products))
     if mistake == "weights-changed-early":

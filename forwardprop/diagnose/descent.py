@@ -179,7 +179,8 @@ def check_stored(step: Step, part: Part, is_lost: bool) -> None:
     first, *others = (run.layers[0].a for run in runs)
     is_stuck = others and all(np.array_equal(first, x) for x in others)
     is_broken = any(np.isnan(event.result).any() for event in step.after[:200])
-    if is_lost or is_stuck or is_broken:
+    is_idle = step.lost and not updates  # the loop goes on with no update
+    if is_lost or is_idle or is_stuck or is_broken:
         raise Doubt("unchanged", step.runs[-1].layers[-1].first)
 
 
@@ -212,11 +213,19 @@ def check_unused(
             is_multiple(x, delta) for x in totals
         )
         db = np.vstack([errors(x, method).deltas[l] for x in step.runs]).sum(0)
-        is_added = any(is_multiple(e.inputs[1], db) for e in updates)
-        is_missing = Part(l, True) not in step.parts and (is_summed or is_added)
+        if step.runs[1:]:  # the examples come one at a time
+            adds = (event.result for event in rest if event.name == "add")
+            is_summed |= any(is_multiple(total, db) for total in adds)
+        added = [e for e in updates if is_multiple(e.inputs[1], db)]
+        is_missing = Part(l, True) not in step.parts and (is_summed or added)
         # A later pass may have the trained bias, though this one adds nothing.
         if is_missing or Part(l, True) in proofs and not layer.sums.events[1:]:
             raise Fault("weighted-input", l + 2, "bias-missing", [layer.first])
+        lost = [
+            e for e in added if np.allclose(e.inputs[0].flat[0], layer.b[0])
+        ]
+        if training.frozen and step.following and lost and layer.b.any():
+            raise Fault("update", l + 1, "not-stored", lost[:1])
         if training.frozen and is_summed:  # so they were meant to be trained
             raise Doubt("unchanged", layer.last)
     rest = without(rest, (e.maker for p in step.parts for e in step.results(p)))

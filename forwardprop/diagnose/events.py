@@ -104,7 +104,8 @@ def values(events: list[Event], size: int) -> Iterator[tuple[Event, Array]]:
             yield event, event.result
         elif event.result.size < size:
             (found := parts[event.stack]).append(event.result)
-            if len(found) * event.result.size == size:
+            is_whole = len(found) * event.result.size == size
+            if is_whole and sum(part.size for part in found) == size:
                 yield event, np.concatenate(found, axis=None)
 
 

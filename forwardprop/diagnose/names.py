@@ -40,5 +40,9 @@ def stores_around(line: int, source: Source) -> list[ast.Name]:
     file = tree_of(source)
     around = [n for n in nodes_at(line, file) if isinstance(n, ast.FunctionDef)]
     body = (around[-1] if around else file).body
-    names = [n for s in body for n in in_scope(s) if isinstance(n, ast.Name)]
+    nodes = [node for statement in body for node in in_scope(statement)]
+    # A comprehension keeps its names to itself.
+    loops = [n.target for n in nodes if isinstance(n, ast.comprehension)]
+    inner = {node for loop in loops for node in ast.walk(loop)}
+    names = [n for n in nodes if isinstance(n, ast.Name) and n not in inner]
     return [name for name in names if isinstance(name.ctx, ast.Store)]

@@ -120,10 +120,7 @@ def explain_stops(
     lacks = any(why.error != "EOFError" for why in program.missing.values())
     is_calm = evidence.networks and not (evidence.doubts or lacks)
     is_whole = (evidence.trained or is_calm) and not unreadable
-    # The first stop may have kept the same code from training a second network.
-    own = {mark.function.name for mark in program.marks}
-    later = " ".join(place.code for stop in stops[1:] for place in stop.places)
-    is_whole = is_whole and own.isdisjoint(TRAINING_CALL.findall(later))
+    is_whole = is_whole and not loses_training(stops, program)
     for stop in unreadable or stops:
         place, reason = stop.places[-1], obstacle(stop, program)
         source = program.files[place.file]
@@ -155,6 +152,20 @@ def explain_stops(
         return
 
 
+def loses_training(stops: list[Outcome], program: Surroundings) -> bool:
+    """The first stop may have kept the same code from training a second
+    network: in a later statement, or further down in its own."""
+    lost = [place for stop in stops[1:] for place in stop.places]
+    begun = {mark.place for mark in program.tape.begun}
+    for place in stops[0].places if stops else []:
+        around = {m.function for m in program.marks if m.place == place}
+        below = (m.place for m in program.marks if m.function in around)
+        lost += [each for each in below if each > place and each not in begun]
+    own = {mark.function.name for mark in program.marks}
+    code = " ".join(place.code for place in lost)
+    return not own.isdisjoint(TRAINING_CALL.findall(code))
+
+
 def causes_of(stop: Outcome, first: FirstRun, evidence: Evidence) -> list[Mark]:
     """What made the values of a crash. A right forward pass is no cause."""
     ends = list(dict.fromkeys(first.gave_none))
@@ -182,8 +193,11 @@ def crash_with(stop: Outcome, causes: list[Mark], source: Source) -> Finding:
 
 def is_own(stop: Outcome, first: FirstRun, program: Surroundings) -> bool:
     """A crash that our cuts cause changes when the loops are cut elsewhere."""
-    if not stop.crash or stop.error == "AssertionError":
+    if not stop.crash:
         return False
+    if stop.error == "AssertionError":  # our seeds change numbers, not shapes
+        is_of_shapes = stop.places[-1].code.count(".shape") > 1
+        return is_of_shapes and not (first.was_cut or program.shortened)
     if not first.was_cut:
         return True
     # What is missing may be something that a later turn of a loop would make.

@@ -108,6 +108,7 @@ class Tape:
         self.failed: dict[str, list[Mark]] = {}  # what is behind each error
         self.lost_turns: list[tuple[Mark, int]] = []  # a return, and its time
         self.uncalled: set[Place] = set()  # lines that only name a function
+        self.begun: set[Mark] = set()  # the calls that were made
         self.gave_none: list[Mark] = []  # see `no_return`
         self.none_tested: list[Mark] = []  # such an end, and a test of its None
         self.answers: list[Answer] = []
@@ -190,6 +191,7 @@ class Tape:
         is_changed = given and "out" in named and named["out"] is given[0]
         before = snapshot(given[0]) if is_changed else None
         outside, self.stack = self.stack, (*self.stack, self.marks[mark])
+        self.begun.add(self.marks[mark])
         try:
             result = self.attempt(given, call)
             if type(owner) in GENERATORS:
