@@ -2468,3 +2468,25 @@ def test_bias_gradients_that_are_added_up_and_never_used():
 """
     assert Diagnosed(start + loop).verdict == "not-run"
     assert Diagnosed(start + changed(loop, "G[2] + e", "0")).verdict == "right"
+
+
+def test_an_activation_alone_is_not_offered_as_a_network_to_call():
+    Path("own.py").write_text(COST[: COST.index("def ones")])
+    (note,) = diagnose(collect(Path("own.py")))["notes"]
+    assert note.startswith("No network was found")
+
+
+def test_a_relu_may_add_the_size_of_z_to_z():
+    edits = "np.tanh(z)", "(z + np.abs(z)) / 2", "1 - a**2", "a > 0"
+    assert Diagnosed(changed(SMALL, *edits)).verdict == "right"
+
+
+def test_a_sigmoid_in_two_halves_may_meet_only_negative_sums():
+    halves = """
+def predict(X):
+    z = np.tanh(X @ W + b) @ V + c
+    return np.where(z >= 0, 1 / (1 + np.exp(-z)), np.exp(z) / (1 + np.exp(z)))
+c -= 5
+print(predict(X))"""
+    found = Diagnosed(SMALL + halves)
+    assert found.verdict == "right" and "predict" in found.entries

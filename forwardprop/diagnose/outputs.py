@@ -79,7 +79,7 @@ def made_of(z: Array, made: list[Event]) -> tuple[Array, Event] | None:
         # What follows an exact activation, such as 1 - h, is only a use of it.
         if could_be_outputs(z, h) if twice is None else close(h, twice):
             found, g = (h, event), activation(z, h)
-            is_curve = g and g.name != "linear"
+            is_curve = g and g.name != "linear" and h.any()  # z > 0 may be 0s
             is_exact = g and is_curve and np.allclose(h, g.value(z), 1e-7, 0)
             twice = sigmoid(sigmoid(z)) if is_exact else None
     return found

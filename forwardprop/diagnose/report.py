@@ -14,6 +14,7 @@ from ..running.statements import split
 from .evidence import SCRIPT, Evidence, Function
 
 TRAINS = re.compile("train|fit|sgd|learn|descent|model", re.I)
+CURVE = re.compile("sigm|relu|tanh|softmax|deriv|prime", re.I)  # no network
 COMPUTES = re.compile(r"@|(dot|matmul|exp|tanh)\(")
 
 
@@ -108,9 +109,11 @@ def lines_to_add(sources: list[Source]) -> str:
         for node in (tree.body if isinstance(tree, ast.ClassDef) else [tree])
         if isinstance(node, ast.FunctionDef) and node.name[0] != "_"
     ]
-    if not any(COMPUTES.search(ast.unparse(tree)) for tree, _ in found):
-        return say("diagnose.nothing")
+    has_work = any(COMPUTES.search(ast.unparse(tree)) for tree, _ in found)
     training = [pair for pair in found if TRAINS.search(pair[1].name)]
+    found = [pair for pair in found if not CURVE.search(pair[1].name)]
+    if not (has_work and found):
+        return say("diagnose.nothing")
     tree, function = (training or found)[-1]
     code = [call(function, function.name)]
     if isinstance(tree, ast.ClassDef):

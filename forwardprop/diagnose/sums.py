@@ -54,7 +54,10 @@ def weighted_sums(events: list[Event]) -> list[Sums]:
             is_minus = event.name == "sub" or event.parents[0].name == "neg"
             is_inside = event.mark.place == newest.mark.place
             is_inside &= event.result.size == 1
-            if not is_minus or is_inside or is_bias:
+            # What is made of the sum itself, as in z + abs(z), is no bias.
+            others = (p for p in event.parents if p.maker not in growing)
+            is_curve = any(other.summed == newest.time for other in others)
+            if not is_curve and (not is_minus or is_inside or is_bias):
                 terms = [e for p in parts for e in growing.pop(p, [])]
                 growing[event] = [*terms, event]
     found = filter(None, map(as_sums, growing.values()))
