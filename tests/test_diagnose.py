@@ -182,7 +182,7 @@ VARIANTS = {
         + ["v = 1.5 * v + inp", "print(out)", "    first += v"],
         "not-run",
     ),
-    "update-is-lost": ("flat.py", ["first +=", "other ="], "not-run"),
+    "update-is-lost": ("flat.py", ["first +=", "other ="], "wrong"),
     "update-goes-to-another-name": (
         "flat.py",
         ["first +=", "other = first +"],
@@ -2403,7 +2403,7 @@ def test_a_sigmoid_gradient_that_is_the_sigmoid_is_not_called_right():
 def test_one_bias_that_the_update_leaves_out():
     code = changed(SMALL, "enumerate([W, b, V, c])", "[(0, W), (2, V), (3, c)]")
     found = Diagnosed(code)
-    assert found.mistakes == ["gradient-lost"] and "(0, W)" in found.blamed
+    assert found.mistakes == ["update-missing"] and "(0, W)" in found.blamed
 
 
 def test_new_biases_that_go_to_another_name():
@@ -2490,3 +2490,46 @@ c -= 5
 print(predict(X))"""
     found = Diagnosed(SMALL + halves)
     assert found.verdict == "right" and "predict" in found.entries
+
+
+FOUR_UPDATES = """W -= 0.1 * found[0]
+    b -= 0.1 * found[1]
+    V -= 0.1 * found[2]
+    c -= 0.1 * found[3]"""
+
+
+@pytest.mark.parametrize("name", "WbVc")
+def test_an_update_that_is_missing_or_stands_behind_the_loop(name):
+    (line,) = [x.strip() for x in FOUR_UPDATES.split("\n") if f"{name} -=" in x]
+    code = changed(SMALL, BY_NAME, FOUR_UPDATES, line, "pass")
+    found = Diagnosed(code)
+    assert found.mistakes == ["update-missing"] and "-= 0.1" in found.blamed
+    found = Diagnosed(code + line)
+    assert found.findings[0]["line"] == code.count("\n") + 1
+
+
+def test_a_frozen_layer_or_a_rare_update_is_no_missing_update():
+    code = changed(SMALL, BY_NAME, FOUR_UPDATES)
+    frozen = changed(code, "W -= 0.1", "0.1", "b -= 0.1", "0.1")
+    assert Diagnosed(frozen).verdict == "not-run"
+    rare = changed(code, "b -= 0.1", "if turn % 10 == 9: b -= 0.1")
+    assert Diagnosed(rare).verdict == "not-run"
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        ("range(len(kept), 0, -1)", "range(len(kept), 1, -1)"),
+        ("range(len(kept), 0, -1)", "range(1, len(kept) + 1)"),
+    ],
+    ids=["ends-early", "runs-forwards"],
+)
+def test_a_loop_over_the_layers_is_a_suspect(old, new):
+    found = Diagnosed(changed(program("columns.py"), old, new))
+    assert found.verdict == "wrong" and new in found.blamed
+
+
+def test_the_line_that_fills_a_dictionary_is_a_suspect_for_its_key():
+    fills = "def fill(d):\n    box = {}\n    box['D'] = d\n    return box\n"
+    edits = "old = [", fills + "old = [", "= d @", "= fill(d)['d'] @"
+    assert "box['D'] = d" in Diagnosed(changed(SMALL, *edits)).blamed

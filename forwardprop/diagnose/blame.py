@@ -119,8 +119,6 @@ def wrong_gradient(
     layer = training.run.layers[l]
     delta = errors(training.run, method).deltas[l]
     work = suspects_for(training, part, list(right.values()))
-    if not work:
-        return untouched(training, part, method)
     first, *others = step.runs
     again = (run.layers[0].a for run in others if run.stack == first.stack)
     inputs = first.layers[0].a
@@ -165,53 +163,6 @@ def wrong_gradient(
     picks = [e for e in late if e.name == "keep" and e.summed < 0]
     lines = with_callers(suspects, layer, mistake) + ([] if mistake else picks)
     return Fault(name, l + 2, mistake, lines)
-
-
-def untouched(training: Training, part: Part, method: Method) -> Exception:
-    """No error reaches the part. It may be frozen, unless work is lost."""
-    step, run = training.first, training.run
-    end, change = run.layers[-1].last.time, step.change(part)
-    if not step.following:
-        return Doubt("no-gradient", run.layers[part.layer].first)
-    made = [event for event in step.results(part) if event.time > end]
-    if made and np.any(change):
-        suspects = ranked(causes(made, end)[::-1])
-        return Fault("update", part.layer + 1, "gradient-unused", suspects)
-    G = np.atleast_2d(training.wanted(part, method)[0])
-    held = holding(step.after, G)
-    used = effects(held, step.after)
-    updates = [*filter(moves_weights, used)]
-    if updates:
-        return Fault("update", part.layer + 1, "not-stored", updates[:1])
-    loops = [e for e in run.later if e.name == "turns" and e.time > end]
-    loops = [e for e in loops if e.result < len(run.layers)]
-    # Some programs make a new pass before they update each layer.
-    moves = [np.any(each.change(part)) for each in training.steps]
-    is_whole_turn = len(moves) > 1 or step.following.kind == run.kind
-    # A layer may be frozen on purpose, but not its bias alone.
-    weights = Part(part.layer, False)
-    is_alone = np.any(step.change(weights)) and not any(moves)
-    if (made or is_alone and is_whole_turn) and held and G.size > 1:
-        update = causes(made, end)[::-1] + [e.maker for e in made[:1]]
-        update = update or [step.results(weights)[0].maker]
-        loop = [] if made else filter(None, [update[0].mark.loop])
-        suspects = (held + used)[::-1][:3] + update
-        lines = [*suspects, *loop, *loops]
-        return Fault("update", part.layer + 1, "gradient-lost", lines)
-    if loops and is_whole_turn and not (any(moves) or part.is_bias):
-        return Fault("update", None, "loop-bound", loops)
-    return Doubt("unchanged", run.layers[part.layer].first)
-
-
-def is_update(event: Event) -> bool:
-    """Is a step added to numbers that no activation has had a part in?"""
-    has_two = event.name in ("add", "sub") and len(event.parents) > 1
-    return has_two and event.parents[0].maker.bent < 0
-
-
-def moves_weights(update: Event) -> bool:
-    """A total of gradients is updated too, but it starts from 0."""
-    return is_update(update) and bool((update.inputs[0] % 1).any())
 
 
 def without(events: list[Event], others: Iterable[Event]) -> list[Event]:

@@ -8,9 +8,7 @@ from vectorized.forward_propagation import Array
 
 from .blame import (
     holding,
-    is_update,
     mistake_in,
-    moves_weights,
     ranked,
     without,
     wrong_gradient,
@@ -19,17 +17,21 @@ from .blame import (
 from .events import Event, causes, close, effects, is_multiple
 from .evidence import Doubt, Evidence, Fault
 from .gradients import EXACT, Method, errors
+from .network import Pass
 from .squares import check_adam
 from .steps import Part, Step
 from .training import Proof, Training
+from .unchanged import is_update, moves_weights, untouched
 
 
-def check_descent(steps: list[Step], evidence: Evidence, course: bool) -> None:
+def check_descent(
+    steps: list[Step], every: list[Pass], evidence: Evidence, course: bool
+) -> None:
     check_numbers(steps[0])
     check_biases(steps[0])
-    training = Training(steps)
+    training = Training(steps, every)
     if training.has_schedule():
-        training = Training(steps[:1])
+        training = Training(steps[:1], every)
     method, found = training.best()
     proofs = checked_gradients(training, method, found)
     if not (proofs and all(proof.events for proof in proofs.values())):
@@ -118,6 +120,8 @@ def checked_gradients(
             luck = Part(part.layer, True) if is_single else part
             above = [p for p in proofs if p.layer >= part.layer]
             right = {p: proofs[p] for p in above if p not in (part, luck)}
+            if not training.first.work(training.first.results(part)):
+                raise untouched(training, part, method)
             raise wrong_gradient(training, part, method, right, mistake)
     return proofs
 

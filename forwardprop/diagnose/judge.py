@@ -64,9 +64,9 @@ class Judge:
         with evidence.checking():
             if self.runs and (lines := self.tape.none_tested):
                 raise Fault("prediction", None, "returns-none", lines)
-        for steps in self.loops.values():
+        for kind, steps in self.loops.items():
             with evidence.checking():
-                check_descent(steps, evidence, self.course)
+                check_descent(steps, self.kinds[kind], evidence, self.course)
                 check_classes(steps)
             if evidence.faults:  # the other loops are likely to share it
                 break

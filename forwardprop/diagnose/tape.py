@@ -4,7 +4,7 @@ A value is known by the object that holds it, so its name does not matter.
 """
 
 import operator
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -108,6 +108,8 @@ class Tape:
         self.failed: dict[str, list[Mark]] = {}  # what is behind each error
         self.lost_turns: list[tuple[Mark, int]] = []  # a return, and its time
         self.uncalled: set[Place] = set()  # lines that only name a function
+        # The lines that have put something into each list or dictionary.
+        self.fillers: dict[int, set[int]] = defaultdict(set)
         self.begun: set[Mark] = set()  # the calls that were made
         self.gave_none: list[Mark] = []  # see `no_return`
         self.none_tested: list[Mark] = []  # such an end, and a test of its None
@@ -150,16 +152,21 @@ class Tape:
         try:
             return call()
         except Exception as error:
-            used = self.sources(operands)
-            # The result of a call such as `add_ones(a)` may have been dropped.
-            calls = [e for e in self.events[-RECENT:] if e.name == "call"]
-            calls = [e for e in calls if {*used} & {*sum(e.sources[1:], [])}]
             if text_of(error) not in self.failed:
-                sums = (e.time for e in self.events if e.summed >= 0)
-                start = next(sums, len(self.events))  # of the network's work
-                marks = (event.mark for event in shapers(used, start) + calls)
-                self.failed[text_of(error)] = [*dict.fromkeys(marks)]
+                self.failed[text_of(error)] = self.behind(operands)
             raise
+
+    def behind(self, operands: Any) -> list[Mark]:
+        """The lines that can have made the operands of an error."""
+        used = self.sources(operands)
+        sums = (event.time for event in self.events if event.summed >= 0)
+        found = shapers(used, start=next(sums, len(self.events)))
+        # The result of a call such as `add_ones(a)` may have been dropped.
+        calls = [e for e in self.events[-RECENT:] if e.name == "call"]
+        found += [e for e in calls if {*used} & {*sum(e.sources[1:], [])}]
+        fillers = (self.fillers.get(address(x), ()) for x in operands)
+        marks = [self.marks[n] for own in fillers for n in sorted(own)]
+        return [*dict.fromkeys(marks + [event.mark for event in found])]
 
     def operate(self, mark: int, name: str, *args: Any) -> Any:
         in_place = name[0] == "i" and isinstance(args[0], np.ndarray)
@@ -181,6 +188,8 @@ class Tape:
         if name in ("sum", "fsum") and args and type(args[0]) is GeneratorType:
             args = list(args[0]), *args[1:]
         owner = getattr(f, "__self__", None)
+        if name in ("append", "insert"):
+            self.fillers[address(owner)].add(mark)
         given = (owner, *args) if is_array(owner) else args
         given = given or (*filter(is_array, named.values()),)
         given = () if name.endswith("_like") else given  # only its shape counts
@@ -224,7 +233,7 @@ class Tape:
     def pick(self, mark: int, whole: Any, index: Any) -> Any:
         try:
             part = whole[index]
-        except (IndexError, ValueError):  # `attempt` is too slow to come first
+        except (LookupError, ValueError):  # `attempt` is too slow to come first
             part = self.attempt([whole, index], lambda: whole[index])
         if self.routine.skips(mark):
             return part
@@ -247,6 +256,7 @@ class Tape:
     def store(self, mark: int, value: Any, whole: Any, index: Any) -> None:
         is_plain = not isinstance(whole, np.ndarray) or whole.dtype == object
         if is_plain or self.routine.skips(mark):
+            self.fillers[address(whole)].add(mark)
             whole[index] = value
             return
         is_one = np.ndim(whole[index]) == 0

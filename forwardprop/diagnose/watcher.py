@@ -22,6 +22,7 @@ from .returned import check_thetas
 from .start import check_start, ordinary_sizes
 from .stops import FirstRun, explain_stops
 from .surroundings import Surroundings
+from .tape import Tape
 
 RATE = re.compile(r"=.*\b(learn\w*|l_?rate|lr|eta) *\*")  # it is in an update
 PRODUCT = re.compile(rf"\S\s*@|\b(dot|matmul|outer)\(|{RATE.pattern}")
@@ -34,6 +35,7 @@ COURSE = re.compile(
 )
 # These are mistakes only if the bias is in column 0, as it is in the course.
 LAYOUT = "bias-missing", "bias-last"
+VAGUE = None, "exception", "not-stored", "update-missing"  # see `add_loops`
 MAX_SEEDS = 4  # how many sets of starting weights we try
 NEEDS_ROWS = "ValueError", "IndexError", "KeyError", "ZeroDivisionError"
 
@@ -112,6 +114,7 @@ class Watcher(Surroundings):
             places = finding.places
             if len(places) == 1:  # X is too large for the tape
                 places += last_set(places[0], self.files[places[0].file])
+        add_loops(evidence, tape)
         script = script_of(self.sources[file])
         for place in sorted(tape.uncalled):
             evidence.remark(script, "remark.uncalled", code=place.code)
@@ -205,6 +208,19 @@ def settle(evidence: Evidence, function: Function, alone: Evidence) -> None:
         script = Function(SCRIPT, None, function.place)
         reason = say("diagnose.doubt.arguments", name=function.title)
         evidence.doubts.append((script, reason))
+
+
+def add_loops(evidence: Evidence, tape: Tape) -> None:
+    """A loop over layers may start, end or run the wrong way. So it is a
+    suspect for each fault in it that such a slip could cause."""
+    short = {e.mark.place for e in tape.events if e.name == "turns"}
+    around = {m.place: m.loop.place for m in tape.marks if m.loop}
+    busy = {around.get(e.mark.place) for e in tape.events if e.summed >= 0}
+    for finding in (f for _, f in evidence.faults if f.mistake in VAGUE):
+        own, *others = map(around.get, finding.places)
+        loops = [own, *filter(busy.__contains__, others)]
+        places = finding.places + [loop for loop in loops if loop in short]
+        finding.places = list(dict.fromkeys(places))
 
 
 def look_at_start(runs: list[Pass]) -> dict[object, Evidence]:
