@@ -95,7 +95,7 @@ def call_network(
         if outcome.places:  # it stopped on one of its lines
             is_own = is_own_crash(outcome, tape, given)
             far = is_own, tape.has_sums, len(tape.events)
-            causes = tape.failed.get(outcome.text, [])
+            causes = tape.clues.failed.get(outcome.text, [])
             failures.append(Failure(*far, outcome, causes))
         if results and not tape.cuts and (fitting := judged(tape)):
             with (evidence := fitting.evidence).checking():

@@ -78,24 +78,6 @@ def is_negation(event: Event) -> bool:
     return any(x.size == 1 and x == -1 for x in event.inputs)
 
 
-def shapers(operands: list[Event], start: int) -> list[Event]:
-    """What can have given arrays the wrong shape: all work on them since the
-    time `start`, and the first array with each size that only one has."""
-    found = causes(operands, start)[::-1]
-    sizes = [size for each in operands for size in set(each.result.shape)]
-    for event in operands:
-        found += [event, event.maker]
-        for size in (n for n in event.result.shape if sizes.count(n) == 1):
-            found.append(first_with(size, event))
-    return found
-
-
-def first_with(size: int, event: Event) -> Event:
-    while having := [p for p in event.parents if size in p.result.shape]:
-        event = having[-1]
-    return event
-
-
 def values(events: list[Event], size: int) -> Iterator[tuple[Event, Array]]:
     """Each result of this size, also if a loop gives it in parts."""
     parts: dict[object, list[Array]] = defaultdict(list)

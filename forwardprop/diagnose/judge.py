@@ -62,7 +62,7 @@ class Judge:
             if step not in steps[: MAX_STEPS - 1]:
                 self.closed.add(kind)
         with evidence.checking():
-            if self.runs and (lines := self.tape.none_tested):
+            if self.runs and (lines := self.tape.clues.none_tested):
                 raise Fault("prediction", None, "returns-none", lines)
         for kind, steps in self.loops.items():
             with evidence.checking():

@@ -10,6 +10,7 @@ from ..running.imports import PLOTTING, within
 from ..running.outcome import Outcome
 from ..running.source import Place, Source, may_be_newer
 from ..running.statements import definitions
+from .clues import Clues
 from .evidence import SCRIPT, Evidence, Function, Mark, script_of
 from .names import MISSING, may_be_set, setting
 from .older import is_outdated
@@ -106,8 +107,7 @@ class FirstRun(NamedTuple):
 
     stops: list[Outcome]
     was_cut: bool  # a loop was ended early, before the first stop
-    behind: dict[str, list[Mark]]  # the lines that made each error's arrays
-    gave_none: list[Mark]  # the ends of functions that gave no result
+    clues: Clues
 
 
 def explain_stops(
@@ -156,7 +156,7 @@ def loses_training(stops: list[Outcome], program: Surroundings) -> bool:
     """The first stop may have kept the same code from training a second
     network: in a later statement, or further down in its own."""
     lost = [place for stop in stops[1:] for place in stop.places]
-    begun = {mark.place for mark in program.tape.begun}
+    begun = {mark.place for mark in program.tape.clues.begun}
     for place in stops[0].places if stops else []:
         around = {m.function for m in program.marks if m.place == place}
         below = (m.place for m in program.marks if m.function in around)
@@ -168,11 +168,11 @@ def loses_training(stops: list[Outcome], program: Surroundings) -> bool:
 
 def causes_of(stop: Outcome, first: FirstRun, evidence: Evidence) -> list[Mark]:
     """What made the values of a crash. A right forward pass is no cause."""
-    ends = list(dict.fromkeys(first.gave_none))
+    ends = list(dict.fromkeys(first.clues.gave_none))
     for end in ends:
         where = excerpts.where(end.place)
         evidence.remark(end.function, "remark.no-return", place=where)
-    behind = first.behind.get(stop.text, [])
+    behind = first.clues.failed.get(stop.text, [])
     return ends + [mark for mark in behind if mark not in evidence.sound]
 
 

@@ -4,7 +4,7 @@ A value is known by the object that holds it, so its name does not matter.
 """
 
 import operator
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -19,8 +19,8 @@ from vectorized.forward_propagation import Array
 
 from ..running.failures import text_of
 from ..running.limits import Stop
-from ..running.source import Place
-from .events import BENDS, MOVES, TESTS, Event, shapers
+from .clues import Clues, shapers
+from .events import BENDS, MOVES, TESTS, Event
 from .evidence import Mark
 from .routine import Routine
 from .shuffles import GENERATORS, Shuffles, shuffled
@@ -30,7 +30,6 @@ TURN_WORK = 750  # events
 MAX_WORK = 200_000  # then the tape is full, and at twice that the program ends
 MANY = 4000  # more turns than a loop over units has
 DEEPEST = 10  # more turns than a loop over layers has
-RECENT = 30  # events, which are about the last few lines of a program
 MAX_EXAMPLES = 100_000  # in one product
 LARGE = 1_000_000  # a larger array is not copied
 SMALL = 600  # in an array up to this size, single numbers are followed
@@ -105,14 +104,7 @@ class Tape:
         self.last_dot = -1  # when the last matrix product was made
         self.last_pass = -1  # when a sum last set out for another layer
         self.tested: list[Event] = []  # what made the numbers last compared
-        self.failed: dict[str, list[Mark]] = {}  # what is behind each error
-        self.lost_turns: list[tuple[Mark, int]] = []  # a return, and its time
-        self.uncalled: set[Place] = set()  # lines that only name a function
-        # The lines that have put something into each list or dictionary.
-        self.fillers: dict[int, set[int]] = defaultdict(set)
-        self.begun: set[Mark] = set()  # the calls that were made
-        self.gave_none: list[Mark] = []  # see `no_return`
-        self.none_tested: list[Mark] = []  # such an end, and a test of its None
+        self.clues = Clues()
         self.answers: list[Answer] = []
         self.random = np.random.default_rng(seed)
         # Each is called in place of a library's function, which it is given.
@@ -152,21 +144,18 @@ class Tape:
         try:
             return call()
         except Exception as error:
-            if text_of(error) not in self.failed:
-                self.failed[text_of(error)] = self.behind(operands)
+            self.note_error(error, operands)
             raise
 
-    def behind(self, operands: Any) -> list[Mark]:
-        """The lines that can have made the operands of an error."""
-        used = self.sources(operands)
-        sums = (event.time for event in self.events if event.summed >= 0)
-        found = shapers(used, start=next(sums, len(self.events)))
-        # The result of a call such as `add_ones(a)` may have been dropped.
-        calls = [e for e in self.events[-RECENT:] if e.name == "call"]
-        found += [e for e in calls if {*used} & {*sum(e.sources[1:], [])}]
-        fillers = (self.fillers.get(address(x), ()) for x in operands)
-        marks = [self.marks[n] for own in fillers for n in sorted(own)]
-        return [*dict.fromkeys(marks + [event.mark for event in found])]
+    def note_error(self, error: Exception, operands: Any) -> None:
+        """It is seen first where it was raised, and then in each caller."""
+        clues, text = self.clues, text_of(error)
+        if text not in clues.failed:
+            marks = [m for x in operands for m in clues.fillers[address(x)]]
+            marks.sort(key=lambda mark: mark.place)
+            events = shapers(self.sources(operands), self.events)
+            marks += dict.fromkeys(event.mark for event in events)
+            clues.failed[text] = marks
 
     def operate(self, mark: int, name: str, *args: Any) -> Any:
         in_place = name[0] == "i" and isinstance(args[0], np.ndarray)
@@ -174,10 +163,8 @@ class Tape:
         result = self.attempt(args, partial(getattr(operator, name), *args))
         if name in TESTS and isinstance(args[0], float):
             self.tested = [event.maker for event in self.sources(args[0])]
-        if name in ("eq", "ne") and self.gave_none and is_array(result):
-            has_none = any(arg is None for arg in args)
-            if has_none and not self.marks[mark].literal:
-                self.none_tested = [self.gave_none[-1], self.marks[mark]]
+        if name in ("eq", "ne") and is_array(result):
+            self.clues.note_test(self.marks[mark], args)
         if name == "mul" and isinstance(result, np.matrix):
             name = "dot" if min(map(np.size, args)) > 1 else name
         return self.note(mark, name.removeprefix("i"), args, result, before)
@@ -189,7 +176,7 @@ class Tape:
             args = list(args[0]), *args[1:]
         owner = getattr(f, "__self__", None)
         if name in ("append", "insert"):
-            self.fillers[address(owner)].add(mark)
+            self.clues.fillers[address(owner)].add(self.marks[mark])
         given = (owner, *args) if is_array(owner) else args
         given = given or (*filter(is_array, named.values()),)
         given = () if name.endswith("_like") else given  # only its shape counts
@@ -200,7 +187,7 @@ class Tape:
         is_changed = given and "out" in named and named["out"] is given[0]
         before = snapshot(given[0]) if is_changed else None
         outside, self.stack = self.stack, (*self.stack, self.marks[mark])
-        self.begun.add(self.marks[mark])
+        self.clues.begun.add(self.marks[mark])
         try:
             result = self.attempt(given, call)
             if type(owner) in GENERATORS:
@@ -233,8 +220,9 @@ class Tape:
     def pick(self, mark: int, whole: Any, index: Any) -> Any:
         try:
             part = whole[index]
-        except (LookupError, ValueError):  # `attempt` is too slow to come first
-            part = self.attempt([whole, index], lambda: whole[index])
+        except Exception as error:  # `attempt` would slow every loop down
+            self.note_error(error, [whole, index])
+            raise
         if self.routine.skips(mark):
             return part
         if whole is np.c_ or whole is np.r_:
@@ -256,7 +244,7 @@ class Tape:
     def store(self, mark: int, value: Any, whole: Any, index: Any) -> None:
         is_plain = not isinstance(whole, np.ndarray) or whole.dtype == object
         if is_plain or self.routine.skips(mark):
-            self.fillers[address(whole)].add(mark)
+            self.clues.fillers[address(whole)].add(self.marks[mark])
             whole[index] = value
             return
         is_one = np.ndim(whole[index]) == 0
@@ -290,17 +278,17 @@ class Tape:
         """A statement is only a name, as in `layers.reverse`. Outside loops
         and functions, a notebook shows its value, so that may be meant."""
         if isroutine(value) and (self.stack or self.marks[mark].loop):
-            self.uncalled.add(self.marks[mark].place)
+            self.clues.uncalled.add(self.marks[mark].place)
 
     def no_return(self, mark: int) -> None:
         """A function runs off its end. That counts if its result is used."""
         if self.stack and not self.stack[-1].is_statement:
-            self.gave_none.append(self.marks[mark])
+            self.clues.gave_none.append(self.marks[mark])
 
     def one_turn(self, mark: int, items: Iterable[Any]) -> Iterable[Any]:
         """For a loop whose first turn always returns."""
         if operator.length_hint(items) > 1:
-            self.lost_turns.append((self.marks[mark], len(self.events)))
+            self.clues.lost_turns.append((self.marks[mark], len(self.events)))
         return items
 
     def turns(self, mark: int, items: Any = None) -> Iterator[Any]:

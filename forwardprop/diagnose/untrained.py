@@ -19,7 +19,7 @@ CURVE = re.compile(r"(?i)exp|tanh|max|where|sigmoid|relu|\*\*|[<>]")
 def check_loops(tape: Tape) -> None:
     """Two slips in a loop leave no network to find."""
     events = tape.events
-    for way_out, time in tape.lost_turns:
+    for way_out, time in tape.clues.lost_turns:
         if any(event.summed >= time for event in events[time:][:10]):
             raise Fault("result", None, "return-in-loop", [way_out])
     used = {parent for event in events for parent in event.parents}

@@ -80,8 +80,7 @@ class Watcher(Surroundings):
     def watch_script(self, file: str, seed: int = 1) -> Evidence:
         """One run finds the weights and the shuffles. A second changes them."""
         tape = self.play(file, 2, {}, {})
-        was_cut = bool(self.was_cut)
-        first = FirstRun(self.skipped, was_cut, tape.failed, tape.gave_none)
+        first = FirstRun(self.skipped, bool(self.was_cut), tape.clues)
         runs = PassFinder(tape.events).passes()
         sizes, starts = ordinary_sizes(runs), look_at_start(runs)
         pairs: dict[object, Pairs] = {}
@@ -116,7 +115,7 @@ class Watcher(Surroundings):
                 places += last_set(places[0], self.files[places[0].file])
         add_loops(evidence, tape)
         script = script_of(self.sources[file])
-        for place in sorted(tape.uncalled):
+        for place in sorted(tape.clues.uncalled):
             evidence.remark(script, "remark.uncalled", code=place.code)
             for _, finding in evidence.faults:
                 if place not in finding.places:
