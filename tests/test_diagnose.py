@@ -896,8 +896,11 @@ def test_a_total_that_gets_no_gradient_is_a_suspect():
 
 
 def test_a_line_that_only_appends_an_error_is_a_suspect():
-    kept = "errors = []\n    errors.append(back)\n    e, = errors"
-    found = Diagnosed(changed(SMALL, "e = back * slope(a)", kept))
+    errors = "errors = [out_error * output[j] * h[j] * (1 - h[j]) for j in "
+    loop = "errors = []\n        for j in range(3):\n"
+    loop += "            back = out_error * output[j]\n"
+    loop += "            errors.append(back)  # "
+    found = Diagnosed(changed(program("lists.py"), errors, loop))
     assert found.mistakes == ["derivative-missing"]
     assert "errors.append(back)" in found.blamed
 
@@ -905,7 +908,9 @@ def test_a_line_that_only_appends_an_error_is_a_suspect():
 def test_one_bias_that_the_update_leaves_out():
     code = changed(SMALL, "enumerate([W, b, V, c])", "[(0, W), (2, V), (3, c)]")
     found = Diagnosed(code)
-    assert found.mistakes == ["update-missing"] and "(0, W)" in found.blamed
+    assert (
+        found.mistakes == ["bias-update-missing"] and "(0, W)" in found.blamed
+    )
 
 
 def test_new_biases_that_go_to_another_name():
@@ -962,7 +967,8 @@ def test_an_update_that_is_missing_or_stands_behind_the_loop(name):
     (line,) = [x.strip() for x in FOUR_UPDATES.split("\n") if f"{name} -=" in x]
     code = changed(SMALL, BY_NAME, FOUR_UPDATES, line, "pass")
     found = Diagnosed(code)
-    assert found.mistakes == ["update-missing"] and "-= 0.1" in found.blamed
+    mistake = "update-missing" if name.isupper() else "bias-update-missing"
+    assert found.mistakes == [mistake] and "-= 0.1" in found.blamed
     found = Diagnosed(code + line)
     assert found.findings[0]["line"] == code.count("\n") + 1
 
@@ -986,3 +992,20 @@ def test_a_frozen_layer_or_a_rare_update_is_no_missing_update():
 def test_a_loop_over_the_layers_is_a_suspect(old, new):
     found = Diagnosed(changed(program("columns.py"), old, new))
     assert found.verdict == "wrong" and new in found.blamed
+
+
+@pytest.mark.parametrize(
+    "switch",
+    ["if turn > 400: b -=", "if turn < 400: continue\n    b -="],
+    ids=["starts-late", "is-skipped"],
+)
+def test_an_update_may_be_switched_off_on_purpose(switch):
+    updates = "V -= 0.1 * found[2]; c -= 0.1 * found[3]; W -= 0.1 * found[0]"
+    edits = BY_NAME, f"{updates}\n    {switch} 0.1 * found[1]"
+    found = Diagnosed(changed(SMALL, *edits))
+    assert found.verdict == "not-run" and "off on purpose" in found.text
+
+
+def test_noise_in_a_sum_is_no_bias_that_has_grown():
+    noisy = "X @ W + b + (np.random.randn(12, 5) / 9 if turn else 0)"
+    assert Diagnosed(changed(SMALL, "X @ W + b", noisy)).verdict != "wrong"

@@ -371,3 +371,8 @@ def test_right_gradients_do_not_clear_the_cost(old, new, verdict):
 def test_a_sigmoid_gradient_that_is_the_sigmoid_is_not_called_right():
     slope = "def sigmoidGradient(z): return sigmoid(z)"
     assert Diagnosed(COST + slope).verdict == "not-run"
+
+
+def test_a_cost_may_be_printed_and_not_returned():
+    code = changed(COST, "return J, ", "print(J)\n    return m, ")
+    assert Diagnosed(code).verdict == "right"

@@ -287,3 +287,33 @@ def test_the_line_that_fills_a_dictionary_is_a_suspect_for_its_key():
     fills = "def fill(d):\n    box = {}\n    box['D'] = d\n    return box\n"
     edits = "old = [", fills + "old = [", "= d @", "= fill(d)['d'] @"
     assert "box['D'] = d" in Diagnosed(changed(SMALL, *edits)).blamed
+
+
+def test_an_array_stays_the_same_object_under_another_name():
+    same = """def first(items): return items[0]
+both = [W, V]
+one, sizes = first(both), {id(W): W.size}
+assert one is W and one is not V and sizes[id(one)] == W.size
+both.remove(one)
+old = ["""
+    found = Diagnosed(changed(SMALL, "old = [", same))
+    assert found.verdict == "right" and "stopped" not in found.text
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "def rest():\n    for i in range(99_999):\n        h = forward(X)[1]\n"
+        "        if i == 9999: return h > 0.5\nbest = rest()\nbest == y",
+        "def show(): print(1)\nshown, last = [show()], None\nlast == y",
+        "assert h.shape == y.shape and turn == 499",
+    ],
+    ids=["return-in-a-cut-loop", "another-none", "half-about-shapes"],
+)
+def test_a_none_or_an_assert_that_is_no_fault(ending):
+    assert Diagnosed(SMALL + ending).verdict != "wrong"
+
+
+def test_another_crash_is_not_put_on_a_function_with_no_return():
+    code = "def show(): print(1)\nshown = show()\nprint('done' + 5)"
+    assert "without `return`" not in Diagnosed(code).text

@@ -1,5 +1,6 @@
 """What the tape notes besides calculations, to explain a crash or a slip."""
 
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -20,14 +21,19 @@ class Clues:
         # The lines that put something into a list or a dict, by its address.
         self.fillers: dict[int, set[Mark]] = defaultdict(set)
         self.failed: dict[str, list[Mark]] = {}  # what is behind each error
-        # The ends of functions that had no `return` for a result that is used.
-        self.gave_none: list[Mark] = []
+        # For each call whose result is kept, where it ended with no `return`.
+        self.gave_none: dict[Mark, Mark] = {}
         self.none_tested: list[Mark] = []  # such an end, and a test of its None
 
     def note_test(self, mark: Mark, sides: tuple[Any, ...]) -> None:
         """An array was compared with something. `x == None` is meant."""
-        if any(side is None for side in sides) and not mark.literal:
-            self.none_tested = self.gave_none and [self.gave_none[-1], mark]
+        if mark.literal or all(side is not None for side in sides):
+            return
+        names = re.findall(r"\w+", mark.place.code)
+        for call, end in self.gave_none.items():
+            stored = call.place.code.partition("=")[0].strip()
+            if call.place == mark.place or stored in names:
+                self.none_tested = [end, mark]
 
 
 def shapers(operands: list[Event], events: list[Event]) -> list[Event]:

@@ -95,7 +95,7 @@ def wrong_curve(z: Array, a: Array) -> str | None:
     totals = a.sum(axis=0), a.sum()
     if len(z) > 1 and a.min() > 0 and any(np.allclose(x, 1) for x in totals):
         return "softmax-axis"
-    if z.shape[1] > 1 and close(a, softmax(-z)):
+    if z.shape[1] > 2 and close(a, softmax(-z)):  # of two, it is also 1 - h
         return "softmax-sign"
     # A wrong denominator can be 0, so huge numbers are all taken as alike.
     wrong = ((name, curve(z).clip(-HUGE, HUGE)) for name, curve in WRONG_CURVES)

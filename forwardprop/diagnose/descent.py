@@ -93,10 +93,12 @@ def check_biases(step: Step) -> None:
     """numpy lets a step make a bias larger, with a number for each example."""
     after = step.following.layers if step.following else []
     for l, layer in enumerate(after):
-        sizes = [event.result.size for event in layer.sums.bias]
-        is_finite = np.isfinite(layer.z).all()
-        if is_finite and not layer.is_plain and max([0, *sizes]) > layer.b.size:
-            work = step.work(layer.sums.bias)[::-1]
+        large = [e for e in layer.sums.bias if e.result.size > layer.b.size]
+        if not large or layer.is_plain or not np.isfinite(layer.z).all():
+            continue
+        old = {event.maker for event in step.runs[0].layers[l].sums.bias}
+        if not old.isdisjoint(causes(large, ends=step.forward)):
+            work = step.work(large)[::-1]
             totals = [e for e in work if e.name in ("sum", "mean")][:1]
             since = totals[0].time if totals else 0
             suspects = totals + ranked([e for e in work if e.time > since])
@@ -217,19 +219,21 @@ def check_unused(
             is_multiple(x, delta) for x in totals
         )
         db = np.vstack([errors(x, method).deltas[l] for x in step.runs]).sum(0)
-        if step.runs[1:]:  # the examples come one at a time
-            adds = (event.result for event in rest if event.name == "add")
-            is_summed |= any(is_multiple(total, db) for total in adds)
         added = [e for e in updates if is_multiple(e.inputs[1], db)]
         is_missing = Part(l, True) not in step.parts and (is_summed or added)
-        # A later pass may have the trained bias, though this one adds nothing.
-        if is_missing or Part(l, True) in proofs and not layer.sums.events[1:]:
+        # Another pass may have the trained bias, though the loop's add none.
+        added_to = [r for r in training.every if r.layers[l].sums.events[1:]]
+        is_left_out = training.every[1:] and not added_to
+        if is_missing or Part(l, True) in proofs and is_left_out:
             raise Fault("weighted-input", l + 2, "bias-missing", [layer.first])
         lost = [
             e for e in added if np.allclose(e.inputs[0].flat[0], layer.b[0])
         ]
         if training.frozen and step.following and lost and layer.b.any():
             raise Fault("update", l + 1, "not-stored", lost[:1])
+        if step.runs[1:]:  # the examples come one at a time
+            adds = (event.result for event in rest if event.name == "add")
+            is_summed |= any(is_multiple(total, db) for total in adds)
         if training.frozen and is_summed:  # so they were meant to be trained
             raise Doubt("unchanged", layer.last)
     rest = without(rest, (e.maker for p in step.parts for e in step.results(p)))

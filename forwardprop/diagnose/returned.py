@@ -74,7 +74,8 @@ class Returned:
     def jobs(self, value: Any) -> set[str]:
         """Those that the function was seen to do right."""
         parts = list(arrays_in(value))
-        found = {self.job_of(part) for part in parts} - {""}
+        jobs = [self.job_of(part) for part in parts]
+        found = set(jobs) - {""}
         sizes = [W.size for W in self.weights]
         whole = [part for part in parts if np.size(part) == sum(sizes)][-1:]
         apart = {np.size(p): p for p in parts if np.size(p) in sizes}
@@ -85,7 +86,9 @@ class Returned:
         elif self.judge.loops and apart:  # some gradients, but not all of them
             return set()
         logs = [event for event in self.last.after if event.name == "log"]
-        if logs and "cost" not in found and 1 in map(np.size, parts):
+        others = [np.asarray(p) for p, job in zip(parts, jobs) if not job]
+        has_number = any(x.size == 1 and x % 1 for x in others)
+        if logs and has_number and "cost" not in found:
             raise Doubt("cost", logs[0])
         return found
 

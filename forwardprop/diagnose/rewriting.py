@@ -59,7 +59,7 @@ class Rewriter(ast.NodeTransformer):
             take_minus_out(node)
         self.named.update(x for x in handed_on(node) if isinstance(x, NAMED))
         self.generic_visit(node)
-        if isinstance(node, ast.FunctionDef) and node.name != "__init__":
+        if isinstance(node, ast.FunctionDef) and should_return(node):
             self.mark_ends(node.body)
         self.function, self.owner, self.loop = outside
         new = self.rewritten(node)
@@ -82,6 +82,8 @@ class Rewriter(ast.NodeTransformer):
                 ast.Constant(1), ast.Div(), ast.Constant(int(n))
             ) if n:
                 return ast.copy_location(ast.Constant(1 / n), node)
+            case ast.Compare(a, [ast.Is() | ast.IsNot()], [b]):
+                node.left, node.comparators = original(a), [original(b)]
             case ast.BinOp(a, op, b) | ast.Compare(a, [op], [b]):
                 if name := OPERATORS.get(type(op)):
                     return self.taped("operate", node, name, a, b)
@@ -128,6 +130,11 @@ class Rewriter(ast.NodeTransformer):
         return node
 
 
+def original(value: ast.expr) -> ast.expr:
+    call = ast.Call(ast.Name("__original__", ast.Load()), [value], [])
+    return ast.fix_missing_locations(ast.copy_location(call, value))
+
+
 def is_exp(call: ast.Call) -> bool:
     name = getattr(call.func, "attr", getattr(call.func, "id", ""))
     return name == "exp" and len(call.args) == 1
@@ -165,9 +172,17 @@ def handed_on(node: ast.AST) -> list[Any]:
             return parts
         case ast.Return(value) | ast.Assign(_, value) | ast.ListComp(value):
             return [value]
-        case ast.Call(ast.Attribute(_, "append" | "insert"), [*_, value]):
-            return [value]
     return []
+
+
+def should_return(function: ast.FunctionDef) -> bool:
+    """A generator need not, and we may end a loop before its `return`."""
+    kinds = [type(node) for node in ast.walk(function)]
+    loops = (n for n in ast.walk(function) if type(n) in (ast.For, ast.While))
+    if any(type(x) is ast.Return for loop in loops for x in ast.walk(loop)):
+        return False
+    is_generator = ast.Yield in kinds or ast.YieldFrom in kinds
+    return function.name != "__init__" and not is_generator
 
 
 def always_returns(loop: ast.For) -> bool:

@@ -26,6 +26,7 @@ ENDINGS = re.compile("SystemExit|EOFError|NotImplemented|Import|ModuleNotFound")
 NO_FILE = re.compile(r"No such file or directory: '(.*)'|^(.*) not found\.$")
 TRAINING_CALL = re.compile(r"(?i)\b(?:train|fit)\w*(?=\()")
 # After a loop was ended early, only these errors can be the program's own.
+OF_SHAPES = re.compile(r"(?!.*\b(and|or)\b)assert.*\.shape.*==.*\.shape")
 EVEN_SO = "TypeError", "AttributeError", "KeyError", "ValueError"
 # These do not give their sizes, so they read the same wherever a loop is cut.
 TOO_EARLY = re.compile(
@@ -157,18 +158,23 @@ def loses_training(stops: list[Outcome], program: Surroundings) -> bool:
     network: in a later statement, or further down in its own."""
     lost = [place for stop in stops[1:] for place in stop.places]
     begun = {mark.place for mark in program.tape.clues.begun}
-    for place in stops[0].places if stops else []:
+    is_cut_off = stops and not ENDINGS.match(stops[0].error)
+    for place in stops[0].places if is_cut_off else []:
         around = {m.function for m in program.marks if m.place == place}
         below = (m.place for m in program.marks if m.function in around)
         lost += [each for each in below if each > place and each not in begun]
     own = {mark.function.name for mark in program.marks}
-    code = " ".join(place.code for place in lost)
+    code = " ".join(re.sub(r"(['\"]).*?\1", "", place.code) for place in lost)
     return not own.isdisjoint(TRAINING_CALL.findall(code))
 
 
 def causes_of(stop: Outcome, first: FirstRun, evidence: Evidence) -> list[Mark]:
     """What made the values of a crash. A right forward pass is no cause."""
-    ends = list(dict.fromkeys(first.clues.gave_none))
+    values, gave_none = stop.crash.frames[-1].values, first.clues.gave_none
+    has_none = "NoneType" in " ".join([stop.text, *(v.kind for v in values)])
+    near = crash_finding(stop.crash).places
+    calls = [call for call in gave_none if has_none or call.place in near]
+    ends = list(dict.fromkeys(map(gave_none.__getitem__, calls)))
     for end in ends:
         where = excerpts.where(end.place)
         evidence.remark(end.function, "remark.no-return", place=where)
@@ -196,7 +202,7 @@ def is_own(stop: Outcome, first: FirstRun, program: Surroundings) -> bool:
     if not stop.crash:
         return False
     if stop.error == "AssertionError":  # our seeds change numbers, not shapes
-        is_of_shapes = stop.places[-1].code.count(".shape") > 1
+        is_of_shapes = bool(OF_SHAPES.match(stop.places[-1].code))
         return is_of_shapes and not (first.was_cut or program.shortened)
     if not first.was_cut:
         return True

@@ -42,7 +42,9 @@ SAVERS = (
 )
 SEEDED = "seed default_rng RandomState Random"
 # The methods of the tape that rewriting.py calls.
-TAPED = "operate apply pick store keep mention no_return one_turn turns"
+TAPED = (
+    "operate apply pick store keep original mention no_return one_turn turns"
+)
 WINDOWS = {"tkinter", "turtle"}  # they are Python's own, but are not run
 GRID_SIDE = 50  # points
 ANSWERS = 20  # to input(), which is then at the end of its text
@@ -107,7 +109,18 @@ class Surroundings(Program):
         tape.stand_ins |= {"loadmat": self.load_mat, "glob": self.glob}
         tape.stand_ins |= {"walk": self.walk, "reload": self.reload}
         tape.stand_ins |= {"meshgrid": self.grid} | self.older.stand_ins()
+        tape.stand_ins |= dict.fromkeys(["id", "index", "remove"], self.look_up)
         return tape
+
+    def look_up(self, search: Any, /, *args: Any, **options: Any) -> Any:
+        """`id`, and a search in a list, know an array by its object."""
+        items = getattr(search, "__self__", None)
+        if args and isinstance(args[0], np.ndarray):
+            wanted = self.tape.original(args[0])
+            own = items if isinstance(items, list) else []
+            same = (item for item in own if self.tape.original(item) is wanted)
+            args = next(same, wanted), *args[1:]
+        return search(*args, **options)
 
     def note(self, name: str, args: list[Any], result: Any) -> Any:
         """A result of ours, as if the line that is running had made it."""

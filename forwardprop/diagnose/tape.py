@@ -97,6 +97,7 @@ class Tape:
         self.numbers: dict[float, Event] = {}
         self.entries: dict[tuple[int, float], list[Event]] = {}
         self.tables: dict[int, tuple[Event, Array]] = {}  # see `store_times`
+        self.originals: dict[int, Any] = {}  # see `original`
         self.alive: list[Any] = []  # so that Python gives no address out twice
         self.work, self.room, self.cuts = 0.0, MAX_WORK, 0
         self.routine, self.shuffles = Routine(), Shuffles()
@@ -175,8 +176,12 @@ class Tape:
         if name in ("sum", "fsum") and args and type(args[0]) is GeneratorType:
             args = list(args[0]), *args[1:]
         owner = getattr(f, "__self__", None)
-        if name in ("append", "insert"):
+        if type(owner) is list and name in ("append", "insert"):
             self.clues.fillers[address(owner)].add(self.marks[mark])
+            if args and isinstance(
+                args[-1], float
+            ):  # an array must stay itself
+                args = *args[:-1], self.keep(mark, args[-1])
         given = (owner, *args) if is_array(owner) else args
         given = given or (*filter(is_array, named.values()),)
         given = () if name.endswith("_like") else given  # only its shape counts
@@ -274,6 +279,11 @@ class Tape:
             return self.note(mark, "keep", [value], value)
         return value
 
+    def original(self, value: Any) -> Any:
+        """A value that is passed on gets a new object. But `is` and `id` must
+        see the one that the program would have had."""
+        return self.originals.get(address(value), value)
+
     def mention(self, mark: int, value: Any) -> None:
         """A statement is only a name, as in `layers.reverse`. Outside loops
         and functions, a notebook shows its value, so that may be meant."""
@@ -283,7 +293,7 @@ class Tape:
     def no_return(self, mark: int) -> None:
         """A function runs off its end. That counts if its result is used."""
         if self.stack and not self.stack[-1].is_statement:
-            self.clues.gave_none.append(self.marks[mark])
+            self.clues.gave_none[self.stack[-1]] = self.marks[mark]
 
     def one_turn(self, mark: int, items: Iterable[Any]) -> Iterable[Any]:
         """For a loop whose first turn always returns."""
@@ -355,7 +365,9 @@ class Tape:
         if not is_needed or (numbers := snapshot(result)) is None:
             return result
         if name in MOVES:  # it gets an object of its own
+            original = self.original(result)
             result = result.view() if is_array(result) else result * 1.0
+            self.originals[address(result)] = original
 
         time, stack = len(self.events), (*self.stack, here)
         event = Event(time, stack, self.counts[here], name, parents, numbers)

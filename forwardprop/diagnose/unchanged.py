@@ -1,13 +1,27 @@
 """Say why some weights or biases get nothing from the error."""
 
+import ast
+import re
+from collections.abc import Iterable
+
 import numpy as np
 
+from ..messages import excerpts, say
+from ..running.source import Source
+from ..running.statements import tree_of
 from .blame import holding, ranked
 from .events import Event, causes, effects
-from .evidence import Doubt, Fault
+from .evidence import Doubt, Evidence, Fault, script_of
 from .gradients import Method, errors
 from .steps import Part
 from .training import Training
+
+MISSING = "update-missing", "bias-update-missing"
+# An `if` around a step, around the call of one, or in front of a `continue`.
+SWITCH = re.compile(
+    r"(?s)(?!if __name__).*"
+    r"([-+]= [^\n]*[*/]|\s(\S+) = \2 [-+]|(update|step)\w*\(|\bcontinue\b)"
+)
 
 
 def untouched(training: Training, part: Part, method: Method) -> Exception:
@@ -41,7 +55,7 @@ def untouched(training: Training, part: Part, method: Method) -> Exception:
         is_saved = G.size > 1 and any(event.name == "add" for event in used)
         if near and not is_saved and is_forgotten(training, part, method):
             suspects = [*near, *gradient, *loops]
-            return Fault("update", number, "update-missing", suspects)
+            return Fault("update", number, MISSING[part.is_bias], suspects)
     return Doubt("unchanged", user)
 
 
@@ -81,3 +95,19 @@ def is_update(event: Event) -> bool:
 def moves_weights(update: Event) -> bool:
     """A total of gradients is updated too, but it starts from 0."""
     return is_update(update) and bool((update.inputs[0] % 1).any())
+
+
+def doubt_switched(evidence: Evidence, sources: Iterable[Source]) -> None:
+    """An update is not missing if an `if` may switch it off on purpose."""
+    missing = [f for f in evidence.faults if f[1].mistake in MISSING]
+    for source in sources if missing else []:
+        tests = (n for n in ast.walk(tree_of(source)) if isinstance(n, ast.If))
+        for test in tests:
+            if SWITCH.match(ast.unparse(test)):
+                where = excerpts.where(source.place(test.lineno))
+                reason = say("diagnose.doubt.switched", place=where)
+                evidence.doubts.append((script_of(source), reason))
+                evidence.faults = [
+                    f for f in evidence.faults if f not in missing
+                ]
+                return

@@ -23,6 +23,7 @@ from .start import check_start, ordinary_sizes
 from .stops import FirstRun, explain_stops
 from .surroundings import Surroundings
 from .tape import Tape
+from .unchanged import MISSING, doubt_switched
 
 RATE = re.compile(r"=.*\b(learn\w*|l_?rate|lr|eta) *\*")  # it is in an update
 PRODUCT = re.compile(rf"\S\s*@|\b(dot|matmul|outer)\(|{RATE.pattern}")
@@ -35,7 +36,7 @@ COURSE = re.compile(
 )
 # These are mistakes only if the bias is in column 0, as it is in the course.
 LAYOUT = "bias-missing", "bias-last"
-VAGUE = None, "exception", "not-stored", "update-missing"  # see `add_loops`
+VAGUE = None, "exception", "not-stored", *MISSING  # see `add_loops`
 MAX_SEEDS = 4  # how many sets of starting weights we try
 NEEDS_ROWS = "ValueError", "IndexError", "KeyError", "ZeroDivisionError"
 
@@ -114,6 +115,7 @@ class Watcher(Surroundings):
             if len(places) == 1:  # X is too large for the tape
                 places += last_set(places[0], self.files[places[0].file])
         add_loops(evidence, tape)
+        doubt_switched(evidence, self.sources.values())
         script = script_of(self.sources[file])
         for place in sorted(tape.clues.uncalled):
             evidence.remark(script, "remark.uncalled", code=place.code)
