@@ -317,3 +317,13 @@ def test_a_none_or_an_assert_that_is_no_fault(ending):
 def test_another_crash_is_not_put_on_a_function_with_no_return():
     code = "def show(): print(1)\nshown = show()\nprint('done' + 5)"
     assert "without `return`" not in Diagnosed(code).text
+
+
+def test_the_return_is_a_suspect_for_a_wrong_number_of_results():
+    found = Diagnosed(changed(SMALL, "return a, 1", "return z, a, 1"))
+    assert found.mistakes == ["exception"] and "return z, a" in found.blamed
+
+
+def test_a_reshape_before_the_first_sum_is_a_suspect():
+    flat = "X = X.reshape(-1, 12)\n    rows = X\n    z = rows @ W"
+    assert "X.reshape" in Diagnosed(changed(SMALL, "z = X @ W", flat)).blamed

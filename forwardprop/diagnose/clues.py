@@ -45,7 +45,7 @@ def shapers(operands: list[Event], events: list[Event]) -> list[Event]:
     found = causes(operands, next(sums, len(events)))[::-1]
     sizes = [size for each in operands for size in set(each.result.shape)]
     for event in operands:
-        found += [event, event.maker]
+        found += causes([event], ends=[event.maker])
         for size in (n for n in event.result.shape if sizes.count(n) == 1):
             found.append(first_with(size, event))
     # The result of a call such as `add_ones(a)` may have been dropped.

@@ -27,6 +27,7 @@ NO_FILE = re.compile(r"No such file or directory: '(.*)'|^(.*) not found\.$")
 TRAINING_CALL = re.compile(r"(?i)\b(?:train|fit)\w*(?=\()")
 # After a loop was ended early, only these errors can be the program's own.
 OF_SHAPES = re.compile(r"(?!.*\b(and|or)\b)assert.*\.shape.*==.*\.shape")
+UNPACKED = re.compile(r"(?m)^[\w. ]+,[\w., ]*= *(?:\w+\.)*(\w+)\(")  # a, b = f(
 EVEN_SO = "TypeError", "AttributeError", "KeyError", "ValueError"
 # These do not give their sizes, so they read the same wherever a loop is cut.
 TOO_EARLY = re.compile(
@@ -140,6 +141,7 @@ def explain_stops(
             evidence.faults = [f for f in evidence.faults if f[1].mistake]
             evidence.doubts = evidence.doubts if evidence.trained else []
             causes = causes_of(stop, first, evidence)
+            causes += returns_near(stop, program.marks)
             finding = crash_with(stop, causes, source)
             function = written_at(finding.places[0], source)
             evidence.faults.append((function, finding))
@@ -180,6 +182,15 @@ def causes_of(stop: Outcome, first: FirstRun, evidence: Evidence) -> list[Mark]:
         evidence.remark(end.function, "remark.no-return", place=where)
     behind = first.clues.failed.get(stop.text, [])
     return ends + [mark for mark in behind if mark not in evidence.sound]
+
+
+def returns_near(stop: Outcome, marks: list[Mark]) -> list[Mark]:
+    """A function may give too few results, or give them in another order."""
+    near = "\n".join(place.code for place in crash_finding(stop.crash).places)
+    running = {call.function for call in stop.calls}  # these have not returned
+    called = set(UNPACKED.findall(near)) - running
+    own = [mark for mark in marks if mark.function.name in called]
+    return [mark for mark in own if re.match("return.*,", mark.place.code)]
 
 
 def crash_with(stop: Outcome, causes: list[Mark], source: Source) -> Finding:
