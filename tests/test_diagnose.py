@@ -996,8 +996,12 @@ def test_a_loop_over_the_layers_is_a_suspect(old, new):
 
 @pytest.mark.parametrize(
     "switch",
-    ["if turn > 400: b -=", "if turn < 400: continue\n    b -="],
-    ids=["starts-late", "is-skipped"],
+    [
+        "if turn > 400: b -=",
+        "if turn < 400: continue\n    b -=",
+        "for p in [p for p in [b] if turn > 400]: p -=",
+    ],
+    ids=["starts-late", "is-skipped", "is-filtered"],
 )
 def test_an_update_may_be_switched_off_on_purpose(switch):
     updates = "V -= 0.1 * found[2]; c -= 0.1 * found[3]; W -= 0.1 * found[0]"
@@ -1009,3 +1013,17 @@ def test_an_update_may_be_switched_off_on_purpose(switch):
 def test_noise_in_a_sum_is_no_bias_that_has_grown():
     noisy = "X @ W + b + (np.random.randn(12, 5) / 9 if turn else 0)"
     assert Diagnosed(changed(SMALL, "X @ W + b", noisy)).verdict != "wrong"
+
+
+def test_a_helper_may_hold_an_update_back():
+    later = "def later(p, g):\n    if turn < 400: return\n    p -= g\nold = ["
+    edits = BY_NAME, FOUR_UPDATES, "c -= 0.1 * found[3]", "later(c, found[3])"
+    found = Diagnosed(changed(SMALL, *edits, "old = [", later))
+    assert found.verdict == "not-run" and "off on purpose" in found.text
+
+
+def test_a_second_loop_may_train_what_the_first_holds_back():
+    code = changed(SMALL, BY_NAME, FOUR_UPDATES)
+    first = changed(code, "c -= 0.1 * found[3]", "if turn: print(turn / 2)")
+    assert Diagnosed(first).mistakes == ["bias-update-missing"]
+    assert Diagnosed(first + code[code.index("for turn") :]).verdict != "wrong"

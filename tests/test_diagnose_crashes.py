@@ -292,7 +292,7 @@ def test_the_line_that_fills_a_dictionary_is_a_suspect_for_its_key():
 def test_an_array_stays_the_same_object_under_another_name():
     same = """def first(items): return items[0]
 both = [W, V]
-one, sizes = first(both), {id(W): W.size}
+one, sizes = first(both), dict(zip(map(id, both), [15, 5]))
 assert one is W and one is not V and sizes[id(one)] == W.size
 both.remove(one)
 old = ["""
@@ -306,9 +306,15 @@ old = ["""
         "def rest():\n    for i in range(99_999):\n        h = forward(X)[1]\n"
         "        if i == 9999: return h > 0.5\nbest = rest()\nbest == y",
         "def show(): print(1)\nshown, last = [show()], None\nlast == y",
+        "def mask(x=0):\n    if x: return y\nlast = mask()\nlast == y",
         "assert h.shape == y.shape and turn == 499",
     ],
-    ids=["return-in-a-cut-loop", "another-none", "half-about-shapes"],
+    ids=[
+        "return-in-a-cut-loop",
+        "another-none",
+        "a-default",
+        "half-about-shapes",
+    ],
 )
 def test_a_none_or_an_assert_that_is_no_fault(ending):
     assert Diagnosed(SMALL + ending).verdict != "wrong"

@@ -64,9 +64,11 @@ class Judge:
         with evidence.checking():
             if self.runs and (lines := self.tape.clues.none_tested):
                 raise Fault("prediction", None, "returns-none", lines)
-        for kind, steps in self.loops.items():
+        in_loops = [run for run in self.runs if run.kind in self.loops]
+        for steps in self.loops.values():
+            every = [r for r in in_loops if r.shapes == steps[0].runs[0].shapes]
             with evidence.checking():
-                check_descent(steps, self.kinds[kind], evidence, self.course)
+                check_descent(steps, every, evidence, self.course)
                 check_classes(steps)
             if evidence.faults:  # the other loops are likely to share it
                 break

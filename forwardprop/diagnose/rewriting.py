@@ -176,13 +176,18 @@ def handed_on(node: ast.AST) -> list[Any]:
 
 
 def should_return(function: ast.FunctionDef) -> bool:
-    """A generator need not, and we may end a loop before its `return`."""
-    kinds = [type(node) for node in ast.walk(function)]
-    loops = (n for n in ast.walk(function) if type(n) in (ast.For, ast.While))
-    if any(type(x) is ast.Return for loop in loops for x in ast.walk(loop)):
-        return False
-    is_generator = ast.Yield in kinds or ast.YieldFrom in kinds
-    return function.name != "__init__" and not is_generator
+    """Could it be a slip if this function ends with no `return`?"""
+    nodes: list[Any] = list(ast.walk(function))
+    # Python itself calls these, and does not want their result.
+    is_special = re.fullmatch(r"__(?!call)\w+__", function.name)
+    is_setter = any("setter" in ast.unparse(d) for d in function.decorator_list)
+    is_generator = any(isinstance(n, ast.Yield | ast.YieldFrom) for n in nodes)
+    # We may end a loop before its `return`. After a lone `if`, None is meant.
+    loops = [node for node in nodes if isinstance(node, ast.For | ast.While)]
+    last = function.body[-1]
+    blocks = [*loops, last] if getattr(last, "orelse", None) == [] else loops
+    returns = any(type(n) is ast.Return for x in blocks for n in ast.walk(x))
+    return not (is_special or is_setter or is_generator or returns)
 
 
 def always_returns(loop: ast.For) -> bool:

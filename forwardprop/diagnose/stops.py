@@ -190,7 +190,8 @@ def returns_near(stop: Outcome, marks: list[Mark]) -> list[Mark]:
     running = {call.function for call in stop.calls}  # these have not returned
     called = set(UNPACKED.findall(near)) - running
     own = [mark for mark in marks if mark.function.name in called]
-    return [mark for mark in own if re.match("return.*,", mark.place.code)]
+    form = "return" if "unpack" in stop.text else "return.*,"
+    return [mark for mark in own if re.match(form, mark.place.code)]
 
 
 def crash_with(stop: Outcome, causes: list[Mark], source: Source) -> Finding:

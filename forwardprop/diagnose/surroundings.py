@@ -109,16 +109,16 @@ class Surroundings(Program):
         tape.stand_ins |= {"loadmat": self.load_mat, "glob": self.glob}
         tape.stand_ins |= {"walk": self.walk, "reload": self.reload}
         tape.stand_ins |= {"meshgrid": self.grid} | self.older.stand_ins()
-        tape.stand_ins |= dict.fromkeys(["id", "index", "remove"], self.look_up)
+        tape.stand_ins |= dict.fromkeys(["index", "remove"], self.look_up)
+        self.builtins["id"] = lambda value: id(tape.original(value))
         return tape
 
     def look_up(self, search: Any, /, *args: Any, **options: Any) -> Any:
-        """`id`, and a search in a list, know an array by its object."""
+        """A list knows an array by its object."""
         items = getattr(search, "__self__", None)
-        if args and isinstance(args[0], np.ndarray):
+        if isinstance(items, list) and args and isinstance(args[0], np.ndarray):
             wanted = self.tape.original(args[0])
-            own = items if isinstance(items, list) else []
-            same = (item for item in own if self.tape.original(item) is wanted)
+            same = (x for x in items if self.tape.original(x) is wanted)
             args = next(same, wanted), *args[1:]
         return search(*args, **options)
 

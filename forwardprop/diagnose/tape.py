@@ -178,9 +178,8 @@ class Tape:
         owner = getattr(f, "__self__", None)
         if type(owner) is list and name in ("append", "insert"):
             self.clues.fillers[address(owner)].add(self.marks[mark])
-            if args and isinstance(
-                args[-1], float
-            ):  # an array must stay itself
+            # Only a number may get a new object. An array must stay itself.
+            if args and isinstance(args[-1], float):
                 args = *args[:-1], self.keep(mark, args[-1])
         given = (owner, *args) if is_array(owner) else args
         given = given or (*filter(is_array, named.values()),)

@@ -35,7 +35,7 @@ class Training:
     """Steps that follow each other, and have equally many examples."""
 
     def __init__(self, steps: list[Step], every: list[Pass]) -> None:
-        """`every` has all the passes of the loop, the later ones too."""
+        """`every` has the passes of all loops that train such a network."""
         self.steps, self.first, self.every = steps, steps[0], every
         self.run, self.parts = steps[0].runs[-1], steps[0].parts
         biases = [part for part in self.parts if part.is_bias]

@@ -2,26 +2,25 @@
 
 import ast
 import re
-from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from ..messages import excerpts, say
+from ..running.failures import nodes_at
 from ..running.source import Source
-from ..running.statements import tree_of
+from ..running.statements import in_scope, tree_of
 from .blame import holding, ranked
 from .events import Event, causes, effects
-from .evidence import Doubt, Evidence, Fault, script_of
+from .evidence import SCRIPT, Doubt, Evidence, Fault, Function, Mark
 from .gradients import Method, errors
 from .steps import Part
 from .training import Training
 
 MISSING = "update-missing", "bias-update-missing"
-# An `if` around a step, around the call of one, or in front of a `continue`.
-SWITCH = re.compile(
-    r"(?s)(?!if __name__).*"
-    r"([-+]= [^\n]*[*/]|\s(\S+) = \2 [-+]|(update|step)\w*\(|\bcontinue\b)"
-)
+# Of an `if` that cannot switch an update off: the main guard, or a report.
+HARMLESS = re.compile(r"(?s)if __name__|if (?!.*-=).*\b(print|append|info)\(")
+CHOICES = ast.If, ast.IfExp, ast.Match
 
 
 def untouched(training: Training, part: Part, method: Method) -> Exception:
@@ -54,14 +53,15 @@ def untouched(training: Training, part: Part, method: Method) -> Exception:
         # A total of gradients may be used in a turn that we have left out.
         is_saved = G.size > 1 and any(event.name == "add" for event in used)
         if near and not is_saved and is_forgotten(training, part, method):
-            suspects = [*near, *gradient, *loops]
+            suspects = [*update, *near, *gradient, *loops]
             return Fault("update", number, MISSING[part.is_bias], suspects)
     return Doubt("unchanged", user)
 
 
 def is_forgotten(training: Training, part: Part, method: Method) -> bool:
-    """A layer may be frozen on purpose, but not a half of one. A layer with
-    no bias is meant to be trained if its error is worked out."""
+    """A layer may be frozen on purpose, but not a half of one. A first or
+    last layer with no bias is meant to be trained if its error is worked out.
+    """
     step, old = training.first, part.of(training.run)
     if not all(np.allclose(part.of(r), old, 0, 1e-10) for r in training.every):
         return False  # it has an update, but not in each step
@@ -69,7 +69,8 @@ def is_forgotten(training: Training, part: Part, method: Method) -> bool:
     if other in training.parts:
         return bool(np.any(step.change(other)))
     delta = errors(training.run, method).deltas[part.layer]
-    return not training.frozen and bool(holding(step.after, delta))
+    is_end = part.layer in (0, len(training.run.layers) - 1)
+    return is_end and not training.frozen and bool(holding(step.after, delta))
 
 
 def other_updates(training: Training, part: Part) -> list[Event]:
@@ -97,17 +98,30 @@ def moves_weights(update: Event) -> bool:
     return is_update(update) and bool((update.inputs[0] % 1).any())
 
 
-def doubt_switched(evidence: Evidence, sources: Iterable[Source]) -> None:
+def doubt_switched(
+    evidence: Evidence, marks: list[Mark], files: dict[str, Source]
+) -> None:
     """An update is not missing if an `if` may switch it off on purpose."""
-    missing = [f for f in evidence.faults if f[1].mistake in MISSING]
-    for source in sources if missing else []:
-        tests = (n for n in ast.walk(tree_of(source)) if isinstance(n, ast.If))
-        for test in tests:
-            if SWITCH.match(ast.unparse(test)):
-                where = excerpts.where(source.place(test.lineno))
-                reason = say("diagnose.doubt.switched", place=where)
-                evidence.doubts.append((script_of(source), reason))
-                evidence.faults = [
-                    f for f in evidence.faults if f not in missing
-                ]
-                return
+    others = [f for f in evidence.faults if f[1].mistake not in MISSING]
+    updating = {mark.function for mark in marks if "-=" in mark.place.code}
+    for function in sorted(evidence.unsure | updating, key=lambda f: f.place):
+        source = files[function.place.file]
+        if others != evidence.faults and (line := switch_in(function, source)):
+            where = excerpts.where(source.place(line))
+            reason = say("diagnose.doubt.switched", place=where)
+            evidence.doubts.append((function, reason))
+            evidence.faults = others
+
+
+def switch_in(function: Function, source: Source) -> int | None:
+    """The line of the first choice in it that could leave an update out."""
+    body: Any = tree_of(source)
+    if function.name != SCRIPT:
+        around = nodes_at(source.line_of(function.place), body)
+        body = [node for node in around if type(node) is ast.FunctionDef][-1]
+    for node in (n for statement in body.body for n in in_scope(statement)):
+        if isinstance(node, ast.comprehension) and node.ifs:
+            return node.target.lineno
+        if isinstance(node, CHOICES) and not HARMLESS.match(ast.unparse(node)):
+            return node.lineno
+    return None

@@ -115,7 +115,7 @@ class Watcher(Surroundings):
             if len(places) == 1:  # X is too large for the tape
                 places += last_set(places[0], self.files[places[0].file])
         add_loops(evidence, tape)
-        doubt_switched(evidence, self.sources.values())
+        doubt_switched(evidence, self.marks, self.files)
         script = script_of(self.sources[file])
         for place in sorted(tape.clues.uncalled):
             evidence.remark(script, "remark.uncalled", code=place.code)
