@@ -294,6 +294,7 @@ def test_an_array_stays_the_same_object_under_another_name():
 both = [W, V]
 one, sizes = first(both), dict(zip(map(id, both), [15, 5]))
 assert one is W and one is not V and sizes[id(one)] == W.size
+assert one in both and first([one]) in (one, V)
 both.remove(one)
 old = ["""
     found = Diagnosed(changed(SMALL, "old = [", same))

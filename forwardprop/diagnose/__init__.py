@@ -5,7 +5,7 @@ in the sandbox, watcher.py leads the work through these steps:
 
     run it     rewriting.py, tape.py with routine.py and shuffles.py, and
                surroundings.py with optimisers.py and older.py; stops.py,
-               clues.py and names.py for a crash
+               crashes.py, clues.py and names.py for a crash
     read it    sums.py, network.py and steps.py find layers, passes and steps
     check it   judge.py calls forward.py, descent.py, results.py, pairs.py
                and untrained.py

@@ -14,13 +14,14 @@ from vectorized import sigmoid
 from ..messages import excerpts, say
 from ..running.outcome import Outcome
 from . import course
+from .crashes import crash_with
 from .curves import SLOPES_OF_A, SLOPES_OF_Z, activation, wrong_curve
 from .events import close, layouts
 from .evidence import Doubt, Evidence, Fault, Function, Mark
 from .judge import Judge
 from .outputs import pairs_all
 from .returned import Returned, check_thetas
-from .stops import crash_with, obstacle
+from .stops import obstacle
 from .surroundings import Surroundings
 from .tape import Tape
 

@@ -14,7 +14,6 @@ from .events import close
 
 Curve = Callable[[Array], Array]
 STEEP = 12  # beyond this z, an ε or a clip changes an output too much
-HUGE = 100
 ROWS = 50  # enough to rule a function out quickly
 
 
@@ -97,10 +96,9 @@ def wrong_curve(z: Array, a: Array) -> str | None:
         return "softmax-axis"
     if z.shape[1] > 2 and close(a, softmax(-z)):  # of two, it is also 1 - h
         return "softmax-sign"
-    # A wrong denominator can be 0, so huge numbers are all taken as alike.
-    wrong = ((name, curve(z).clip(-HUGE, HUGE)) for name, curve in WRONG_CURVES)
-    fits = (name for name, x in wrong if close(a.clip(-HUGE, HUGE), x))
-    return next(fits, None) if a.any() else None
+    kept = ~np.isinf(a)  # a wrong denominator can be 0
+    fits = (name for name, g in WRONG_CURVES if close(a[kept], g(z)[kept]))
+    return next(fits, None) if a[kept].any() else None
 
 
 def wrong_slopes(

@@ -102,9 +102,7 @@ def check_biases(step: Step) -> None:
             totals = [e for e in work if e.name in ("sum", "mean")][:1]
             since = totals[0].time if totals else 0
             suspects = totals + ranked([e for e in work if e.time > since])
-            raise Fault(
-                "gradient", l + 1, "bias-grown", suspects or [layer.last]
-            )
+            raise Fault("gradient", l + 1, "bias-grown", suspects or large)
 
 
 def checked_gradients(
@@ -117,13 +115,13 @@ def checked_gradients(
         if not part.is_bias:
             mistake = mistake_in(training, part, method, gap)
         if mistake or not proof:
+            if not training.first.work(training.first.results(part)):
+                raise untouched(training, part, method)
             # A single bias beside wrong weights may be right only by luck.
             is_single = training.run.shapes[part.layer][1] == 1
             luck = Part(part.layer, True) if is_single else part
             above = [p for p in proofs if p.layer >= part.layer]
             right = {p: proofs[p] for p in above if p not in (part, luck)}
-            if not training.first.work(training.first.results(part)):
-                raise untouched(training, part, method)
             raise wrong_gradient(training, part, method, right, mistake)
     return proofs
 
@@ -207,38 +205,43 @@ def check_unused(
     training: Training, method: Method, proofs: dict[Part, Proof]
 ) -> None:
     """Is something trained, which the forward pass never uses?"""
-    run, step = training.run, training.first
+    step = training.first
     used = [event for proof in proofs.values() for event in proof.events]
     rest = without(effects(used, step.after), used)
-    updates = [*filter(is_update, rest)]
-    for l, layer in enumerate(run.layers):
-        delta = errors(run, method).deltas[l]
-        sums = [e for e in rest if e.name in ("sum", "mean")]
-        totals = [e.inputs[0] for e in sums if e.result.size == layer.b.size]
-        is_summed = len(delta) > 1 and any(
-            is_multiple(x, delta) for x in totals
-        )
-        db = np.vstack([errors(x, method).deltas[l] for x in step.runs]).sum(0)
-        added = [e for e in updates if is_multiple(e.inputs[1], db)]
-        is_missing = Part(l, True) not in step.parts and (is_summed or added)
+    for l, layer in enumerate(training.run.layers):
         # Another pass may have the trained bias, though the loop's add none.
         added_to = [r for r in training.every if r.layers[l].sums.events[1:]]
-        is_left_out = training.every[1:] and not added_to
-        if is_missing or Part(l, True) in proofs and is_left_out:
+        if Part(l, True) in proofs and training.every[1:] and not added_to:
             raise Fault("weighted-input", l + 2, "bias-missing", [layer.first])
-        lost = [
-            e for e in added if np.allclose(e.inputs[0].flat[0], layer.b[0])
-        ]
-        if training.frozen and step.following and lost and layer.b.any():
-            raise Fault("update", l + 1, "not-stored", lost[:1])
-        if step.runs[1:]:  # the examples come one at a time
-            adds = (event.result for event in rest if event.name == "add")
-            is_summed |= any(is_multiple(total, db) for total in adds)
-        if training.frozen and is_summed:  # so they were meant to be trained
-            raise Doubt("unchanged", layer.last)
+        check_lost_bias(training, method, l, rest)
     rest = without(rest, (e.maker for p in step.parts for e in step.results(p)))
     if step.following and (moved := [*filter(moves_weights, rest)]):
         raise Doubt("unused", moved[0])
+
+
+def check_lost_bias(
+    training: Training, method: Method, l: int, rest: list[Event]
+) -> None:
+    """Does the work that reaches no weight hold a gradient for this bias?"""
+    step, layer = training.first, training.run.layers[l]
+    delta = errors(training.run, method).deltas[l]
+    db = np.vstack([errors(x, method).deltas[l] for x in step.runs]).sum(0)
+    sums = [e for e in rest if e.name in ("sum", "mean")]
+    totals = [e.inputs[0] for e in sums if e.result.size == layer.b.size]
+    is_summed = len(delta) > 1 and any(is_multiple(x, delta) for x in totals)
+    added = [e for e in filter(is_update, rest) if is_multiple(e.inputs[1], db)]
+    if Part(l, True) not in step.parts and (is_summed or added):
+        raise Fault("weighted-input", l + 2, "bias-missing", [layer.first])
+    if not training.frozen:
+        return
+    lost = [e for e in added if np.isclose(e.inputs[0].flat[0], layer.b[0])]
+    if step.following and lost and layer.b.any():
+        raise Fault("update", l + 1, "not-stored", lost[:1])
+    if step.runs[1:]:  # the examples come one at a time
+        adds = (event.result for event in rest if event.name == "add")
+        is_summed |= any(is_multiple(total, db) for total in adds)
+    if is_summed:  # so they were meant to be trained
+        raise Doubt("unchanged", layer.last)
 
 
 def check_loss(training: Training, method: Method, course: bool) -> None:

@@ -83,7 +83,11 @@ class Rewriter(ast.NodeTransformer):
             ) if n:
                 return ast.copy_location(ast.Constant(1 / n), node)
             case ast.Compare(a, [ast.Is() | ast.IsNot()], [b]):
-                node.left, node.comparators = original(a), [original(b)]
+                node.left = through("original", a)
+                node.comparators = [through("original", b)]
+            case ast.Compare(a, [ast.In() | ast.NotIn()], [b]):
+                node.left = through("original", a)
+                node.comparators = [through("originals_in", b)]
             case ast.BinOp(a, op, b) | ast.Compare(a, [op], [b]):
                 if name := OPERATORS.get(type(op)):
                     return self.taped("operate", node, name, a, b)
@@ -130,8 +134,9 @@ class Rewriter(ast.NodeTransformer):
         return node
 
 
-def original(value: ast.expr) -> ast.expr:
-    call = ast.Call(ast.Name("__original__", ast.Load()), [value], [])
+def through(method: str, value: ast.expr) -> ast.expr:
+    """A call of one of the tape's methods that need no mark."""
+    call = ast.Call(ast.Name(f"__{method}__", ast.Load()), [value], [])
     return ast.fix_missing_locations(ast.copy_location(call, value))
 
 

@@ -68,10 +68,9 @@ class Step:
         if not (last.following and self.following and is_mild):
             return False
         is_next = self.runs[0].has_weights_of(last.following)
-        is_next &= self.following.kind in (
-            last.following.kind,
-            self.runs[0].kind,
-        )
+        # The last step may have been followed by a pass that only reports.
+        kinds = last.following.kind, self.runs[0].kind
+        is_next &= self.following.kind in kinds
         return is_next and self.examples == last.examples
 
     def update(self, part: Part) -> tuple[Array, list[Event]] | None:

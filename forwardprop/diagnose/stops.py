@@ -3,16 +3,15 @@
 import re
 from typing import NamedTuple
 
-from ..faults.crashes import crash_finding
-from ..faults.findings import Finding
 from ..messages import excerpts, say
 from ..running.imports import PLOTTING, within
 from ..running.outcome import Outcome
 from ..running.source import Place, Source, may_be_newer
 from ..running.statements import definitions
 from .clues import Clues
-from .evidence import SCRIPT, Evidence, Function, Mark, script_of
-from .names import MISSING, may_be_set, setting
+from .crashes import causes_of, crash_with, returns_near
+from .evidence import SCRIPT, Evidence, Function, script_of
+from .names import MISSING, may_be_set
 from .older import is_outdated
 from .surroundings import Surroundings
 
@@ -25,9 +24,8 @@ OUTSIDE = re.compile("URLError|OSError|PermissionError|Directory")
 ENDINGS = re.compile("SystemExit|EOFError|NotImplemented|Import|ModuleNotFound")
 NO_FILE = re.compile(r"No such file or directory: '(.*)'|^(.*) not found\.$")
 TRAINING_CALL = re.compile(r"(?i)\b(?:train|fit)\w*(?=\()")
-# After a loop was ended early, only these errors can be the program's own.
 OF_SHAPES = re.compile(r"(?!.*\b(and|or)\b)assert.*\.shape.*==.*\.shape")
-UNPACKED = re.compile(r"(?m)^[\w. ]+,[\w., ]*= *(?:\w+\.)*(\w+)\(")  # a, b = f(
+# After a loop was ended early, only these errors can be the program's own.
 EVEN_SO = "TypeError", "AttributeError", "KeyError", "ValueError"
 # These do not give their sizes, so they read the same wherever a loop is cut.
 TOO_EARLY = re.compile(
@@ -140,7 +138,7 @@ def explain_stops(
             # A step that broke off proves little.
             evidence.faults = [f for f in evidence.faults if f[1].mistake]
             evidence.doubts = evidence.doubts if evidence.trained else []
-            causes = causes_of(stop, first, evidence)
+            causes = causes_of(stop, first.clues, evidence)
             causes += returns_near(stop, program.marks)
             finding = crash_with(stop, causes, source)
             function = written_at(finding.places[0], source)
@@ -168,45 +166,6 @@ def loses_training(stops: list[Outcome], program: Surroundings) -> bool:
     own = {mark.function.name for mark in program.marks}
     code = " ".join(re.sub(r"(['\"]).*?\1", "", place.code) for place in lost)
     return not own.isdisjoint(TRAINING_CALL.findall(code))
-
-
-def causes_of(stop: Outcome, first: FirstRun, evidence: Evidence) -> list[Mark]:
-    """What made the values of a crash. A right forward pass is no cause."""
-    values, gave_none = stop.crash.frames[-1].values, first.clues.gave_none
-    has_none = "NoneType" in " ".join([stop.text, *(v.kind for v in values)])
-    near = crash_finding(stop.crash).places
-    calls = [call for call in gave_none if has_none or call.place in near]
-    ends = list(dict.fromkeys(map(gave_none.__getitem__, calls)))
-    for end in ends:
-        where = excerpts.where(end.place)
-        evidence.remark(end.function, "remark.no-return", place=where)
-    behind = first.clues.failed.get(stop.text, [])
-    return ends + [mark for mark in behind if mark not in evidence.sound]
-
-
-def returns_near(stop: Outcome, marks: list[Mark]) -> list[Mark]:
-    """A function may give too few results, or give them in another order."""
-    near = "\n".join(place.code for place in crash_finding(stop.crash).places)
-    running = {call.function for call in stop.calls}  # these have not returned
-    called = set(UNPACKED.findall(near)) - running
-    own = [mark for mark in marks if mark.function.name in called]
-    form = "return" if "unpack" in stop.text else "return.*,"
-    return [mark for mark in own if re.match(form, mark.place.code)]
-
-
-def crash_with(stop: Outcome, causes: list[Mark], source: Source) -> Finding:
-    """The finding for a crash, with the lines that its values came from."""
-    finding = crash_finding(stop.crash)
-    places = finding.places + [mark.place for mark in causes]
-    # Another line may have set a similar name by mistake.
-    places += setting(stop.crash.near, stop.places[-1], source)
-    # A caller may have taken the wrong object, such as the wrong layer.
-    for caller in stop.crash.frames[:-1] if stop.error == "ValueError" else []:
-        call = caller.place.code[slice(*caller.span)]
-        for value in caller.values:
-            places += value.made if call.startswith(f"{value.code}.") else []
-    finding.places = list(dict.fromkeys(places))
-    return finding
 
 
 def is_own(stop: Outcome, first: FirstRun, program: Surroundings) -> bool:

@@ -42,9 +42,8 @@ SAVERS = (
 )
 SEEDED = "seed default_rng RandomState Random"
 # The methods of the tape that rewriting.py calls.
-TAPED = (
-    "operate apply pick store keep original mention no_return one_turn turns"
-)
+TAPED = """operate apply pick store keep original originals_in mention no_return
+one_turn turns"""
 WINDOWS = {"tkinter", "turtle"}  # they are Python's own, but are not run
 GRID_SIDE = 50  # points
 ANSWERS = 20  # to input(), which is then at the end of its text

@@ -283,6 +283,11 @@ class Tape:
         see the one that the program would have had."""
         return self.originals.get(address(value), value)
 
+    def originals_in(self, items: Any) -> Any:
+        """For `in`. A long list holds data, and is searched as it is."""
+        is_short = type(items) in (list, tuple) and len(items) < 4 * DEEPEST
+        return [*map(self.original, items)] if is_short else items
+
     def mention(self, mark: int, value: Any) -> None:
         """A statement is only a name, as in `layers.reverse`. Outside loops
         and functions, a notebook shows its value, so that may be meant."""
