@@ -6,7 +6,7 @@ from ..faults.crashes import crash_finding
 from ..faults.findings import Finding
 from ..messages import excerpts
 from ..running.outcome import Outcome
-from ..running.source import Source
+from ..running.source import Place, Source
 from .clues import Clues
 from .evidence import Evidence, Mark
 from .names import setting
@@ -15,7 +15,9 @@ from .names import setting
 UNPACKED = re.compile(r"(?m)^[\w. ]+,[\w., ]*= *(?:\w+\.)*(\w+)\(")
 
 
-def causes_of(stop: Outcome, clues: Clues, evidence: Evidence) -> list[Mark]:
+def causes_of(
+    stop: Outcome, clues: Clues, marks: list[Mark], evidence: Evidence
+) -> list[Mark]:
     """What made the values of a crash. A right forward pass is no cause."""
     values, gave_none = stop.crash.frames[-1].values, clues.gave_none
     has_none = "NoneType" in " ".join([stop.text, *(v.kind for v in values)])
@@ -26,14 +28,17 @@ def causes_of(stop: Outcome, clues: Clues, evidence: Evidence) -> list[Mark]:
         where = excerpts.where(end.place)
         evidence.remark(end.function, "remark.no-return", place=where)
     behind = clues.failed.get(stop.text, [])
-    return ends + [mark for mark in behind if mark not in evidence.sound]
+    unproved = [mark for mark in behind if mark not in evidence.sound]
+    return ends + unproved + returns_near(stop, near, marks)
 
 
-def returns_near(stop: Outcome, marks: list[Mark]) -> list[Mark]:
+def returns_near(
+    stop: Outcome, near: list[Place], marks: list[Mark]
+) -> list[Mark]:
     """A function may give too few results, or give them in another order."""
-    near = "\n".join(place.code for place in crash_finding(stop.crash).places)
+    code = "\n".join(place.code for place in near)
     running = {call.function for call in stop.calls}  # these have not returned
-    called = set(UNPACKED.findall(near)) - running
+    called = set(UNPACKED.findall(code)) - running
     own = [mark for mark in marks if mark.function.name in called]
     form = "return" if "unpack" in stop.text else "return.*,"
     return [mark for mark in own if re.match(form, mark.place.code)]

@@ -209,7 +209,7 @@ def check_unused(
     used = [event for proof in proofs.values() for event in proof.events]
     rest = without(effects(used, step.after), used)
     for l, layer in enumerate(training.run.layers):
-        # Another pass may have the trained bias, though the loop's add none.
+        # The bias is trained, but no pass in the training loop adds it.
         added_to = [r for r in training.every if r.layers[l].sums.events[1:]]
         if Part(l, True) in proofs and training.every[1:] and not added_to:
             raise Fault("weighted-input", l + 2, "bias-missing", [layer.first])

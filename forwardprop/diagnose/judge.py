@@ -45,8 +45,9 @@ class Judge:
                 check_pass(run)
                 self.closed.remove(run.kind)
                 self.sound.add(run)
-                self.evidence.sound |= {event.mark for event in run.right}
-                self.evidence.checked |= {e.mark.function for e in run.right}
+                marks = {event.mark for event in run.right}
+                self.evidence.sound |= marks
+                self.evidence.checked |= {mark.function for mark in marks}
         return run in self.sound
 
     def judge(self) -> Evidence:

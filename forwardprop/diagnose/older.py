@@ -1,4 +1,4 @@
-"""Let code run that was written for older versions of numpy and its kin."""
+"""Run code that was written for older versions of numpy or scikit-learn."""
 
 import math
 import re

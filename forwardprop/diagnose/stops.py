@@ -9,7 +9,7 @@ from ..running.outcome import Outcome
 from ..running.source import Place, Source, may_be_newer
 from ..running.statements import definitions
 from .clues import Clues
-from .crashes import causes_of, crash_with, returns_near
+from .crashes import causes_of, crash_with
 from .evidence import SCRIPT, Evidence, Function, script_of
 from .names import MISSING, may_be_set
 from .older import is_outdated
@@ -116,7 +116,7 @@ def explain_stops(
     """Only the first stop that matters is explained. Others may follow it."""
     stops = first.stops
     unreadable = [stop for stop in stops if stop.stop == "syntax"]
-    # A loop that shows examples until a key is typed always runs out of keys.
+    # A loop that waits for typing always ends when our answers are used up.
     lacks = any(why.error != "EOFError" for why in program.missing.values())
     is_calm = evidence.networks and not (evidence.doubts or lacks)
     is_whole = (evidence.trained or is_calm) and not unreadable
@@ -138,8 +138,7 @@ def explain_stops(
             # A step that broke off proves little.
             evidence.faults = [f for f in evidence.faults if f[1].mistake]
             evidence.doubts = evidence.doubts if evidence.trained else []
-            causes = causes_of(stop, first.clues, evidence)
-            causes += returns_near(stop, program.marks)
+            causes = causes_of(stop, first.clues, program.marks, evidence)
             finding = crash_with(stop, causes, source)
             function = written_at(finding.places[0], source)
             evidence.faults.append((function, finding))

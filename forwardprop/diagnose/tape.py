@@ -30,6 +30,7 @@ TURN_WORK = 750  # events
 MAX_WORK = 200_000  # then the tape is full, and at twice that the program ends
 MANY = 4000  # more turns than a loop over units has
 DEEPEST = 10  # more turns than a loop over layers has
+LONG_LIST = 40  # more items than a list of weights and biases has
 MAX_EXAMPLES = 100_000  # in one product
 LARGE = 1_000_000  # a larger array is not copied
 SMALL = 600  # in an array up to this size, single numbers are followed
@@ -149,7 +150,7 @@ class Tape:
             raise
 
     def note_error(self, error: Exception, operands: Any) -> None:
-        """It is seen first where it was raised, and then in each caller."""
+        """Note what led to an error, only at the place that raised it."""
         clues, text = self.clues, text_of(error)
         if text not in clues.failed:
             marks = [m for x in operands for m in clues.fillers[address(x)]]
@@ -285,7 +286,7 @@ class Tape:
 
     def originals_in(self, items: Any) -> Any:
         """For `in`. A long list holds data, and is searched as it is."""
-        is_short = type(items) in (list, tuple) and len(items) < 4 * DEEPEST
+        is_short = type(items) in (list, tuple) and len(items) < LONG_LIST
         return [*map(self.original, items)] if is_short else items
 
     def mention(self, mark: int, value: Any) -> None:
@@ -295,7 +296,7 @@ class Tape:
             self.clues.uncalled.add(self.marks[mark].place)
 
     def no_return(self, mark: int) -> None:
-        """A function runs off its end. That counts if its result is used."""
+        """A function ends with no `return`. Note it, if its result is used."""
         if self.stack and not self.stack[-1].is_statement:
             self.clues.gave_none[self.stack[-1]] = self.marks[mark]
 

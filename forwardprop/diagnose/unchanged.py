@@ -17,8 +17,8 @@ from .gradients import Method, errors
 from .steps import Part
 from .training import Training
 
-MISSING = "update-missing", "bias-update-missing"
-# Of an `if` that cannot switch an update off: the main guard, or a report.
+NEVER_UPDATED = "update-missing", "bias-update-missing"
+# The main guard, and an `if` that only reports, cannot switch an update off.
 HARMLESS = re.compile(r"(?s)if __name__|if (?!.*-=).*\b(print|append|info)\(")
 CHOICES = ast.If, ast.IfExp, ast.Match
 
@@ -54,7 +54,9 @@ def untouched(training: Training, part: Part, method: Method) -> Exception:
         is_saved = G.size > 1 and any(event.name == "add" for event in used)
         if near and not is_saved and is_forgotten(training, part, method):
             suspects = [*update, *near, *gradient, *loops]
-            return Fault("update", number, MISSING[part.is_bias], suspects)
+            return Fault(
+                "update", number, NEVER_UPDATED[part.is_bias], suspects
+            )
     return Doubt("unchanged", user)
 
 
@@ -102,15 +104,18 @@ def doubt_switched(
     evidence: Evidence, marks: list[Mark], files: dict[str, Source]
 ) -> None:
     """An update is not missing if an `if` may switch it off on purpose."""
-    others = [f for f in evidence.faults if f[1].mistake not in MISSING]
+    others = [f for f in evidence.faults if f[1].mistake not in NEVER_UPDATED]
+    if len(others) == len(evidence.faults):
+        return
     updating = {mark.function for mark in marks if "-=" in mark.place.code}
     for function in sorted(evidence.unsure | updating, key=lambda f: f.place):
         source = files[function.place.file]
-        if others != evidence.faults and (line := switch_in(function, source)):
+        if line := switch_in(function, source):
             where = excerpts.where(source.place(line))
             reason = say("diagnose.doubt.switched", place=where)
             evidence.doubts.append((function, reason))
             evidence.faults = others
+            return
 
 
 def switch_in(function: Function, source: Source) -> int | None:

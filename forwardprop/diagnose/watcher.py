@@ -23,7 +23,7 @@ from .start import check_start, ordinary_sizes
 from .stops import FirstRun, explain_stops
 from .surroundings import Surroundings
 from .tape import Tape
-from .unchanged import MISSING, doubt_switched
+from .unchanged import NEVER_UPDATED, doubt_switched
 
 RATE = re.compile(r"=.*\b(learn\w*|l_?rate|lr|eta) *\*")  # it is in an update
 PRODUCT = re.compile(rf"\S\s*@|\b(dot|matmul|outer)\(|{RATE.pattern}")
@@ -36,7 +36,7 @@ COURSE = re.compile(
 )
 # These are mistakes only if the bias is in column 0, as it is in the course.
 LAYOUT = "bias-missing", "bias-last"
-VAGUE = None, "exception", "not-stored", *MISSING  # see `add_loops`
+VAGUE = None, "exception", "not-stored", *NEVER_UPDATED  # see `add_loops`
 MAX_SEEDS = 4  # how many sets of starting weights we try
 NEEDS_ROWS = "ValueError", "IndexError", "KeyError", "ZeroDivisionError"
 
